@@ -1,0 +1,157 @@
+#include "common/execute.hpp"
+
+#include <limits>
+#include <utility>
+
+#include "common/arithmetic.hpp"
+#include "common/failure.hpp"
+#include "common/queue_state.hpp"
+
+namespace lanesort::detail {
+namespace {
+
+// The first run of a planner: loads its kernels and notes its scratch.
+class rehearsal final : public plan {
+ public:
+  explicit rehearsal(queue_state& state) : plan(state.profile), backend_(*state.backend) {}
+
+  region scratch(i64 bytes) override {
+    if (bytes == 0) return {};
+    sizes_.at(count_++) = round_up(bytes, scratch_alignment);
+    return {&sizes_[count_ - 1], 0};
+  }
+
+  void add_launch(const launch& work) override {
+    if (work.grid.blocks > std::numeric_limits<i32>::max()) {
+      fail(errc::unsupported, work.variant, " would need ", work.grid.blocks, " blocks");
+    }
+    if (work.grid.shared_bytes > device.shared_bytes) {
+      fail(errc::unsupported, work.variant, " needs ", work.grid.shared_bytes,
+           " bytes of on-chip memory, and the device has ", device.shared_bytes);
+    }
+    const u32 limit = backend_.load(work.variant);
+    if (work.grid.threads <= limit) return;
+    if (limit < WARP || limit >= device.max_threads) {
+      fail(errc::unsupported, work.variant, " needs ", work.grid.threads,
+           " threads in a block, and may have ", limit);
+    }
+    thread_limit_ = std::min(thread_limit_, limit / WARP * WARP);
+  }
+
+  std::span<const i64> sizes() const { return {sizes_.data(), count_}; }
+
+  // Below the profile's if a kernel turned out to allow less than the plan gave it.
+  u32 thread_limit() const { return thread_limit_; }
+
+  // With room to align the caller's memory, wherever it starts.
+  std::size_t scratch_bytes() const {
+    i64 total = 0;
+    for (const i64 bytes : sizes()) total += bytes;
+    return static_cast<std::size_t>(total == 0 ? 0 : total + scratch_alignment);
+  }
+
+ private:
+  backend_queue& backend_;
+  std::array<i64, max_scratch_pieces> sizes_{};
+  std::size_t count_ = 0;
+  u32 thread_limit_ = device.max_threads;
+};
+
+// The second run: hands out the scratch and launches.
+class performance final : public plan {
+ public:
+  explicit performance(queue_state& state) : plan(state.profile), state_(state) {}
+  performance(const performance&) = delete;
+  performance& operator=(const performance&) = delete;
+
+  ~performance() override {
+    for (void* handle : pooled_) {
+      if (handle != nullptr) state_.backend->return_scratch(handle);
+    }
+  }
+
+  void take_scratch(const rehearsal& needs) {
+    if (needs.sizes().empty()) return;
+    if (state_.caller_scratch.empty()) {
+      take_from_pool(needs);
+    } else {
+      take_from_caller(needs);
+    }
+  }
+
+  region scratch(i64 bytes) override { return bytes == 0 ? region{} : pieces_.at(handed_out_++); }
+
+  void add_launch(const launch& work) override {
+    if (work.grid.blocks == 0) return;
+    launch placed = work;
+    placed.follows_own_launch = std::exchange(launched_, true);
+    state_.backend->enqueue(placed);
+  }
+
+ private:
+  void place(std::span<const i64> sizes, std::size_t first_piece, region next) {
+    for (const i64 bytes : sizes) {
+      pieces_[first_piece++] = next;
+      next.offset += bytes;
+    }
+  }
+
+  void take_from_caller(const rehearsal& needs) {
+    const any_view& given = state_.caller_scratch;
+    if (static_cast<std::size_t>(given.size()) < needs.scratch_bytes()) {
+      fail(errc::out_of_memory, "the call needs ", needs.scratch_bytes(),
+           " bytes of scratch, but set_scratch gave ", given.size());
+    }
+    const region start = region_of(given);
+    const i64 base =
+        given.memory().backend == backend::cuda ? reinterpret_cast<std::intptr_t>(start.handle) : 0;
+    place(needs.sizes(), 0, {start.handle, round_up(base + start.offset, scratch_alignment) - base});
+  }
+
+  // In as few buffers as the device's largest allows.
+  void take_from_pool(const rehearsal& needs) {
+    if (needs.scratch_bytes() > state_.pool_limit) {
+      fail(errc::out_of_memory, "the call needs ", needs.scratch_bytes(),
+           " bytes of scratch, but limit_pool allows ", state_.pool_limit);
+    }
+    const std::span<const i64> sizes = needs.sizes();
+    for (std::size_t first = 0, slot = 0; first < sizes.size(); ++slot) {
+      std::size_t end = first + 1;
+      i64 bytes = sizes[first];
+      while (end < sizes.size() && bytes + sizes[end] <= device.max_allocation) bytes += sizes[end++];
+      pooled_[slot] = state_.backend->take_scratch(static_cast<int>(slot), bytes);
+      place(sizes.subspan(first, end - first), first, {pooled_[slot], 0});
+      first = end;
+    }
+  }
+
+  queue_state& state_;
+  std::array<void*, max_scratch_pieces> pooled_{};
+  std::array<region, max_scratch_pieces> pieces_{};
+  std::size_t handed_out_ = 0;
+  bool launched_ = false;
+};
+
+}  // namespace
+
+void execute(const queue& q, void (*call)(const void* planner, plan& out), const void* planner) {
+  queue_state& state = queue_access::state(q);
+  const std::lock_guard lock(state.mutex);
+  rehearsal needs(state);
+  call(planner, needs);
+  if (needs.thread_limit() < state.profile.max_threads) {
+    // The lower limit holds for this call alone, so that a plan never depends on the calls before it.
+    const u32 device_limit = std::exchange(state.profile.max_threads, needs.thread_limit());
+    const auto restore = [&](u32* limit) { *limit = device_limit; };
+    const std::unique_ptr<u32, decltype(restore)> restored(&state.profile.max_threads, restore);
+    execute(q, call, planner);
+  } else if (std::size_t* prepared = queue_access::prepared_scratch(q)) {
+    *prepared = std::max(*prepared, needs.scratch_bytes());
+  } else {
+    performance launches(state);
+    launches.take_scratch(needs);
+    call(planner, launches);
+  }
+}
+
+}  // namespace lanesort::detail

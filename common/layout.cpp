@@ -1,0 +1,96 @@
+#include "common/layout.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "common/arithmetic.hpp"
+
+namespace lanesort::detail {
+namespace {
+
+bool continues(const layout_axis& faster, const layout_axis& slower) {
+  for (int k = 0; k < MAX_OPERANDS; ++k) {
+    if (slower.stride[k] != faster.stride[k] * static_cast<i64>(faster.extent)) return false;
+  }
+  return true;
+}
+
+// Joins neighbours among the axes from `first` on wherever every operand runs through them with one stride.
+void merge_axes(layout& shape, u32 first) {
+  u32 kept = first;
+  for (u32 d = first; d < shape.rank; ++d) {
+    if (kept > first && continues(shape.axis[kept - 1], shape.axis[d])) {
+      shape.axis[kept - 1].extent *= shape.axis[d].extent;
+    } else {
+      shape.axis[kept++] = shape.axis[d];
+    }
+  }
+  shape.rank = kept;
+}
+
+u64 product_of_extents(const layout& shape, u32 first, u32 end) {
+  u64 product = 1;
+  for (u32 d = first; d < end; ++d) product *= shape.axis[d].extent;
+  return product;
+}
+
+}  // namespace
+
+layout collapse(const dims& shape, const operand_strides& strides, axis_set lane) {
+  constexpr layout_axis single{1, {}, {1, 1, 1, 1}};
+  layout result{};
+  const auto append_axes = [&](bool of_lane) {
+    for (int axis = shape.size() - 1; axis >= 0; --axis) {
+      if (lane[static_cast<std::size_t>(axis)] != of_lane || shape[axis] == 1) continue;
+      layout_axis& added = result.axis[result.rank++];
+      added.extent = static_cast<u64>(shape[axis]);
+      for (std::size_t k = 0; k < MAX_OPERANDS; ++k)
+        added.stride[k] = strides[k] != nullptr ? (*strides[k])[axis] : 0;
+    }
+  };
+
+  append_axes(true);
+  merge_axes(result, 0);
+  if (lane.any() && result.rank == 0) result.axis[result.rank++] = single;
+  result.lane_rank = result.rank;
+
+  append_axes(false);
+  std::sort(result.axis + result.lane_rank, result.axis + result.rank,
+            [](const layout_axis& a, const layout_axis& b) {
+              return std::abs(a.stride[0]) < std::abs(b.stride[0]);
+            });
+  merge_axes(result, result.lane_rank);
+  if (result.rank == 0) result.axis[result.rank++] = single;
+
+  for (u32 d = 0; d < result.rank; ++d) result.axis[d].by_extent = divisor_of(result.axis[d].extent);
+  return result;
+}
+
+u64 lane_length(const layout& shape) { return product_of_extents(shape, 0, shape.lane_rank); }
+u64 lane_count(const layout& shape) { return product_of_extents(shape, shape.lane_rank, shape.rank); }
+
+stride_column strides_of(const layout& shape, int operand) {
+  stride_column strides{};
+  for (u32 d = 0; d < shape.rank; ++d) strides[d] = shape.axis[d].stride[operand];
+  return strides;
+}
+
+void set_strides(layout& shape, int operand, const stride_column& strides) {
+  for (u32 d = 0; d < shape.rank; ++d) shape.axis[d].stride[operand] = strides[d];
+}
+
+stride_column dense_strides_of(const layout& shape) {
+  stride_column strides{};
+  for (u32 d = 0; d < shape.rank; ++d) strides[d] = static_cast<i64>(product_of_extents(shape, 0, d));
+  return strides;
+}
+
+// Planners never ask a view for its backend, so it is left at the default.
+any_view scratch_view(plan& out, dtype type, const dims& shape) {
+  const region place = out.scratch(element_count(shape) * size_of(type));
+  const i64 misaligned = place.offset % size_of(type);  // only in a caller's CUDA scratch at an odd address
+  const memory held{.handle = static_cast<char*>(place.handle) + misaligned};
+  return {held, type, shape, dense_strides(shape), place.offset / size_of(type), false};
+}
+
+}  // namespace lanesort::detail

@@ -1,0 +1,38 @@
+#pragma once
+
+// From views to the descriptor that kernels take, with as few axes as the strides allow.
+
+#include <lanesort/view.hpp>
+
+#include <array>
+
+#include "common/plan.hpp"
+#include "common/shapes.hpp"
+#include "kernels/layout.h"
+
+namespace lanesort::detail {
+
+// The strides of each operand over one shape. A null entry gets strides of 0.
+using operand_strides = std::array<const dims*, MAX_OPERANDS>;
+
+// Collapses the axes of a non-empty shape jointly over all operands. The axes of `lane` come first and keep
+// their row-major order; they make at least one axis unless the set is empty. The other axes may be visited
+// in any order, and are put in that of the first operand's memory.
+layout collapse(const dims& shape, const operand_strides& strides, axis_set lane = {});
+
+u64 lane_length(const layout& shape);
+u64 lane_count(const layout& shape);
+
+// The strides of one operand over the axes of a layout.
+using stride_column = std::array<i64, MAX_RANK>;
+
+stride_column strides_of(const layout& shape, int operand);
+void set_strides(layout& shape, int operand, const stride_column& strides);
+
+// Those of scratch that holds lane after lane without gaps.
+stride_column dense_strides_of(const layout& shape);
+
+// A dense view of scratch.
+any_view scratch_view(plan& out, dtype type, const dims& shape);
+
+}  // namespace lanesort::detail

@@ -1,0 +1,67 @@
+#pragma once
+
+// A planner is a pure function from a call's arguments and a device's profile to scratch and launches. It
+// writes them to a `plan`, and runs twice a call: once to load kernels and size scratch, once to launch.
+
+#include <lanesort/view.hpp>
+
+#include <array>
+#include <span>
+
+#include "common/kernel.hpp"
+#include "common/profile.hpp"
+
+namespace lanesort::detail {
+
+inline constexpr int max_scratch_pieces = 16;
+inline constexpr i64 scratch_alignment = 256;
+
+// An address on the device. A kernel gets a null pointer for `region{}`.
+struct region {
+  void* handle = nullptr;
+  i64 offset = 0;  // in bytes
+
+  explicit operator bool() const { return handle != nullptr; }
+  region operator+(i64 bytes) const { return {handle, offset + bytes}; }
+};
+
+// Where a view's first element lies.
+inline region region_of(const any_view& view) {
+  return {view.memory().handle, view.offset() * size_of(view.dtype())};
+}
+
+struct grid_shape {
+  u64 blocks;
+  u32 threads;
+  u32 shared_bytes = 0;
+};
+
+struct launch {
+  kernel_variant variant;
+  grid_shape grid;
+  std::span<const std::byte> arguments;
+  std::span<const region> buffers;
+  bool follows_own_launch = false;  // not the first of its call
+};
+
+class plan {
+ public:
+  explicit plan(const device_profile& profile) : device(profile) {}
+  virtual ~plan() = default;
+
+  const device_profile device;
+
+  // Uninitialised memory, aligned to `scratch_alignment`, until the call's last launch ends. 0 bytes give
+  // null.
+  virtual region scratch(i64 bytes) = 0;
+
+  template <class Arguments, std::size_t buffers>
+  void add(const kernel<Arguments, buffers>& source, const parameter_values& values, const grid_shape& grid,
+           const Arguments& arguments, const std::type_identity_t<std::array<region, buffers>>& regions) {
+    add_launch({{&source, values}, grid, std::as_bytes(std::span(&arguments, 1)), regions});
+  }
+
+  virtual void add_launch(const launch& work) = 0;
+};
+
+}  // namespace lanesort::detail

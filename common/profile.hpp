@@ -1,0 +1,42 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+#include "kernels/integers.h"
+
+namespace lanesort::detail {
+
+// The rows of every tuning table.
+enum class tuning_row {
+  hopper,     // H100 and H200
+  nvidia,     // other NVIDIA GPUs
+  gpu,        // the cautious default
+  cpu,        // few work-items, each with a long run of elements
+  miniature,  // no device's row: sizes so small that short test inputs reach every path
+};
+
+template <class Row>
+struct tuning_table {
+  Row hopper, nvidia, gpu, cpu, miniature;
+
+  constexpr const Row& operator[](tuning_row row) const {
+    return *std::array{&hopper, &nvidia, &gpu, &cpu, &miniature}[static_cast<std::size_t>(row)];
+  }
+};
+
+// All that a planner may know of a device.
+struct device_profile {
+  tuning_row row;
+  u32 max_threads;   // of a block: a multiple of WARP, at most 1,024
+  u32 shared_bytes;  // of a block, beside `spare`
+  u32 compute_units;
+  i64 max_allocation;
+  bool has_double;
+  bool native_warps;  // see kernels/warp.cl
+};
+
+// The shared memory that every kernel gets as `spare`, for kernels/block.cl and the portable kernels/warp.cl.
+constexpr u32 spare_bytes(u32 portable_threads) { return 4 * (2 * WARP + portable_threads); }
+
+}  // namespace lanesort::detail

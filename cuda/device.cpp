@@ -1,0 +1,74 @@
+#include "cuda/device.hpp"
+
+#include <limits>
+#include <map>
+#include <mutex>
+
+#include "cuda/runtime.hpp"
+
+namespace lanesort::detail {
+namespace {
+
+cudaDeviceProp properties_of(int index) {
+  cudaDeviceProp properties{};
+  check(cudaGetDeviceProperties(&properties, index), "describe the device");
+  return properties;
+}
+
+device_profile profile_of(const cudaDeviceProp& properties) {
+  return {.row = properties.major == 9 ? tuning_row::hopper : tuning_row::nvidia,
+          .max_threads = static_cast<u32>(properties.maxThreadsPerBlock),
+          .shared_bytes = static_cast<u32>(properties.sharedMemPerBlockOptin) - spare_bytes(0),
+          .compute_units = static_cast<u32>(properties.multiProcessorCount),
+          .max_allocation = std::numeric_limits<i64>::max(),
+          .has_double = true,
+          .native_warps = true};
+}
+
+// A pool of our own, which keeps what it is given back, so that the device's default pool stays as it is.
+cudaMemPool_t make_pool(int index) {
+  cudaMemPoolProps properties{};
+  properties.allocType = cudaMemAllocationTypePinned;
+  properties.location = {cudaMemLocationTypeDevice, index};
+  cudaMemPool_t pool = nullptr;
+  check(cudaMemPoolCreate(&pool, &properties), "create a memory pool");
+  u64 keep = std::numeric_limits<u64>::max();
+  check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep), "configure the memory pool");
+  return pool;
+}
+
+}  // namespace
+
+std::vector<device> cuda_devices() {
+  int count = 0;
+  if (cudaGetDeviceCount(&count) != cudaSuccess) {  // no driver, or no device
+    cudaGetLastError();
+    return {};
+  }
+  std::vector<device> found;
+  found.reserve(static_cast<std::size_t>(count));
+  for (int index = 0; index < count; ++index) {
+    found.emplace_back(backend::cuda, index, properties_of(index).name, true);
+  }
+  return found;
+}
+
+const cuda_device& open_cuda_device(int index) {
+  // Never destroyed, because an application's static arrays may outlive any static of ours.
+  static auto& opened = *new std::map<int, cuda_device>;
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
+  if (const auto known = opened.find(index); known != opened.end()) return known->second;
+
+  int count = 0;
+  check(cudaGetDeviceCount(&count), "count the devices");
+  require(index >= 0 && index < count, "there is no CUDA device ", index, " among the ", count, " present");
+  const current_device current(index);
+  const relaxed_capture relaxed;
+  const cudaDeviceProp properties = properties_of(index);
+  const device description(backend::cuda, index, properties.name, true);
+  return opened.emplace(index, cuda_device{description, profile_of(properties), make_pool(index)})
+      .first->second;
+}
+
+}  // namespace lanesort::detail

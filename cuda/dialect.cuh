@@ -1,0 +1,77 @@
+#pragma once
+
+// What the files under kernels/ ask of a backend, and the OpenCL C built-ins that they use, for CUDA.
+// A kernel file is included in the body of a class template whose parameters are the kernel's.
+
+#include <cuda_runtime.h>
+
+#include <type_traits>
+
+#include "kernels/integers.h"
+
+#define FUNCTION static __device__ __forceinline__
+#define ALIGNED(bytes) alignas(bytes)
+#define UNROLL _Pragma("unroll")
+#define ROLLED _Pragma("unroll 1")
+#define UNSIGNED_OF(bytes) unsigned_of<bytes>
+#define WORD_OF(bytes) unsigned_of<(bytes) == 8 ? 8 : 4>
+#define NATIVE_WARPS 1
+
+// The compiler infers address spaces.
+#define __global
+#define __local
+
+namespace lanesort::detail {
+
+template <int bytes>
+using unsigned_of = std::conditional_t<
+    bytes == 16, uint4,
+    std::conditional_t<bytes == 8, u64,
+                       std::conditional_t<bytes == 4, u32, std::conditional_t<bytes == 2, u16, u8>>>>;
+
+FUNCTION u32 thread_index() { return threadIdx.x; }
+FUNCTION u32 block_index() { return blockIdx.x; }
+FUNCTION u32 block_threads() { return blockDim.x; }
+FUNCTION u32 grid_blocks() { return gridDim.x; }
+FUNCTION void block_barrier() { __syncthreads(); }
+FUNCTION void block_barrier_global() { __syncthreads(); }
+
+FUNCTION u32 mul_hi(u32 a, u32 b) { return __umulhi(a, b); }
+FUNCTION u64 mul_hi(u64 a, u64 b) { return __umul64hi(a, b); }
+FUNCTION u64 upsample(u32 high, u32 low) { return u64{high} << 32 | low; }
+FUNCTION u32 clz(u32 value) { return __clz(value); }
+FUNCTION u64 clz(u64 value) { return __clzll(value); }
+FUNCTION u32 popcount(u32 value) { return __popc(value); }
+
+FUNCTION u32 atomic_inc(u32* counter) { return atomicAdd(counter, 1U); }
+FUNCTION u32 atomic_add(u32* counter, u32 value) { return atomicAdd(counter, value); }
+FUNCTION u32 atomic_or(u32* bits, u32 value) { return atomicOr(bits, value); }
+FUNCTION u32 atomic_min(u32* least, u32 value) { return atomicMin(least, value); }
+FUNCTION u32 atomic_max(u32* most, u32 value) { return atomicMax(most, value); }
+
+FUNCTION void native_warp_barrier() { __syncwarp(); }
+FUNCTION u32 native_shuffle(u32 value, u32 source) { return __shfl_sync(~0U, value, source); }
+FUNCTION u32 native_shuffle_up(u32 value, u32 distance) { return __shfl_up_sync(~0U, value, distance); }
+FUNCTION u32 native_ballot(bool vote) { return __ballot_sync(~0U, vote); }
+FUNCTION bool native_block_any(bool vote) { return __syncthreads_or(vote); }
+
+// The threads whose value has `bit` as this one's has. As PTX, because that keeps the negation predicated.
+FUNCTION u32 native_agreeing(u32 value, u32 bit) {
+  u32 result;
+  asm volatile(
+      "{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, 0xffffffff; @!p not.b32 %0, %0; }"
+      : "=r"(result)
+      : "r"(value & bit));
+  return result;
+}
+
+FUNCTION u32 native_warp_max(u32 value) {
+#if __CUDA_ARCH__ >= 800
+  return __reduce_max_sync(~0U, value);
+#else
+  UNROLL for (u32 bit = 1; bit < WARP; bit *= 2) value = max(value, __shfl_xor_sync(~0U, value, bit));
+  return value;
+#endif
+}
+
+}  // namespace lanesort::detail

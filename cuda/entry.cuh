@@ -1,0 +1,67 @@
+#pragma once
+
+// Turns a kernel file's `run` into a __global__ function, and lists its instances for the backend.
+
+#include "common/instantiate.hpp"
+#include "cuda/dialect.cuh"
+#include "cuda/instances.hpp"
+
+namespace lanesort::detail {
+
+template <class Body, int max_threads, int min_blocks, class Arguments, class Shared, class... Buffers>
+__global__ void __launch_bounds__(max_threads, min_blocks)
+    entry(const __grid_constant__ Arguments arguments, Buffers... buffers) {
+  __shared__ u32 spare[2 * WARP];
+  extern __shared__ uint4 dynamic_shared[];
+#if __CUDA_ARCH__ >= 900
+  // A launch may start while the one before it drains. It touches no memory until that one is done.
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+  asm volatile("griddepcontrol.launch_dependents;");
+#endif
+  Body::run(&arguments, spare, reinterpret_cast<Shared*>(dynamic_shared), buffers...);
+}
+
+// Deduces the entry point from the type of `run`, whose address host code may not take.
+template <class Run>
+struct entry_of;
+
+template <class Arguments, class Shared, class... Buffers>
+struct entry_of<void(const Arguments*, u32*, Shared*, Buffers...)> {
+  template <class Body, int max_threads, int min_blocks, int buffers>
+  static const void* address() {
+    static_assert(sizeof...(Buffers) == buffers, "run must take the buffers that its kernel declares");
+    return reinterpret_cast<const void*>(
+        &entry<Body, max_threads, min_blocks, Arguments, Shared, Buffers...>);
+  }
+};
+
+template <const auto& kernel, template <int...> class Body, int... values>
+void add_instance(instance_list& list) {
+  constexpr occupancy wanted = kernel.occupancy_of({values...});
+  using body = Body<values...>;
+  list.push_back({{values...},
+                  entry_of<decltype(body::run)>::template address<body, wanted.threads, wanted.blocks,
+                                                                  kernel.buffers>()});
+}
+
+}  // namespace lanesort::detail
+
+// The last lines of cuda/<stem>.cu, after the class template <stem>_body:
+//
+//   LANESORT_INSTANCES(stem) { LANESORT_BUILD_SINGLE_TEMPLATE(stem, key_widths, other parameters...); }
+#define LANESORT_INSTANCES(stem) void list_##stem(instance_list& list)
+
+// Adds the one instance with these parameters.
+#define LANESORT_BUILD_TEMPLATE(stem, ...) \
+  add_instance<stem##_kernel, stem##_body __VA_OPT__(, ) __VA_ARGS__>(list)
+
+// Adds an instance for each value of a list, which is the first parameter.
+#define LANESORT_BUILD_SINGLE_TEMPLATE(stem, values, ...) \
+  for_each_value(values{},                                \
+                 [&]<int first>() { LANESORT_BUILD_TEMPLATE(stem, first __VA_OPT__(, ) __VA_ARGS__); })
+
+// Adds an instance for each pair of values of two lists, which are the first two parameters.
+#define LANESORT_BUILD_DOUBLE_TEMPLATE(stem, first_values, second_values, ...)  \
+  for_each_pair(first_values{}, second_values{}, [&]<int first, int second>() { \
+    LANESORT_BUILD_TEMPLATE(stem, first, second __VA_OPT__(, ) __VA_ARGS__);    \
+  })

@@ -1,0 +1,161 @@
+#include <lanesort/cuda.hpp>
+
+#include <array>
+#include <map>
+
+#include "common/queue_state.hpp"
+#include "cuda/device.hpp"
+#include "cuda/instances.hpp"
+#include "cuda/runtime.hpp"
+
+namespace lanesort {
+namespace detail {
+namespace {
+
+void* address_of(const region& place) { return static_cast<char*>(place.handle) + place.offset; }
+
+class cuda_queue final : public backend_queue {
+ public:
+  cuda_queue(const cuda_device& device, cudaStream_t borrowed) : device_(device), stream_(borrowed) {}
+
+  explicit cuda_queue(const cuda_device& device) : device_(device), owns_stream_(true) {
+    const current_device current(index());
+    check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "create a stream");
+  }
+
+  ~cuda_queue() override {
+    if (owns_stream_) cudaStreamDestroy(stream_);
+  }
+
+  cudaStream_t stream() const { return stream_; }
+  const lanesort::device& device() const override { return device_.description; }
+  device_profile profile() const override { return device_.profile; }
+  const void* context() const override { return &device_; }
+
+  void* allocate(i64 bytes) override {
+    const current_device current(index());
+    void* memory = nullptr;
+    const cudaError_t status =
+        cudaMallocFromPoolAsync(&memory, static_cast<std::size_t>(bytes), device_.pool, stream_);
+    if (status != cudaSuccess) check(status, describe("allocate ", bytes, " bytes").c_str());
+    return memory;
+  }
+
+  void release(void* handle) noexcept override {
+    try {
+      const current_device current(index());
+      check(cudaFreeAsync(handle, stream_), "free memory");
+    } catch (const error&) {  // The runtime is shutting down, and frees everything itself.
+    }
+  }
+
+  void* take_scratch(int /*slot*/, i64 bytes) override { return allocate(bytes); }
+  void return_scratch(void* handle) noexcept override { release(handle); }
+  void trim_pool() override { check(cudaMemPoolTrimTo(device_.pool, 0), "trim the memory pool"); }
+
+  void write(const region& destination, const void* source, i64 bytes) override {
+    transfer(address_of(destination), source, bytes);
+  }
+  void read(const region& source, void* destination, i64 bytes) override {
+    transfer(destination, address_of(source), bytes);
+  }
+
+  void finish() override {
+    const current_device current(index());
+    check(cudaStreamSynchronize(stream_), "finish the stream's work");
+  }
+
+  u32 load(const kernel_variant& variant) override { return loaded(variant).max_threads; }
+
+  void enqueue(const launch& work) override {
+    const loaded_kernel& kernel = loaded(work.variant);
+    std::array<void*, max_buffers> pointers{};
+    std::array<void*, max_buffers + 1> arguments{const_cast<std::byte*>(work.arguments.data())};
+    for (std::size_t i = 0; i < work.buffers.size(); ++i) {
+      pointers[i] = address_of(work.buffers[i]);
+      arguments[i + 1] = &pointers[i];
+    }
+    cudaLaunchAttribute overlap{};
+    overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    overlap.val.programmaticStreamSerializationAllowed = 1;
+    const cudaLaunchConfig_t configuration{dim3(static_cast<unsigned>(work.grid.blocks)),
+                                           dim3(work.grid.threads),
+                                           work.grid.shared_bytes,
+                                           stream_,
+                                           &overlap,
+                                           work.follows_own_launch && kernel.waits_for_previous ? 1U : 0U};
+    const current_device current(index());
+    check(cudaLaunchKernelExC(&configuration, kernel.function, arguments.data()), "launch a kernel");
+  }
+
+ private:
+  struct loaded_kernel {
+    const void* function;
+    u32 max_threads;
+    bool waits_for_previous;  // compiled with the wait that lets it start early; see entry.cuh
+  };
+
+  int index() const { return device_.description.index(); }
+
+  void transfer(void* destination, const void* source, i64 bytes) {
+    const current_device current(index());
+    check(cudaMemcpyAsync(destination, source, static_cast<std::size_t>(bytes), cudaMemcpyDefault, stream_),
+          "copy between host and device");
+    finish();
+  }
+
+  const loaded_kernel& loaded(const kernel_variant& variant) {
+    if (const auto known = kernels_.find(variant); known != kernels_.end()) return known->second;
+    const void* function = find_instance(variant);
+    const current_device current(index());
+    const relaxed_capture relaxed;
+    cudaFuncAttributes attributes{};
+    check(cudaFuncGetAttributes(&attributes, function), "load a kernel");
+    check(cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                               static_cast<int>(device_.profile.shared_bytes)),
+          "grant a kernel its shared memory");
+    return kernels_[variant] = {function, static_cast<u32>(attributes.maxThreadsPerBlock),
+                                attributes.ptxVersion >= 90};
+  }
+
+  const cuda_device& device_;
+  cudaStream_t stream_ = nullptr;
+  bool owns_stream_ = false;
+  std::map<kernel_variant, loaded_kernel> kernels_;
+};
+
+}  // namespace
+
+std::unique_ptr<backend_queue> open_cuda_queue(int index) {
+  return std::make_unique<cuda_queue>(open_cuda_device(index));
+}
+
+queue borrow_cuda_stream(cudaStream_t stream, int device, bool per_thread_default) {
+  return named("from_cuda", [&] {
+    if (device == -1) check(cudaGetDevice(&device), "name the current device");
+    if (stream == nullptr && per_thread_default) stream = cudaStreamPerThread;
+    return queue_access::make(std::make_unique<cuda_queue>(open_cuda_device(device), stream));
+  });
+}
+
+}  // namespace detail
+
+any_view from_cuda(void* data, dtype type, const dims& shape, const dims& strides) {
+  return detail::named("from_cuda", [&] {
+    detail::require(reinterpret_cast<std::uintptr_t>(data) % static_cast<unsigned>(size_of(type)) == 0,
+                    "the address ", data, " is no multiple of the ", size_of(type), " bytes of ", type);
+    return any_view({.backend = backend::cuda, .handle = data}, type, shape, strides, 0, false);
+  });
+}
+
+cudaStream_t cuda_stream(const queue& q) {
+  detail::require(q.device().backend() == backend::cuda, "cuda_stream: the queue is on ", q.device().id());
+  return static_cast<detail::cuda_queue&>(*detail::queue_access::state(q).backend).stream();
+}
+
+void* cuda_pointer(const any_view& elements) {
+  detail::require(elements.memory().backend == backend::cuda, "cuda_pointer: the view is of OpenCL memory");
+  return detail::address_of(detail::region_of(elements));
+}
+
+}  // namespace lanesort

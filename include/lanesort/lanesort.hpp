@@ -1,0 +1,10 @@
+#pragma once
+
+// The whole library but for the interop headers, cuda.hpp and opencl.hpp.
+
+#include <lanesort/array.hpp>
+#include <lanesort/device.hpp>
+#include <lanesort/error.hpp>
+#include <lanesort/queue.hpp>
+#include <lanesort/sort.hpp>
+#include <lanesort/view.hpp>

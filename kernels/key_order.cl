@@ -1,0 +1,55 @@
+#pragma once
+
+// Between keys and their order words. Parameter: KEY_BYTES.
+
+#include "key_order.h"
+
+typedef UNSIGNED_OF(KEY_BYTES) key_bits;
+typedef WORD_OF(KEY_BYTES) word;  // 32 bits or more; the bits above the key's are zero
+
+#define KEY_ONES ((word)(key_bits) ~(key_bits)0)
+#define KEY_SIGN ((word)1 << (8 * KEY_BYTES - 1))
+
+FUNCTION word integer_word(const key_order* order, word key) {
+  return (key ^ (word)order->flip) & (word)order->mask;
+}
+
+// totalOrder puts the negative NaNs first. Moving everything else down over them frees the top words, which
+// are those NaNs' own bits.
+FUNCTION word float_bits_word(const key_order* order, word key) {
+  const word limit = (word)order->limit;
+  const word total = key ^ (key & KEY_SIGN ? KEY_ONES : KEY_SIGN);
+  const word ascending = key > limit ? key : total - (KEY_ONES - limit);
+  return ((ascending ^ (word)order->flip) - (word)order->nan_word) & KEY_ONES;
+}
+
+FUNCTION word float_value_word(const key_order* order, word key) {
+  const word magnitude = key & (KEY_SIGN - 1);
+  const word number = (key ^ (word)order->flip) & KEY_SIGN ? KEY_SIGN - magnitude : KEY_SIGN + magnitude;
+  return magnitude > (word)order->limit - KEY_SIGN ? (word)order->nan_word : number;
+}
+
+FUNCTION word word_of(const key_order* order, word key) {
+  if (KEY_BYTES == 1 || order->kind == ORDER_INTEGERS) return integer_word(order, key);
+  return order->kind == ORDER_FLOAT_BITS ? float_bits_word(order, key) : float_value_word(order, key);
+}
+
+// As word_of for a register array, which may be converted in place, with one branch for all of it.
+FUNCTION void words_of(const key_order* order, const word* keys, word* words, const int count) {
+  if (KEY_BYTES == 1 || order->kind == ORDER_INTEGERS) {
+    UNROLL for (int j = 0; j < count; ++j) words[j] = integer_word(order, keys[j]);
+  } else if (order->kind == ORDER_FLOAT_BITS) {
+    UNROLL for (int j = 0; j < count; ++j) words[j] = float_bits_word(order, keys[j]);
+  } else {
+    UNROLL for (int j = 0; j < count; ++j) words[j] = float_value_word(order, keys[j]);
+  }
+}
+
+// The inverse of word_of, for the orders that give each key a word of its own.
+FUNCTION word key_of(const key_order* order, word sorted) {
+  if (KEY_BYTES == 1 || order->kind == ORDER_INTEGERS) return sorted ^ (word)order->flip;
+  const word limit = (word)order->limit;
+  const word ascending = ((sorted + (word)order->nan_word) & KEY_ONES) ^ (word)order->flip;
+  const word total = ascending + (KEY_ONES - limit);
+  return ascending > limit ? ascending : total ^ (total & KEY_SIGN ? KEY_SIGN : KEY_ONES);
+}

@@ -1,0 +1,157 @@
+#include "opencl/device.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <vector>
+
+#include "opencl/sources.hpp"
+
+namespace lanesort::detail {
+namespace {
+
+constexpr cl_device_info compute_capability_major_nv = 0x4000;
+
+bool is_gpu(const compute::device& device) { return (device.type() & CL_DEVICE_TYPE_CPU) == 0; }
+
+// A missing driver is no error: it has no devices.
+std::vector<compute::device> native_devices() {
+  // Some loaders and drivers fail when two threads make their first call at once.
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
+  cl_uint count = 0;
+  if (clGetPlatformIDs(0, nullptr, &count) != CL_SUCCESS || count == 0) return {};
+  std::vector<cl_platform_id> platforms(count);
+  check(clGetPlatformIDs(count, platforms.data(), nullptr), "list its platforms");
+  std::vector<compute::device> found;
+  for (cl_platform_id platform : platforms) {
+    if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count) != CL_SUCCESS) continue;
+    for (const compute::device& device : compute::platform(platform).devices()) found.push_back(device);
+  }
+  return found;
+}
+
+// A sub-device is not listed, and gets index -1.
+lanesort::device description_of(const compute::device& device) {
+  const std::vector<compute::device> all = native_devices();
+  const auto at = std::find(all.begin(), all.end(), device);
+  return {backend::opencl, at == all.end() ? -1 : static_cast<int>(at - all.begin()), device.name(),
+          is_gpu(device)};
+}
+
+// The major compute capability of an NVIDIA GPU that has the warp instructions of dialect.cl, else 0.
+u32 nvidia_architecture(const compute::device& device) {
+  if (std::getenv("LANESORT_OPENCL_PORTABLE") != nullptr) return 0;
+  if (!device.supports_extension("cl_nv_device_attribute_query")) return 0;
+  const auto major = device.get_info<cl_uint>(compute_capability_major_nv);
+  return major >= 7 ? major : 0;
+}
+
+device_profile profile_of(const compute::device& device) {
+  const u32 nvidia = nvidia_architecture(device);
+  const tuning_row gpu_row = nvidia == 9   ? tuning_row::hopper
+                             : nvidia != 0 ? tuning_row::nvidia
+                                           : tuning_row::gpu;
+  const std::size_t first_dimension =
+      device.get_info<std::vector<std::size_t>>(CL_DEVICE_MAX_WORK_ITEM_SIZES)[0];
+  const auto threads =
+      static_cast<u32>(std::min<std::size_t>({device.max_work_group_size(), first_dimension, 1024}));
+  constexpr u32 driver_reserve = 64;  // Drivers pad and align a kernel's local arrays.
+  const auto local_bytes = static_cast<u32>(std::min<u64>(device.local_memory_size(), u64{1} << 18));
+  return {.row = is_gpu(device) ? gpu_row : tuning_row::cpu,
+          .max_threads = threads / WARP * WARP,
+          .shared_bytes = local_bytes - spare_bytes(nvidia != 0 ? 0 : threads) - driver_reserve,
+          .compute_units = device.compute_units(),
+          .max_allocation = static_cast<i64>(device.max_memory_alloc_size()),
+          .has_double = device.supports_extension("cl_khr_fp64"),
+          .native_warps = nvidia != 0};
+}
+
+// Finds the open device under a key, or makes it. The table holds no driver handle alive.
+template <class Make>
+std::shared_ptr<opencl_device> shared_device(cl_context context, cl_device_id device, Make make) {
+  static std::mutex mutex;
+  static std::map<std::pair<cl_context, cl_device_id>, std::weak_ptr<opencl_device>> opened;
+  const std::lock_guard lock(mutex);
+  std::erase_if(opened, [](const auto& entry) { return entry.second.expired(); });
+  std::shared_ptr<opencl_device> found = opened[{context, device}].lock();
+  if (!found) {
+    found = make();
+    opened[{context, device}] = found;
+    opened[{found->context().get(), device}] = found;
+  }
+  return found;
+}
+
+}  // namespace
+
+std::vector<device> opencl_devices() {
+  return checked("list its devices", [] {
+    std::vector<device> found;
+    for (const compute::device& device : native_devices()) {
+      found.emplace_back(backend::opencl, static_cast<int>(found.size()), device.name(), is_gpu(device));
+    }
+    return found;
+  });
+}
+
+std::shared_ptr<opencl_device> opencl_device::open(int index) {
+  const std::vector<compute::device> all = native_devices();
+  require(index >= 0 && index < std::ssize(all), "there is no OpenCL device ", index, " among the ",
+          all.size(), " present");
+  const compute::device& device = all[static_cast<std::size_t>(index)];
+  return shared_device(nullptr, device.id(),
+                       [&] { return std::make_shared<opencl_device>(compute::context(device), device); });
+}
+
+std::shared_ptr<opencl_device> opencl_device::borrow(const compute::context& context,
+                                                     const compute::device& device) {
+  return shared_device(context.get(), device.id(),
+                       [&] { return std::make_shared<opencl_device>(context, device); });
+}
+
+opencl_device::opencl_device(compute::context context, compute::device device)
+    : context_(std::move(context)),
+      device_(std::move(device)),
+      description_(description_of(device_)),
+      profile_(profile_of(device_)) {
+  if (profile_.max_threads == 0) {
+    fail(errc::unsupported, device_.name(), " runs fewer than 32 work-items in a work-group");
+  }
+}
+
+std::string opencl_device::build_options(const kernel_variant& variant) const {
+  const kernel_source& source = *variant.source;
+  const u32 spare_words = spare_bytes(profile_.native_warps ? 0 : profile_.max_threads) / 4;
+  std::string options =
+      describe("-cl-std=CL1.2 -w -DKERNEL_NAME=lanesort_", source.stem, " -DARGUMENTS=", source.stem,
+               "_arguments -DBUFFERS=", source.buffers, " -DSPARE_WORDS=", spare_words,
+               " -DNATIVE_WARPS=", profile_.native_warps, " -DFOR_GPU=", description_.is_gpu());
+  for (std::size_t i = 0; i < max_parameters && source.parameters[i] != nullptr; ++i) {
+    options += describe(" -D", source.parameters[i], "=", variant.values[i]);
+  }
+  if ((device_.get_info<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG) &
+       CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0) {
+    options += " -cl-fp32-correctly-rounded-divide-sqrt";
+  }
+  if (profile_.native_warps) {
+    options += describe(" -DNVIDIA_ARCHITECTURE=", device_.get_info<cl_uint>(compute_capability_major_nv),
+                        " -cl-nv-maxrregcount=", source.occupancy_of(variant.values).registers());
+  }
+  return options;
+}
+
+compute::program opencl_device::program(const kernel_variant& variant) {
+  const std::lock_guard lock(mutex_);
+  if (const auto known = programs_.find(variant); known != programs_.end()) return known->second;
+  compute::program program =
+      compute::program::create_with_source(program_source(variant.source->stem), context_);
+  cl_device_id device = device_.id();
+  if (clBuildProgram(program.get(), 1, &device, build_options(variant).c_str(), nullptr, nullptr) !=
+      CL_SUCCESS) {
+    fail(errc::device_failure, "OpenCL could not build ", variant, ":\n",
+         program.get_build_info<std::string>(CL_PROGRAM_BUILD_LOG, device_));
+  }
+  return programs_[variant] = program;
+}
+
+}  // namespace lanesort::detail

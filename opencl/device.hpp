@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "common/backend.hpp"
+#include "opencl/runtime.hpp"
+
+namespace lanesort::detail {
+
+// What all queues on one device of one context share: its limits and its programs. The last queue frees it.
+class opencl_device {
+ public:
+  // In the library's own context for that device of `opencl_devices()`.
+  static std::shared_ptr<opencl_device> open(int index);
+  // In an application's context.
+  static std::shared_ptr<opencl_device> borrow(const compute::context& context,
+                                               const compute::device& device);
+
+  opencl_device(compute::context context, compute::device device);
+
+  const compute::context& context() const { return context_; }
+  const compute::device& device() const { return device_; }
+  const lanesort::device& description() const { return description_; }
+  const device_profile& profile() const { return profile_; }
+
+  // Builds on first use.
+  compute::program program(const kernel_variant& variant);
+
+ private:
+  std::string build_options(const kernel_variant& variant) const;
+
+  compute::context context_;
+  compute::device device_;
+  lanesort::device description_;
+  device_profile profile_;
+  std::mutex mutex_;
+  std::map<kernel_variant, compute::program> programs_;
+};
+
+}  // namespace lanesort::detail

@@ -1,0 +1,88 @@
+// What the files under kernels/ ask of a backend, for OpenCL C 1.2. cuda/dialect.cuh is its twin.
+
+#include "integers.h"
+
+#define ALIGNED(bytes) __attribute__((aligned(bytes)))
+
+// Inlining and unrolling keep arrays in registers on a GPU. On a CPU they only lengthen the build.
+#if FOR_GPU
+#define FUNCTION static inline __attribute__((always_inline))
+#define UNROLL _Pragma("unroll")
+#else
+#define FUNCTION static inline
+#define UNROLL
+#endif
+#define ROLLED _Pragma("unroll 1")
+
+// `bytes` is a kernel parameter. Width 0 stands for no element at all.
+#define JOINED(prefix, bytes) prefix##bytes
+#define UNSIGNED_OF(bytes) JOINED(unsigned_of_, bytes)
+#define WORD_OF(bytes) JOINED(word_of_, bytes)
+typedef u8 unsigned_of_0, unsigned_of_1;
+typedef u16 unsigned_of_2;
+typedef u32 unsigned_of_4, word_of_1, word_of_2, word_of_4;
+typedef u64 unsigned_of_8, word_of_8;
+typedef uint4 unsigned_of_16;
+
+FUNCTION u32 thread_index() { return (u32)get_local_id(0); }
+FUNCTION u32 block_index() { return (u32)get_group_id(0); }
+FUNCTION u32 block_threads() { return (u32)get_local_size(0); }
+FUNCTION u32 grid_blocks() { return (u32)get_num_groups(0); }
+
+// Orders a work-group's accesses to local memory; the second, to global memory as well.
+FUNCTION void block_barrier() { barrier(CLK_LOCAL_MEM_FENCE); }
+FUNCTION void block_barrier_global() { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
+
+#if NATIVE_WARPS  // NVIDIA's OpenCL has no sub-groups, but takes inline PTX.
+
+FUNCTION void native_warp_barrier() { asm volatile("bar.warp.sync 0xffffffff;" ::: "memory"); }
+
+FUNCTION u32 native_shuffle(u32 value, u32 source) {
+  u32 result;
+  asm volatile("shfl.sync.idx.b32 %0, %1, %2, 31, 0xffffffff;" : "=r"(result) : "r"(value), "r"(source));
+  return result;
+}
+
+FUNCTION u32 native_shuffle_up(u32 value, u32 distance) {
+  u32 result;
+  asm volatile("shfl.sync.up.b32 %0, %1, %2, 0, 0xffffffff;" : "=r"(result) : "r"(value), "r"(distance));
+  return result;
+}
+
+FUNCTION u32 native_ballot(bool vote) {
+  u32 result;
+  asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, 0xffffffff; }"
+               : "=r"(result)
+               : "r"((u32)vote));
+  return result;
+}
+
+FUNCTION u32 native_agreeing(u32 value, u32 bit) {
+  u32 result;
+  asm volatile(
+      "{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, 0xffffffff; @!p not.b32 %0, %0; }"
+      : "=r"(result)
+      : "r"(value & bit));
+  return result;
+}
+
+FUNCTION u32 native_warp_max(u32 value) {
+#if NVIDIA_ARCHITECTURE >= 8
+  asm volatile("redux.sync.max.u32 %0, %0, 0xffffffff;" : "+r"(value));
+#else
+  UNROLL for (u32 bit = 1; bit < WARP; bit *= 2) value =
+      max(value, native_shuffle(value, thread_index() ^ bit));
+#endif
+  return value;
+}
+
+FUNCTION bool native_block_any(bool vote) {
+  u32 result;
+  asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; bar.red.or.pred p, 0, p; selp.u32 %0, 1, 0, p; }"
+               : "=r"(result)
+               : "r"((u32)vote)
+               : "memory");
+  return result != 0;
+}
+
+#endif

@@ -1,0 +1,27 @@
+// The entry point of every program. It follows a file of kernels/ and hands that file's `run` its arguments,
+// its local memory and BUFFERS pointers, each made of a buffer and an offset in bytes.
+
+#define EACH_OF_1(X) X(0)
+#define EACH_OF_2(X) EACH_OF_1(X), X(1)
+#define EACH_OF_3(X) EACH_OF_2(X), X(2)
+#define EACH_OF_4(X) EACH_OF_3(X), X(3)
+#define EACH_OF_5(X) EACH_OF_4(X), X(4)
+#define EACH_OF_6(X) EACH_OF_5(X), X(5)
+#define EACH_OF_7(X) EACH_OF_6(X), X(6)
+#define EACH_OF_8(X) EACH_OF_7(X), X(7)
+#define EACH_OF_9(X) EACH_OF_8(X), X(8)
+#define EACH_OF_10(X) EACH_OF_9(X), X(9)
+#define EACH_OF(count) JOINED(EACH_OF_, count)
+
+#define BUFFER_PARAMETER(i) __global u8* buffer_##i
+#define BUFFER_POINTER(i) (__global void*)(buffer_##i + offset.bytes[i])
+
+typedef struct {
+  i64 bytes[BUFFERS];
+} buffer_offsets;
+
+__kernel void KERNEL_NAME(const ARGUMENTS arguments, const buffer_offsets offset, __local uint4* shared,
+                          EACH_OF(BUFFERS)(BUFFER_PARAMETER)) {
+  __local u32 spare[SPARE_WORDS];
+  run(&arguments, spare, (__local void*)shared, EACH_OF(BUFFERS)(BUFFER_POINTER));
+}

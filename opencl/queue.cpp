@@ -1,0 +1,193 @@
+#include <lanesort/opencl.hpp>
+
+#include <array>
+#include <map>
+
+#include "common/queue_state.hpp"
+#include "opencl/device.hpp"
+
+namespace lanesort {
+namespace detail {
+namespace {
+
+class opencl_queue final : public backend_queue {
+ public:
+  opencl_queue(std::shared_ptr<opencl_device> device, compute::command_queue commands)
+      : device_(std::move(device)), commands_(std::move(commands)) {}
+
+  cl_command_queue commands() const { return commands_.get(); }
+  const lanesort::device& device() const override { return device_->description(); }
+  device_profile profile() const override { return device_->profile(); }
+  const void* context() const override { return device_->context().get(); }
+
+  void* allocate(i64 bytes) override {
+    if (bytes > profile().max_allocation) {
+      fail(errc::out_of_memory, bytes, " bytes exceed the device's largest buffer, of ",
+           profile().max_allocation);
+    }
+    cl_int status = CL_SUCCESS;
+    cl_mem buffer = clCreateBuffer(device_->context().get(), CL_MEM_READ_WRITE,
+                                   static_cast<std::size_t>(bytes), nullptr, &status);
+    // A driver may put off the allocation. Touching the buffer makes it fail here, before any output is
+    // written.
+    if (status == CL_SUCCESS) {
+      const cl_uchar zero = 0;
+      status = clEnqueueFillBuffer(commands(), buffer, &zero, 1, 0, 1, 0, nullptr, nullptr);
+      if (status != CL_SUCCESS) release(buffer);
+    }
+    if (status != CL_SUCCESS) {
+      check(status == CL_OUT_OF_RESOURCES ? CL_MEM_OBJECT_ALLOCATION_FAILURE : status,
+            describe("allocate ", bytes, " bytes").c_str());
+    }
+    return buffer;
+  }
+
+  // OpenCL keeps a released buffer until the commands that use it are done.
+  void release(void* handle) noexcept override { clReleaseMemObject(static_cast<cl_mem>(handle)); }
+
+  // The queue is in order, so each call may reuse the buffers of the one before.
+  void* take_scratch(int slot, i64 bytes) override {
+    pooled& kept = pool_.at(static_cast<std::size_t>(slot));
+    if (kept.bytes < bytes) {
+      kept = {};
+      kept = {compute::buffer(static_cast<cl_mem>(allocate(bytes)), false), bytes};
+    }
+    return kept.buffer.get();
+  }
+  void return_scratch(void* /*handle*/) noexcept override {}
+  void trim_pool() override { pool_ = {}; }
+
+  void write(const region& destination, const void* source, i64 bytes) override {
+    check(clEnqueueWriteBuffer(commands(), static_cast<cl_mem>(destination.handle), CL_TRUE,
+                               static_cast<std::size_t>(destination.offset), static_cast<std::size_t>(bytes),
+                               source, 0, nullptr, nullptr),
+          "copy to the device");
+    finish();
+  }
+
+  void read(const region& source, void* destination, i64 bytes) override {
+    check(clEnqueueReadBuffer(commands(), static_cast<cl_mem>(source.handle), CL_TRUE,
+                              static_cast<std::size_t>(source.offset), static_cast<std::size_t>(bytes),
+                              destination, 0, nullptr, nullptr),
+          "copy to the host");
+  }
+
+  void finish() override { check(clFinish(commands()), "finish the queue's work"); }
+
+  u32 load(const kernel_variant& variant) override { return loaded(variant).max_threads; }
+
+  // The arguments are those of entry.cl.
+  void enqueue(const launch& work) override {
+    cl_kernel kernel = loaded(work.variant).kernel.get();
+    const auto set = [&](std::size_t index, std::size_t bytes, const void* value) {
+      check(clSetKernelArg(kernel, static_cast<cl_uint>(index), bytes, value), "set a kernel's argument");
+    };
+    std::array<i64, max_buffers> offsets{};
+    for (std::size_t i = 0; i < work.buffers.size(); ++i) {
+      offsets[i] = work.buffers[i].offset;
+      set(3 + i, sizeof(void*), &work.buffers[i].handle);
+    }
+    set(0, work.arguments.size(), work.arguments.data());
+    set(1, work.buffers.size() * sizeof(i64), offsets.data());
+    set(2, std::max<std::size_t>(work.grid.shared_bytes, 16), nullptr);
+    const std::size_t group = work.grid.threads;
+    const std::size_t total = group * static_cast<std::size_t>(work.grid.blocks);
+    check(clEnqueueNDRangeKernel(commands(), kernel, 1, nullptr, &total, &group, 0, nullptr, nullptr),
+          "launch a kernel");
+  }
+
+ private:
+  struct pooled {
+    compute::buffer buffer;
+    i64 bytes = 0;
+  };
+
+  struct loaded_kernel {
+    compute::kernel kernel;
+    u32 max_threads = 0;
+  };
+
+  // A cl_kernel holds its arguments, so each queue makes its own from the shared program.
+  const loaded_kernel& loaded(const kernel_variant& variant) {
+    if (const auto known = kernels_.find(variant); known != kernels_.end()) return known->second;
+    return kernels_[variant] = checked("load a kernel", [&] {
+             const compute::kernel kernel(device_->program(variant),
+                                          describe("lanesort_", variant.source->stem));
+             // NVIDIA reports 256 for every kernel. What binds there is the register cap of the build
+             // options.
+             const std::size_t limit =
+                 profile().native_warps
+                     ? static_cast<std::size_t>(variant.source->occupancy_of(variant.values).threads)
+                     : kernel.get_work_group_info<std::size_t>(device_->device(), CL_KERNEL_WORK_GROUP_SIZE);
+             return loaded_kernel{kernel, static_cast<u32>(limit)};
+           });
+  }
+
+  std::shared_ptr<opencl_device> device_;
+  compute::command_queue commands_;
+  std::array<pooled, max_scratch_pieces> pool_;
+  std::map<kernel_variant, loaded_kernel> kernels_;
+};
+
+const opencl_queue& native(const char* call, const queue& q) {
+  require(q.device().backend() == backend::opencl, call, ": the queue is on ", q.device().id());
+  return static_cast<const opencl_queue&>(*queue_access::state(q).backend);
+}
+
+}  // namespace
+
+std::unique_ptr<backend_queue> open_opencl_queue(int index) {
+  return checked("open the device", [&] {
+    const std::shared_ptr<opencl_device> device = opencl_device::open(index);
+    return std::make_unique<opencl_queue>(device,
+                                          compute::command_queue(device->context(), device->device()));
+  });
+}
+
+}  // namespace detail
+
+queue from_opencl(cl_command_queue commands) {
+  using namespace detail;
+  return named("from_opencl", [&] {
+    require(commands != nullptr, "the command queue is null");
+    return checked("examine the command queue", [&] {
+      const compute::command_queue retained(commands);
+      if ((retained.get_properties() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0) {
+        fail(errc::unsupported, "the command queue is out of order; lanesort needs an in-order one");
+      }
+      return queue_access::make(std::make_unique<detail::opencl_queue>(
+          opencl_device::borrow(retained.get_context(), retained.get_device()), retained));
+    });
+  });
+}
+
+any_view from_opencl(cl_mem buffer, dtype type, const dims& shape, const dims& strides, std::int64_t offset) {
+  using namespace detail;
+  return named("from_opencl", [&] {
+    memory borrowed{.backend = backend::opencl, .handle = buffer};
+    bool read_only = false;
+    if (buffer != nullptr) {
+      checked("examine the buffer", [&] {
+        const compute::buffer retained(buffer);
+        borrowed.context = retained.get_context().get();
+        borrowed.bytes = static_cast<i64>(retained.size());
+        read_only = (retained.get_memory_flags() & CL_MEM_READ_ONLY) != 0;
+      });
+    }
+    return any_view(borrowed, type, shape, strides, offset, read_only);
+  });
+}
+
+cl_command_queue opencl_queue(const queue& q) { return detail::native("opencl_queue", q).commands(); }
+
+cl_context opencl_context(const queue& q) {
+  return static_cast<cl_context>(const_cast<void*>(detail::native("opencl_context", q).context()));
+}
+
+cl_mem opencl_buffer(const any_view& elements) {
+  detail::require(elements.memory().backend == backend::opencl || elements.memory().handle == nullptr,
+                  "opencl_buffer: the view is of CUDA memory");
+  return static_cast<cl_mem>(elements.memory().handle);
+}
+
+}  // namespace lanesort

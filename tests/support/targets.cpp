@@ -1,0 +1,66 @@
+#include "tests/support/targets.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+
+#include "common/queue_state.hpp"
+
+namespace lanesort::test {
+namespace {
+
+using detail::tuning_row;
+
+constexpr std::array row_names{"hopper", "nvidia", "gpu", "cpu", "miniature"};
+
+// These queues stay open, so that each OpenCL program is built once for the whole suite.
+const std::vector<target>& open_devices() {
+  static const auto& targets = *[] {
+    auto* opened = new std::vector<target>;
+    const bool chosen = std::getenv("LANESORT_DEVICE") != nullptr;
+    for (const device& found : chosen ? std::vector{default_device()} : devices()) {
+      const queue q(found);
+      opened->push_back({q, found.id(), detail::queue_access::state(q).profile});
+    }
+    return opened;
+  }();
+  return targets;
+}
+
+}  // namespace
+
+target with_profile(const target& base, detail::device_profile profile) {
+  const queue q(base.q.device());
+  detail::device_profile& seen = detail::queue_access::state(q).profile;
+  profile.max_threads = std::min(profile.max_threads, seen.max_threads);
+  profile.shared_bytes = std::min(profile.shared_bytes, seen.shared_bytes);
+  profile.max_allocation = std::min(profile.max_allocation, seen.max_allocation);
+  profile.has_double = profile.has_double && seen.has_double;
+  profile.native_warps = seen.native_warps;
+  seen = profile;
+  return {q, q.device().id() + " as " + row_names.at(static_cast<std::size_t>(profile.row)), profile};
+}
+
+void on_each_row(const std::vector<tuning_row>& rows, const std::function<void(const target&)>& body) {
+  REQUIRE_MESSAGE(!open_devices().empty(), "no device was found");
+  const auto run = [&](const target& on) {
+    INFO("on ", on.name);
+    body(on);
+  };
+  for (const target& own : open_devices()) {
+    run(own);
+    for (const tuning_row row : rows) {
+      detail::device_profile imposed = own.profile;
+      imposed.row = row;
+      if (row != own.profile.row) run(with_profile(own, imposed));
+    }
+  }
+}
+
+void on_each_row(const std::function<void(const target&)>& body) {
+  on_each_row({tuning_row::hopper, tuning_row::gpu, tuning_row::miniature}, body);
+}
+
+void on_each_device(const std::function<void(const target&)>& body) { on_each_row({}, body); }
+
+}  // namespace lanesort::test
