@@ -1,0 +1,110 @@
+#include "tests/support/recorder.hpp"
+
+#include <doctest/doctest.h>
+
+#include <deque>
+
+#include "common/failure.hpp"
+#include "common/queue_state.hpp"
+
+namespace lanesort::test {
+namespace {
+
+using namespace detail;
+
+class recording_queue final : public backend_queue {
+ public:
+  recording_queue(const device_profile& profile, recording& notes) : profile_(profile), notes_(notes) {}
+
+  const lanesort::device& device() const override { return device_; }
+  device_profile profile() const override { return profile_; }
+  const void* context() const override { return this; }
+
+  void* allocate(i64 bytes) override { return &buffers_.emplace_back(bytes); }
+  void release(void* /*handle*/) noexcept override {}
+  void return_scratch(void* /*handle*/) noexcept override {}
+  void trim_pool() override {}
+
+  void* take_scratch(int /*slot*/, i64 bytes) override {
+    if (bytes > profile_.max_allocation) FAIL_CHECK("a scratch buffer of ", bytes, " bytes is too large");
+    notes_.scratch_bytes += bytes;
+    return allocate(bytes);
+  }
+
+  void write(const region& /*destination*/, const void* /*source*/, i64 /*bytes*/) override { finish(); }
+  void read(const region& /*source*/, void* /*destination*/, i64 /*bytes*/) override { finish(); }
+  void finish() override { FAIL_CHECK("a recorded call waits for the device"); }
+
+  u32 load(const kernel_variant& variant) override {
+    return std::min(profile_.max_threads,
+                    static_cast<u32>(variant.source->occupancy_of(variant.values).threads));
+  }
+
+  void enqueue(const launch& work) override {
+    if (work.grid.threads == 0 || work.grid.threads > load(work.variant) ||
+        work.grid.shared_bytes > profile_.shared_bytes) {
+      FAIL_CHECK(describe(work.variant, " has ", work.grid.threads, " threads and ", work.grid.shared_bytes,
+                          " bytes of shared memory"));
+    }
+    notes_.launches.push_back({work.variant, work.grid});
+  }
+
+ private:
+  lanesort::device device_{backend::opencl, 0, "recorder", true};
+  device_profile profile_;
+  recording& notes_;
+  std::deque<i64> buffers_;  // Their addresses serve as handles.
+};
+
+}  // namespace
+
+std::vector<kernel_variant> recording::variants() const {
+  std::vector<kernel_variant> result;
+  result.reserve(launches.size());
+  for (const recorded_launch& launched : launches) result.push_back(launched.variant);
+  return result;
+}
+
+recording record(const device_profile& profile, const std::function<void(const queue&)>& calls) {
+  recording notes;
+  calls(queue_access::make(std::make_unique<recording_queue>(profile, notes)));
+  return notes;
+}
+
+std::vector<i64> lengths_where_kernels_change(const device_profile& profile, i64 limit,
+                                              const std::function<void(const queue&, i64)>& calls) {
+  const auto kernels_at = [&](i64 length) {
+    return record(profile, [&](const queue& q) { calls(q, length); }).variants();
+  };
+  // Steps of a sixteenth, then a bisection wherever a step's ends differ.
+  std::vector<i64> changes;
+  for (i64 low = 1; low < limit;) {
+    const std::vector<kernel_variant> kernels = kernels_at(low);
+    i64 high = std::min(low + low / 16 + 1, limit);
+    if (kernels_at(high) != kernels) {
+      while (high - low > 1) {
+        const i64 middle = (low + high) / 2;
+        (kernels_at(middle) == kernels ? low : high) = middle;
+      }
+      changes.push_back(high);
+    }
+    low = high;
+  }
+  return changes;
+}
+
+const std::vector<known_device>& known_devices() {
+  constexpr i64 gib = i64{1} << 30;
+  const auto portable = [](u32 kib, u32 threads) { return kib * 1024 - spare_bytes(threads) - 64; };
+  static const std::vector<known_device> all{
+      {"H100", {tuning_row::hopper, 1024, 227 * 1024 - spare_bytes(0), 132, 80 * gib, true, true}},
+      {"H100 through OpenCL", {tuning_row::hopper, 1024, portable(48, 0), 132, 20 * gib, true, true}},
+      {"T4", {tuning_row::nvidia, 1024, 64 * 1024 - spare_bytes(0), 40, 16 * gib, true, true}},
+      {"desktop GPU", {tuning_row::gpu, 256, portable(64, 256), 60, 16 * gib, true, false}},
+      {"GPU with groups of 896", {tuning_row::gpu, 896, portable(32, 896), 8, 4 * gib, false, false}},
+      {"phone GPU", {tuning_row::gpu, 64, portable(16, 64), 2, gib, false, false}},
+      {"CPU", {tuning_row::cpu, 1024, portable(256, 1024), 16, 8 * gib, true, false}}};
+  return all;
+}
+
+}  // namespace lanesort::test
