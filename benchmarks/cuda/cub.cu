@@ -1,0 +1,83 @@
+#include <cuda_fp16.h>
+#include <cub/device/device_radix_sort.cuh>
+#include <cub/device/device_segmented_sort.cuh>
+#include <lanesort/cuda.hpp>
+
+#include <climits>
+#include <cstdint>
+#include <memory>
+
+#include "benchmarks/cuda/check.hpp"
+#include "benchmarks/peers.hpp"
+
+namespace lanesort::bench {
+namespace {
+
+using value = std::uint32_t;
+
+template <class T>
+T* pointer(const any_view& elements) {
+  return static_cast<T*>(cuda_pointer(elements));
+}
+
+// `call(scratch, bytes)` is a CUB algorithm, which only sets `bytes` when `scratch` is null.
+peer_call with_scratch(const queue& q, const std::function<cudaError_t(void*, std::size_t&)>& call) {
+  std::size_t bytes = 0;
+  check(call(nullptr, bytes));
+  const auto scratch = std::make_shared<array<std::byte>>(q, dims{bytes});
+  return {[=]() mutable { check(call(cuda_pointer(*scratch), bytes)); }};
+}
+
+template <class Key>
+peer_call sort_keys(const queue& q, const sort_operands& o, int bits) {
+  return with_scratch(q, [=, stream = cuda_stream(q)](void* scratch, std::size_t& bytes) {
+    return cub::DeviceRadixSort::SortKeys(scratch, bytes, pointer<const Key>(o.keys),
+                                          pointer<Key>(o.keys_out), static_cast<int>(o.keys.size()), 0, bits,
+                                          stream);
+  });
+}
+
+template <class Key>
+peer_call sort_pairs(const queue& q, const sort_operands& o, int bits) {
+  return with_scratch(q, [=, stream = cuda_stream(q)](void* scratch, std::size_t& bytes) {
+    return cub::DeviceRadixSort::SortPairs(
+        scratch, bytes, pointer<const Key>(o.keys), pointer<Key>(o.keys_out), pointer<const value>(o.values),
+        pointer<value>(o.values_out), static_cast<int>(o.keys.size()), 0, bits, stream);
+  });
+}
+
+}  // namespace
+
+peer_call cub_radix_sort(const queue& q, const sort_operands& operands, int bits) {
+  if (operands.keys.size() > INT_MAX) return {};
+  if (operands.values.empty()) {
+    switch (operands.keys.dtype()) {
+      case dtype::uint8: return sort_keys<std::uint8_t>(q, operands, bits);
+      case dtype::uint32: return sort_keys<std::uint32_t>(q, operands, bits);
+      case dtype::uint64: return sort_keys<std::uint64_t>(q, operands, bits);
+      case dtype::float16: return sort_keys<__half>(q, operands, bits);
+      case dtype::float32: return sort_keys<float>(q, operands, bits);
+      case dtype::float64: return sort_keys<double>(q, operands, bits);
+      default: return {};
+    }
+  }
+  if (size_of(operands.values.dtype()) != sizeof(value)) return {};
+  switch (operands.keys.dtype()) {
+    case dtype::uint32: return sort_pairs<std::uint32_t>(q, operands, bits);
+    case dtype::uint64: return sort_pairs<std::uint64_t>(q, operands, bits);
+    default: return {};
+  }
+}
+
+peer_call cub_segmented_sort(const queue& q, const sort_operands& o, const any_view& offsets) {
+  if (o.keys.dtype() != dtype::float32 || size_of(o.values.dtype()) != sizeof(value)) return {};
+  return with_scratch(q, [=, stream = cuda_stream(q)](void* scratch, std::size_t& bytes) {
+    const int* starts = pointer<const int>(offsets);
+    return cub::DeviceSegmentedSort::StableSortPairs(
+        scratch, bytes, pointer<const float>(o.keys), pointer<float>(o.keys_out),
+        pointer<const value>(o.values), pointer<value>(o.values_out), static_cast<int>(o.keys.size()),
+        static_cast<int>(offsets.size() - 1), starts, starts + 1, stream);
+  });
+}
+
+}  // namespace lanesort::bench

@@ -1,0 +1,49 @@
+// What every .cl file of this folder may use. Each defines `u64 visit(u64 i, const job* work)`, which both
+// backends call for each i of a range, and whose results they add up. None shares code with the library.
+
+typedef struct {
+  i64 number[JOB_NUMBERS];
+  __global u8* buffer[JOB_BUFFERS];
+} job;
+
+FUNCTION u32 bits_in(i64 type) { return 8 * (u32)(type % 32); }
+FUNCTION i64 kind_of(i64 type) { return type / 32 * 32; }
+FUNCTION bool is_float(i64 type) { return type >= FLOAT_TYPE; }
+FUNCTION u64 low_bits(u32 count) { return count < 64 ? ((u64)1 << count) - 1 : ~(u64)0; }
+FUNCTION u64 sign_of(i64 type) { return (u64)1 << (bits_in(type) - 1); }
+
+FUNCTION u64 infinity_of(i64 type) {
+  if (bits_in(type) == 16) return kind_of(type) == FLOAT_TYPE ? 0x7C00 : 0x7F80;
+  return bits_in(type) == 32 ? 0x7F800000 : (u64)0x7FF << 52;
+}
+
+FUNCTION u64 load(__global const u8* elements, i64 type, u64 at) {
+  if (bits_in(type) == 8) return elements[at];
+  if (bits_in(type) == 16) return ((__global const u16*)elements)[at];
+  if (bits_in(type) == 32) return ((__global const u32*)elements)[at];
+  return ((__global const u64*)elements)[at];
+}
+
+FUNCTION void store(__global u8* elements, i64 type, u64 at, u64 bits) {
+  if (bits_in(type) == 8) elements[at] = (u8)bits;
+  if (bits_in(type) == 16) ((__global u16*)elements)[at] = (u16)bits;
+  if (bits_in(type) == 32) ((__global u32*)elements)[at] = (u32)bits;
+  if (bits_in(type) == 64) ((__global u64*)elements)[at] = bits;
+}
+
+// A number that compares as the key does: -0 equals +0, and every NaN is the largest.
+FUNCTION u64 rank_of(u64 key, i64 type) {
+  const u64 sign = sign_of(type);
+  if (!is_float(type)) return kind_of(type) == SIGNED_TYPE ? key ^ sign : key;
+  const u64 magnitude = key & (sign - 1);
+  if (magnitude > infinity_of(type)) return low_bits(bits_in(type));
+  return key & sign ? sign - magnitude : sign + magnitude;
+}
+
+// One step of SplitMix64.
+FUNCTION u64 hash(u64 x) {
+  x = (x + 1) * 0x9E3779B97F4A7C15UL;
+  x = (x ^ (x >> 30)) * 0xBF58476D1CE4E5B9UL;
+  x = (x ^ (x >> 27)) * 0x94D049BB133111EBUL;
+  return x ^ (x >> 31);
+}

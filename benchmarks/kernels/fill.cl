@@ -1,0 +1,84 @@
+// Makes element i of a dense array.
+// Numbers: type, distribution, seed, lane length, lane stride. Buffer: the array.
+
+FUNCTION float fraction_of(u64 noise) { return ((float)(u32)noise + 0.5f) * 0x1p-32f; }
+
+FUNCTION float normal_of(u64 noise) {
+  return sqrt(fabs(2.0f * log(fraction_of(noise)))) * cospi(2.0f * fraction_of(noise >> 32));
+}
+
+// Rounds toward zero. A double takes the digits that a float lacks from `noise`.
+FUNCTION u64 float_key(float value, i64 type, u64 noise) {
+  const u32 bits = as_uint(value);
+  if (bits_in(type) == 32) return bits;
+  if (kind_of(type) == BRAIN_FLOAT_TYPE) return bits >> 16;
+  const u64 sign = bits >> 31 ? sign_of(type) : 0;
+  const u64 magnitude = bits & 0x7FFFFFFF;
+  if (bits_in(type) == 64)
+    return magnitude ? sign | (magnitude + ((u64)896 << 23)) << 29 | noise >> 35 : sign;
+  if (fabs(value) < 0x1p-14f) return sign | (u32)(fabs(value) * 0x1p24f);
+  return sign | (fabs(value) < 65504.0f ? (magnitude - (112u << 23)) >> 13 : 0x7BFF);
+}
+
+FUNCTION u64 random_key(u64 noise, i64 type) {
+  return is_float(type) ? float_key(normal_of(noise), type, hash(noise)) : noise;
+}
+
+// Integers saturate at half of their range.
+FUNCTION u64 number_key(float value, i64 type, u64 noise) {
+  if (is_float(type)) return float_key(value, type, noise);
+  return value < (float)sign_of(type) ? (u64)value : sign_of(type) - 1;
+}
+
+FUNCTION u64 least_key(i64 type) {
+  if (is_float(type)) return sign_of(type) | infinity_of(type);
+  return kind_of(type) == SIGNED_TYPE ? sign_of(type) : 0;
+}
+
+// Integers climb through their whole range, and floats from -4 to 4.
+FUNCTION u64 climbing_key(u64 position, u64 length, i64 type) {
+  if (is_float(type)) return float_key((float)position * (8.0f / (float)length) - 4.0f, type, 0);
+  const u32 bits = kind_of(type) == BOOL_TYPE ? 1 : bits_in(type);
+  return least_key(type) ^ (position * (~(u64)0 / length)) >> (64 - bits);
+}
+
+// The top 20 bits are those of 1.0, or five eighths of the bits of a narrow key.
+FUNCTION u64 prefixed_key(u64 noise, i64 type) {
+  const u64 varying = low_bits(bits_in(type) < 32 ? bits_in(type) * 3 / 8 : bits_in(type) - 20);
+  return (number_key(1.0f, type, 0) & ~varying) | (noise & varying);
+}
+
+FUNCTION u64 draw(i64 distribution, i64 type, u64 seed, u64 i, u64 position, u64 length) {
+  const u64 noise = hash(seed + i);
+  const bool rare = hash(noise + 1) % 10 == 0;
+  switch (distribution) {
+    case fill_sorted: return climbing_key(position, length, type);
+    case fill_reversed: return climbing_key(length - 1 - position, length, type);
+    case fill_equal: return random_key(hash(seed), type);
+    case fill_sixteen: return random_key(hash(seed + noise % 16), type);
+    case fill_zipf: {
+      const float octaves = bits_in(type) < 32 ? (float)(bits_in(type) - 1) : 24.0f;
+      return number_key(floor(exp2(octaves * fraction_of(noise))), type, 0);
+    }
+    case fill_lognormal: {
+      const float median = is_float(type) ? 1.0f : (float)((u64)1 << bits_in(type) / 2);
+      return number_key(median * exp(2.0f * normal_of(noise)), type, hash(noise));
+    }
+    case fill_zeros: return rare ? random_key(noise, type) : 0;
+    case fill_masked: return rare ? random_key(noise, type) : least_key(type);
+    case fill_prefix: return prefixed_key(noise, type);
+    case fill_periodic: return random_key(hash(seed + position % 1024), type);
+    case fill_uniform: return is_float(type) ? float_key(fraction_of(noise), type, noise) : noise;
+    case fill_million: return is_float(type) ? float_key((float)(noise % 1000000), type, 0) : noise % 1000000;
+    case fill_positions: return position;
+    default: return random_key(noise, type);
+  }
+}
+
+FUNCTION u64 visit(u64 i, const job* work) {
+  const i64 type = work->number[0];
+  const u64 length = work->number[3];
+  const u64 key = draw(work->number[1], type, hash(work->number[2]), i, i / work->number[4] % length, length);
+  store(work->buffer[0], type, i, kind_of(type) == BOOL_TYPE ? key & 1 : key);
+  return 0;
+}

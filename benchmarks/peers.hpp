@@ -1,0 +1,33 @@
+#pragma once
+
+// The compiled peers. Each is instantiated for a few types only, and gives an empty result for the others.
+// Operands are dense; an empty view stands for no values.
+
+#include <lanesort/lanesort.hpp>
+
+#include <functional>
+
+namespace lanesort::bench {
+
+struct peer_call {
+  std::function<void()> run;
+  std::function<void()> restore;  // puts back the input of a peer that sorts in place; not timed
+};
+
+struct sort_operands {
+  any_view keys, values, keys_out, values_out;
+};
+
+// cub::DeviceRadixSort of the low `bits`, with its scratch allocated beforehand.
+peer_call cub_radix_sort(const queue& q, const sort_operands& operands, int bits);
+
+// cub::DeviceSegmentedSort, stable, with int32 offsets and its scratch allocated beforehand.
+peer_call cub_segmented_sort(const queue& q, const sort_operands& operands, const any_view& offsets);
+
+// boost::compute::sort or sort_by_key, in the outputs.
+peer_call boost_compute_sort(const queue& q, const sort_operands& operands);
+
+// std::sort of a copy on the host.
+peer_call std_sort(const queue& q, const any_view& keys);
+
+}  // namespace lanesort::bench

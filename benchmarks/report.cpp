@@ -1,0 +1,87 @@
+#include "benchmarks/report.hpp"
+
+#include <cstdio>
+#include <fstream>
+#include <stdexcept>
+
+#include "benchmarks/json.hpp"
+
+namespace lanesort::bench {
+namespace {
+
+// The budget is a time that stands in for a peer.
+std::vector<target> targets_on(const device& where, const goals& wanted, measurement& result) {
+  if (!where.is_gpu()) return wanted.cpu;
+  if (where.backend() == backend::cuda) return wanted.cuda;
+  std::vector<target> targets = wanted.opencl_gpu;
+  if (wanted.h100_microseconds > 150) {
+    result.peers["budget"] = wanted.h100_microseconds / 0.65;
+    targets.push_back({"budget", 1});
+  }
+  return targets;
+}
+
+}  // namespace
+
+void report::begin(const device& where) {
+  std::printf("%s, %s\n%-40s %10s %9s %6s %11s %-6s peer us (its time / ours) [target]\n", where.id().c_str(),
+              where.name().c_str(), "case", "us", "ps/item", "floor", "scratch MiB", "check");
+}
+
+void report::add(const device& where, const named_case& ran, measurement result) {
+  const std::vector<target> targets = targets_on(where, ran.wanted, result);
+  double elements = 1;
+  for (const i64 extent : ran.task.shape) elements *= static_cast<double>(extent);
+  const double floor = where.is_gpu() ? static_cast<double>(result.bytes) / bandwidth_ / 1e3 : 0;
+
+  std::printf("%-40s %10.1f %9.1f ", ran.name.c_str(), result.microseconds,
+              1e6 * result.microseconds / elements);
+  if (floor > 0) {
+    std::printf("%5.0f%%", 100 * floor / result.microseconds);
+  } else {
+    std::printf("%6s", "-");
+  }
+  std::printf(" %11.1f %-6s", static_cast<double>(result.scratch_bytes) / (1 << 20),
+              result.correct ? (*result.correct ? "ok" : "WRONG") : "-");
+  for (const auto& [peer, time] : result.peers) {
+    std::printf(" %s %.1f (%.2f)", peer.c_str(), time, time / result.microseconds);
+  }
+
+  if (floor > 0) result.peers["floor"] = floor;
+  std::vector<json> verdicts;
+  for (const auto& [peer, ratio] : targets) {
+    const bool timed = result.peers.contains(peer);
+    const bool met = timed && result.peers[peer] >= ratio * result.microseconds;
+    std::printf(" [%g %s: %s]", ratio, peer.c_str(), timed ? (met ? "met" : "MISSED") : "not run");
+    verdicts.push_back(json::object({{"peer", peer}, {"ratio", ratio}, {"met", timed ? json(met) : json()}}));
+  }
+  std::printf("%s%s\n", result.note.empty() ? "" : " ", result.note.c_str());
+  std::fflush(stdout);
+
+  if (json_path_.empty()) return;
+  std::map<std::string, double> ratios = result.peers;
+  for (auto& [peer, time] : ratios) time /= result.microseconds;
+  const json record = json::object({{"device", where.id()},
+                                    {"device_name", where.name()},
+                                    {"case", ran.name},
+                                    {"operation", ran.task.operation},
+                                    {"shape", json::array(ran.task.shape)},
+                                    {"type", short_name(ran.task.type)},
+                                    {"axis", ran.task.axis},
+                                    {"distribution", ran.task.distribution},
+                                    {"settings", json::object(ran.task.settings)},
+                                    {"microseconds", result.microseconds},
+                                    {"bytes", result.bytes},
+                                    {"scratch_bytes", result.scratch_bytes},
+                                    {"correct", result.correct ? json(*result.correct) : json()},
+                                    {"peer_microseconds", json::object(result.peers)},
+                                    {"ratios", json::object(ratios)},
+                                    {"targets", json::array(verdicts)},
+                                    {"note", result.note}});
+  records_.append(records_.empty() ? "" : ",\n").append(record.text());
+  if (!(std::ofstream(json_path_) << "[\n" << records_ << "\n]" << std::endl)) {
+    throw std::runtime_error("cannot write " + json_path_);
+  }
+}
+
+}  // namespace lanesort::bench

@@ -1,0 +1,55 @@
+#pragma once
+
+// One device as the benchmark uses it: a queue, a clock, and the kernels of kernels/.
+
+#include <lanesort/lanesort.hpp>
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <initializer_list>
+#include <memory>
+
+#include "benchmarks/kernels/job.h"
+
+namespace lanesort::bench {
+
+using i64 = std::int64_t;
+using u64 = std::uint64_t;
+using job_numbers = std::array<i64, JOB_NUMBERS>;
+using job_buffers = std::initializer_list<any_view>;  // an empty view becomes a null pointer
+
+// A type as kernels/elements.h reads it.
+i64 type_code(dtype type);
+
+class rig {
+ public:
+  explicit rig(const device& where);
+  virtual ~rig() = default;
+
+  const queue q;
+
+  // Enqueues `visit` of kernels/<stem>.cl for each i below `count`.
+  virtual void launch(const char* stem, i64 count, const job_numbers& numbers, job_buffers buffers) = 0;
+
+  // The same, and waits for the sum of what it returns.
+  u64 sum(const char* stem, i64 count, const job_numbers& numbers, job_buffers buffers);
+
+  // The microseconds that one run of `call` takes from a cold cache.
+  double time(const std::function<void()>& call);
+
+ protected:
+  virtual double elapsed(const std::function<void()>& call) = 0;
+
+  const unsigned blocks_, threads_;
+  const array<u64> totals_;  // one for each thread
+
+ private:
+  const array<std::uint32_t> ballast_;  // larger than the cache
+};
+
+std::unique_ptr<rig> open_rig(const device& where);
+std::unique_ptr<rig> open_cuda_rig(const device& where);
+std::unique_ptr<rig> open_opencl_rig(const device& where);
+
+}  // namespace lanesort::bench

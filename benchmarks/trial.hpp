@@ -1,0 +1,75 @@
+#pragma once
+
+// One problem on one device, as an operation of cases/ sees it. The operation makes its operands, times
+// lanesort, checks the result, and then times the peers, which may overwrite the outputs.
+
+#include <optional>
+#include <set>
+
+#include "benchmarks/cases.hpp"
+#include "benchmarks/peers.hpp"
+#include "benchmarks/rig.hpp"
+#include "benchmarks/torch_peer.hpp"
+
+namespace lanesort::bench {
+
+struct method {
+  int runs = 11;
+  int warm_ups = 1;
+  bool check = true;
+  std::set<std::string> peers = {"torch", "cub", "boost", "std"};
+};
+
+struct measurement {
+  double microseconds = 0;
+  i64 bytes = 0;  // of the inputs and outputs
+  std::size_t scratch_bytes = 0;
+  std::optional<bool> correct;
+  std::map<std::string, double> peers;  // their microseconds
+  std::string note;
+};
+
+class trial {
+ public:
+  trial(const problem& asked, rig& device, const method& how, torch_peer& torch);
+
+  const problem& task;
+  rig& on;
+  const queue& q;
+  measurement result;
+
+  i64 setting(const std::string& name, i64 otherwise) const;
+  i64 lane_length() const;
+  i64 lane_stride() const;  // in a dense array of the problem's shape
+
+  // Dense arrays that live as long as the trial. Inputs and outputs count toward the floor.
+  any_view input();  // of the problem's shape, type and distribution
+  any_view input(const dims& shape, dtype type, const std::string& distribution = "random");
+  any_view output(const dims& shape, dtype type);
+  any_view spare(const dims& shape, dtype type);
+  void fill(const any_view& elements, const std::string& distribution);
+
+  // The outputs are scrambled before the last run, so that the check sees the work of a timed one.
+  void time(const std::function<void(const queue&)>& call);
+  void check(const std::function<bool()>& is_correct);
+
+  // Whether "cub", "torch", "boost" or "std" was asked for and runs on this kind of device.
+  bool wants(const std::string& peer) const;
+  void time_peer(const std::string& peer, const peer_call& call);
+
+  // Times Python code, in which x0, x1, ... hold the bits of the inputs. `setup` runs once, before.
+  void time_torch(const std::string& code, const std::string& setup = "");
+
+ private:
+  job_numbers recipe(const any_view& elements, const std::string& distribution);
+  double median_time(const std::function<void()>& call, const std::function<void(bool last)>& before);
+
+  const method& how_;
+  torch_peer& torch_;
+  std::vector<std::shared_ptr<any_view>> arrays_;
+  std::vector<torch_input> inputs_;
+  std::vector<any_view> outputs_;
+  i64 next_seed_ = 0;
+};
+
+}  // namespace lanesort::bench
