@@ -37,6 +37,6 @@ struct device_profile {
 };
 
 // The shared memory that every kernel gets as `spare`, for kernels/block.cl and the portable kernels/warp.cl.
-constexpr u32 spare_bytes(u32 portable_threads) { return 4 * (2 * WARP + portable_threads); }
+constexpr u32 spare_bytes(u32 portable_threads) { return 4 * (BLOCK_WORDS + portable_threads); }
 
 }  // namespace lanesort::detail

@@ -15,6 +15,7 @@
 #define ROLLED _Pragma("unroll 1")
 #define UNSIGNED_OF(bytes) unsigned_of<bytes>
 #define WORD_OF(bytes) unsigned_of<(bytes) == 8 ? 8 : 4>
+#define LOW_BYTES(bytes, number) low_bytes<bytes>(number)
 #define NATIVE_WARPS 1
 
 // The compiler infers address spaces.
@@ -28,6 +29,16 @@ using unsigned_of = std::conditional_t<
     bytes == 16, uint4,
     std::conditional_t<bytes == 8, u64,
                        std::conditional_t<bytes == 4, u32, std::conditional_t<bytes == 2, u16, u8>>>>;
+
+// A number as an unsigned integer of up to 8 bytes; 0 at 16.
+template <int bytes>
+FUNCTION unsigned_of<bytes> low_bytes(u64 number) {
+  if constexpr (bytes == 16) {
+    return {};
+  } else {
+    return static_cast<unsigned_of<bytes>>(number);
+  }
+}
 
 FUNCTION u32 thread_index() { return threadIdx.x; }
 FUNCTION u32 block_index() { return blockIdx.x; }

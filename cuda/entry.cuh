@@ -11,7 +11,7 @@ namespace lanesort::detail {
 template <class Body, int max_threads, int min_blocks, class Arguments, class Shared, class... Buffers>
 __global__ void __launch_bounds__(max_threads, min_blocks)
     entry(const __grid_constant__ Arguments arguments, Buffers... buffers) {
-  __shared__ u32 spare[2 * WARP];
+  __shared__ u32 spare[BLOCK_WORDS];
   extern __shared__ uint4 dynamic_shared[];
 #if __CUDA_ARCH__ >= 900
   // A launch may start while the one before it drains. It touches no memory until that one is done.

@@ -30,4 +30,7 @@ BEGIN_SHARED_TYPES
 // A warp is 32 consecutive threads of a block, whatever the hardware's own width is.
 enum { WARP = 32 };
 
+// The words of a kernel's `spare` shared memory through which its warps exchange values.
+enum { BLOCK_WORDS = 4 * WARP };
+
 END_SHARED_TYPES

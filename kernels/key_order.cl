@@ -53,3 +53,12 @@ FUNCTION word key_of(const key_order* order, word sorted) {
   const word total = ascending + (KEY_ONES - limit);
   return ascending > limit ? ascending : total ^ (total & KEY_SIGN ? KEY_SIGN : KEY_ONES);
 }
+
+// As key_of for a register array, in place, with one branch for all of it.
+FUNCTION void keys_of(const key_order* order, word* words, const int count) {
+  if (KEY_BYTES == 1 || order->kind == ORDER_INTEGERS) {
+    UNROLL for (int j = 0; j < count; ++j) words[j] ^= (word)order->flip;
+  } else {
+    UNROLL for (int j = 0; j < count; ++j) words[j] = key_of(order, words[j]);
+  }
+}

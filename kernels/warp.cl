@@ -39,8 +39,8 @@ FUNCTION u32 warp_peers(u32 byte, __local u32* spare) {
 
 #else
 
-// The first 2 * WARP words of `spare` are block.cl's; then comes one for each thread.
-FUNCTION __local u32* warp_words(__local u32* spare) { return spare + (2 + warp_index()) * WARP; }
+// The first BLOCK_WORDS words of `spare` are block.cl's; then comes one for each thread.
+FUNCTION __local u32* warp_words(__local u32* spare) { return spare + BLOCK_WORDS + warp_index() * WARP; }
 
 // Shows a value to the warp. The first barrier waits for the readers of the previous one.
 FUNCTION __local u32* publish(u32 value, __local u32* spare) {

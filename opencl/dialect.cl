@@ -18,6 +18,7 @@
 #define JOINED(prefix, bytes) prefix##bytes
 #define UNSIGNED_OF(bytes) JOINED(unsigned_of_, bytes)
 #define WORD_OF(bytes) JOINED(word_of_, bytes)
+#define LOW_BYTES(bytes, number) ((UNSIGNED_OF(bytes))((bytes) == 16 ? 0 : (number)))
 typedef u8 unsigned_of_0, unsigned_of_1;
 typedef u16 unsigned_of_2;
 typedef u32 unsigned_of_4, word_of_1, word_of_2, word_of_4;

@@ -1,0 +1,72 @@
+#pragma once
+
+// The sort kernels, and the shared memory that each needs.
+
+#include "common/arithmetic.hpp"
+#include "common/instantiate.hpp"
+#include "common/kernel.hpp"
+#include "common/profile.hpp"
+#include "kernels/bitonic.h"
+#include "kernels/block_sort.h"
+#include "kernels/network_sort.h"
+#include "kernels/partition.h"
+
+namespace lanesort::detail {
+
+// The size of an `item` of kernels/items.cl.
+constexpr u32 item_bytes(u32 key_bytes, bool stable) {
+  return key_bytes <= 2 ? 4 : key_bytes + (stable ? 4 : 0);
+}
+
+constexpr u32 item_bytes(const parameter_values& key_bytes_and_stable) {
+  return item_bytes(static_cast<u32>(key_bytes_and_stable[0]), key_bytes_and_stable[1] != 0);
+}
+
+// The keys that the sample sort takes; narrower ones are radix sorted.
+using wide_key_widths = value_list<4, 8>;
+
+// The items of a thread.
+using network_items = value_list<4, 8, 10, 12, 16>;
+inline constexpr int tile_items = 17;
+inline constexpr int histogram_items = 16;
+constexpr int reorder_items(int key_bytes, int value_bytes) { return key_bytes + value_bytes <= 8 ? 16 : 8; }
+
+inline constexpr kernel<network_sort_arguments, 4> network_sort_kernel(
+    "network_sort", {"KEY_BYTES", "STABLE", "ITEMS"}, [](const parameter_values& values) {
+      const u32 bytes = item_bytes(values) * static_cast<u32>(values[2]);
+      return occupancy{256, bytes <= 64 ? 5 : bytes <= 128 ? 3 : 2};
+    });
+
+inline constexpr kernel<block_sort_arguments, 7> block_sort_kernel(
+    "block_sort", {"KEY_BYTES", "STABLE", "ITEMS"}, [](const parameter_values& values) {
+      return item_bytes(values) > 8 ? occupancy{512, 1} : occupancy{1024, 1};
+    });
+
+inline constexpr kernel<sample_arguments, 4> sample_kernel("sample", {"KEY_BYTES", "ITEMS"},
+                                                           [](const parameter_values&) {
+                                                             return occupancy{512, 1};
+                                                           });
+inline constexpr kernel<histogram_arguments, 5> histogram_kernel("histogram", {"KEY_BYTES", "ITEMS"});
+inline constexpr kernel<scan_chunks_arguments, 2> scan_chunks_kernel("scan_chunks");
+inline constexpr kernel<reorder_arguments, 9> reorder_kernel("reorder",
+                                                             {"KEY_BYTES", "VALUE_BYTES", "STABLE", "ITEMS"});
+inline constexpr kernel<serial_histogram_arguments, 2> serial_histogram_kernel("serial_histogram",
+                                                                               {"KEY_BYTES"});
+inline constexpr kernel<serial_reorder_arguments, 6> serial_reorder_kernel("serial_reorder", {"KEY_BYTES"});
+inline constexpr kernel<bitonic_tile_arguments, 5> bitonic_tile_kernel("bitonic_tile", {"KEY_BYTES"});
+inline constexpr kernel<bitonic_step_arguments, 2> bitonic_step_kernel("bitonic_step", {"KEY_BYTES"});
+
+// For `sort_tile` in a block of this size, where each item's slot has this many bytes.
+constexpr u32 tile_shared_bytes(u32 threads, u32 slot_bytes) {
+  return threads * tile_items * slot_bytes + 16;
+}
+
+// The most threads, in whole warps and at least one, that stay within a limit and whose shared memory fits.
+template <class SharedBytes>
+constexpr u32 threads_that_fit(const device_profile& device, u32 limit, SharedBytes shared_bytes) {
+  u32 threads = std::min(limit, device.max_threads) / WARP * WARP;
+  while (threads > WARP && shared_bytes(threads) > device.shared_bytes) threads -= WARP;
+  return threads;
+}
+
+}  // namespace lanesort::detail

@@ -1,0 +1,89 @@
+// The plans of one launch: short lanes in registers, and a lane to a block.
+
+#include <cstdlib>
+
+#include "common/sort/task.hpp"
+
+namespace lanesort::detail {
+namespace {
+
+struct team_shape {
+  u32 bits;
+  u32 items;
+};
+
+// The team with the least room that holds a lane; of two with equal room, the one with fewer threads.
+team_shape smallest_team(u64 length) {
+  team_shape best{};
+  for_each_value(network_items{}, [&]<u32 items>() {
+    const u32 bits = log2_up(divide_up<u64>(length, items));
+    if (1U << bits <= WARP && (best.items == 0 || items << bits <= best.items << best.bits))
+      best = {bits, items};
+  });
+  return best;
+}
+
+u32 choose_walk(const sort_task& task) {
+  const layout& shape = task.operands.shape;
+  bool packed = shape.rank <= 2;
+  for (std::size_t k = 0; k < MAX_OPERANDS; ++k) {
+    if (!task.memory[k]) continue;
+    packed &= shape.axis[0].stride[k] == 1 &&
+              (shape.rank == 1 || shape.axis[1].stride[k] == static_cast<i64>(task.length));
+  }
+  if (packed) return WALK_PACKED;
+  const int written = task.memory[PAYLOAD_OUT] ? PAYLOAD_OUT : KEYS_OUT;
+  const bool across =
+      shape.rank > 1 && std::abs(shape.axis[1].stride[written]) < std::abs(shape.axis[0].stride[written]);
+  return across ? WALK_ACROSS_LANES : WALK_ALONG_LANES;
+}
+
+// A slot of a tile holds an item, and later a key and a value.
+u32 slot_bytes(const sort_task& task) {
+  return std::max(item_bytes(task.key_bytes, task.stable), task.key_bytes + task.operands.value_bytes);
+}
+
+parameter_values on_chip_parameters(const sort_task& task, u32 items) {
+  return {task.key_parameter(), task.stable, static_cast<int>(items)};
+}
+
+}  // namespace
+
+void plan_network_sort(plan& out, const sort_task& task) {
+  const team_shape team = smallest_team(task.length);
+  const u32 walk = choose_walk(task);
+  const auto shared_bytes = [&](u32 threads) {
+    const u32 elements = threads * team.items;
+    const u32 staged = task.key_bytes + (task.stable ? 4 : 0) + task.operands.value_bytes;
+    const u32 exchanged =
+        out.device.native_warps || team.bits == 0 ? 0 : item_bytes(task.key_bytes, task.stable);
+    return round_up(elements + elements / WARP, 16) * staged + elements * exchanged;
+  };
+  // Across lanes, a larger block reads more of each cache line.
+  const u32 wanted = sort_tunings[out.device.row].network_threads * (walk == WALK_ACROSS_LANES ? 2 : 1);
+  const u32 threads = threads_that_fit(out.device, wanted, shared_bytes);
+  out.add(network_sort_kernel, on_chip_parameters(task, team.items),
+          {divide_up<u64>(task.lanes, threads >> team.bits), threads, shared_bytes(threads)},
+          {task.operands, task.lanes, team.bits, walk}, task.memory);
+}
+
+u32 tile_capacity(const device_profile& device, const sort_task& task, u32 thread_limit) {
+  const occupancy largest = block_sort_kernel.occupancy_of(on_chip_parameters(task, tile_items));
+  return tile_items *
+         threads_that_fit(device, std::min(thread_limit, static_cast<u32>(largest.threads)),
+                          [&](u32 threads) { return tile_shared_bytes(threads, slot_bytes(task)); });
+}
+
+grid_shape block_sort_grid(const sort_task& task, u64 blocks, u32 capacity) {
+  const u32 threads = round_up<u32>(divide_up<u32>(capacity, tile_items), WARP);
+  return {blocks, threads, tile_shared_bytes(threads, slot_bytes(task))};
+}
+
+void plan_block_sort(plan& out, const sort_task& task) {
+  const auto& [keys, values, keys_out, payload_out] = task.memory;
+  out.add(block_sort_kernel, on_chip_parameters(task, tile_items),
+          block_sort_grid(task, task.lanes, static_cast<u32>(task.length)), {task.operands, 0, 1},
+          {keys, values, keys_out, payload_out});
+}
+
+}  // namespace lanesort::detail

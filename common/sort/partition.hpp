@@ -1,0 +1,72 @@
+#pragma once
+
+// The passes that the radix sort and the sample sort are made of; see kernels/partition.h.
+
+#include "common/sort/task.hpp"
+
+namespace lanesort::detail {
+
+// The keys and the payload of all lanes, before or after a pass. Either may be absent.
+struct lane_storage {
+  region keys;
+  region payload;
+  stride_column key_strides;
+  stride_column payload_strides;
+  u32 payload_bytes;
+};
+
+lane_storage inputs_of(const sort_task& task);
+lane_storage outputs_of(const sort_task& task);
+
+// Dense scratch. Indices travel in the narrowest type that holds them.
+lane_storage scratch_for(plan& out, const sort_task& task);
+u32 carried_bytes(const sort_task& task);
+
+// The task's operands, reading one storage and writing another.
+sort_operands operands_between(const sort_task& task, const lane_storage& from, const lane_storage& to);
+
+// What stays the same from pass to pass.
+class partitioner {
+ public:
+  // Unless `in_order`, a pass writes words, and a bucket's keys in any order.
+  partitioner(plan& out, const sort_task& task, bool in_order);
+
+  u32 max_bucket_bits() const { return max_bucket_bits_; }
+
+  // A pass's arguments but for its operands, its digit and its samples.
+  partition_arguments shape_of_pass(u32 segment_bits, u32 bucket_bits) const;
+
+  // Call for each pass, and then take the scratch, before adding any.
+  void reserve(const partition_arguments& pass);
+  void take_scratch();
+
+  region totals() const { return totals_; }
+
+  // The tables of a pass of the sample sort. A pass by digit has none.
+  struct tables {
+    region segment_ends;
+    region rules;
+    region bucket_ends;
+  };
+  void add_pass(const partition_arguments& pass, const lane_storage& from, const lane_storage& to,
+                const tables& sampled = {}) const;
+
+ private:
+  u32 reorder_shared_bytes(u32 threads, u32 bucket_bits) const;
+  void add_scan(const partition_arguments& pass) const;
+
+  plan& out_;
+  const sort_task& task_;
+  const sort_tuning& tuning_;
+  bool in_order_;
+  u32 value_bytes_;
+  u32 items_;
+  u32 threads_ = 1;
+  u32 max_bucket_bits_;
+  u64 count_entries_ = 0;
+  u64 total_entries_ = 0;
+  region counts_;
+  region totals_;
+};
+
+}  // namespace lanesort::detail

@@ -1,0 +1,36 @@
+// A stable partition by each digit in turn, from the least significant up.
+
+#include "common/sort/partition.hpp"
+
+namespace lanesort::detail {
+
+void plan_radix_sort(plan& out, const sort_task& task) {
+  partitioner passes(out, task, true);
+
+  // Short lanes take narrow digits, so that their counts stay smaller than their keys.
+  const u32 bits = task.end_bit - task.first_bit;
+  const u32 widest = std::min(passes.max_bucket_bits(), std::max(log2_up(task.length), 6U) - 4);
+  // A pass cannot write what it reads.
+  const u32 count = std::max(divide_up(bits, widest), task.in_place ? 2U : 1U);
+  const u32 digit_bits = std::max(divide_up(bits, count), 2U);
+
+  partition_arguments pass = passes.shape_of_pass(0, digit_bits);
+  passes.reserve(pass);
+  passes.take_scratch();
+
+  std::array<lane_storage, 2> scratch{};
+  for (u32 i = 0; i < std::min(count - 1, 2U); ++i) scratch[i] = scratch_for(out, task);
+
+  lane_storage from = inputs_of(task);
+  for (u32 i = 0; i < count; ++i) {
+    const lane_storage to = i + 1 == count ? outputs_of(task) : scratch[i % 2];
+    pass.operands = operands_between(task, from, to);
+    // Bits that a pass takes again, or that lie outside the range, leave the order as it is.
+    pass.digit_shift =
+        static_cast<u16>(std::min(task.first_bit + i * digit_bits, 8 * task.key_bytes - digit_bits));
+    passes.add_pass(pass, from, to);
+    from = to;
+  }
+}
+
+}  // namespace lanesort::detail

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <lanesort/sort.hpp>
+
+#include "common/plan.hpp"
+#include "common/shapes.hpp"
+
+namespace lanesort::detail {
+
+// The operands of any sort. Those that a call lacks are null; a payload without values is the indices.
+struct sort_views {
+  const any_view* keys;
+  const any_view* values;
+  const any_view* keys_out;
+  const any_view* payload_out;
+};
+
+// For checked, non-empty operands.
+void plan_sort(plan& out, const sort_views& views, const sort_options& options);
+
+}  // namespace lanesort::detail

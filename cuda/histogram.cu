@@ -1,0 +1,13 @@
+#include "common/sort/kernels.hpp"
+#include "cuda/entry.cuh"
+
+namespace lanesort::detail {
+
+template <int KEY_BYTES, int ITEMS>
+struct histogram_body {
+#include "kernels/histogram.cl"
+};
+
+LANESORT_INSTANCES(histogram) { LANESORT_BUILD_SINGLE_TEMPLATE(histogram, key_widths, histogram_items); }
+
+}  // namespace lanesort::detail

@@ -1,0 +1,17 @@
+#include "common/sort/kernels.hpp"
+#include "cuda/entry.cuh"
+
+namespace lanesort::detail {
+
+template <int KEY_BYTES, int STABLE, int ITEMS>
+struct network_sort_body {
+#include "kernels/network_sort.cl"
+};
+
+LANESORT_INSTANCES(network_sort) {
+  for_each_value(network_items{}, [&]<int items>() {
+    LANESORT_BUILD_DOUBLE_TEMPLATE(network_sort, key_widths, both_ways, items);
+  });
+}
+
+}  // namespace lanesort::detail

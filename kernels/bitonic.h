@@ -1,0 +1,24 @@
+#pragma once
+
+// The bitonic sort of any length. Every comparator puts the lesser element first, so those that reach past a
+// lane's end have nothing to do and no padding is stored. Indices run over lanes of 2^lane_bits places.
+
+#include "sort_operands.h"
+
+BEGIN_SHARED_TYPES
+
+typedef struct {
+  sort_operands operands;  // lanes of any rank
+  u64 lanes;
+  u64 length;
+  u32 lane_bits;
+  u32 tile_bits;
+  u32 stage;     // this launch works towards sorted runs of 2^stage
+  u32 distance;  // bitonic_step: its comparators span 2^distance
+  u32 stable;    // positions break ties
+  u32 unused;
+} bitonic_arguments;
+
+typedef bitonic_arguments bitonic_tile_arguments, bitonic_step_arguments;
+
+END_SHARED_TYPES

@@ -1,0 +1,62 @@
+#pragma once
+
+// From a word to its bucket, under a segment's rule. Parameters: KEY_BYTES, ITEMS.
+
+#include "chunks.cl"
+#include "linear_map.cl"
+
+// A range is cut finer than into buckets, which keeps the map's multiplier precise.
+enum { FINE_BITS = 7 };
+
+typedef struct {
+  u32 method;
+  word high;
+  linear_map map;
+} classifier;
+
+FUNCTION __global segment_rule* rule_of(const partition_arguments* a, __global u8* rules, u32 segment) {
+  return (__global segment_rule*)(rules + segment * ((u64)sizeof(segment_rule) +
+                                                     (sizeof(bucket_rule) << a->bucket_bits)));
+}
+
+FUNCTION __global bucket_rule* bucket_rules(__global segment_rule* rule) {
+  return (__global bucket_rule*)(rule + 1);
+}
+
+FUNCTION linear_map map_of_range(const partition_arguments* a, word low, word high) {
+  return make_linear_map(low, high, 1u << (a->bucket_bits + FINE_BITS));
+}
+
+// Also copies the search tree to shared memory, so a barrier must follow.
+FUNCTION classifier load_classifier(const partition_arguments* a, __global u8* rules, u32 segment,
+                                    __local word* tree) {
+  classifier c = {BY_DIGIT, 0, {0, 0, 0}};
+  if (!rules) return c;
+  __global segment_rule* rule = rule_of(a, rules, segment);
+  if (thread_index() >> a->bucket_bits == 0)
+    tree[thread_index()] = (word)bucket_rules(rule)[thread_index()].splitter;
+  c.method = rule->method;
+  c.high = (word)rule->high;
+  if (c.method == BY_RANGE) c.map = map_of_range(a, (word)rule->low, c.high);
+  return c;
+}
+
+FUNCTION u32 bucket_in_range(classifier c, word key) {
+  return bin_of(c.map, min(max(key, c.map.low), c.high)) >> FINE_BITS;
+}
+
+FUNCTION void classify(const partition_arguments* a, classifier c, __local const word* tree,
+                       const word* words, u32* bucket) {
+  if (c.method == BY_RANGE) {
+    UNROLL for (int j = 0; j < ITEMS; ++j) bucket[j] = bucket_in_range(c, words[j]);
+  } else if (c.method == BY_DIGIT) {
+    UNROLL for (int j = 0; j < ITEMS; ++j) bucket[j] = digit_of(a, words[j]);
+  } else {
+    const word root = tree[1];
+    UNROLL for (int j = 0; j < ITEMS; ++j) bucket[j] = words[j] > root ? 3 : 2;
+    ROLLED for (u32 level = 1; level < a->bucket_bits; ++level) {
+      UNROLL for (int j = 0; j < ITEMS; ++j) bucket[j] = 2 * bucket[j] + (words[j] > tree[bucket[j]]);
+    }
+    UNROLL for (int j = 0; j < ITEMS; ++j) bucket[j] -= 1u << a->bucket_bits;
+  }
+}

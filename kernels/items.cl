@@ -1,0 +1,62 @@
+#pragma once
+
+// An item is what the on-chip sorts compare: an order word and, if STABLE, below it the key's position, which
+// makes all items differ. Beside a key of one or two bytes a position has 16 bits.
+// Parameters: KEY_BYTES, STABLE.
+
+#include "key_order.cl"
+
+enum { LIMBS = KEY_BYTES <= 2 ? 1 : KEY_BYTES / 4 + STABLE };
+
+typedef struct ALIGNED(LIMBS == 2 ? 8 : 4) {
+  u32 limb[LIMBS];  // the least significant first
+} item;
+
+FUNCTION u64 top_limbs(item x) { return upsample(x.limb[LIMBS - 1], x.limb[LIMBS > 1 ? LIMBS - 2 : 0]); }
+
+FUNCTION item make_item(word key, u32 position) {
+  item made;
+  made.limb[0] = position;
+  made.limb[LIMBS > 1 ? STABLE : 0] = STABLE && LIMBS == 1 ? (u32)key << 16 | position : (u32)key;
+  if (KEY_BYTES == 8) made.limb[LIMBS - 1] = (u32)((u64)key >> 32);
+  return made;
+}
+
+// Not less than any item: it pads a tile.
+FUNCTION item last_item() {
+  item made;
+  UNROLL for (int i = 0; i < LIMBS; ++i) made.limb[i] = ~0u;
+  return made;
+}
+
+FUNCTION word item_word(item x) {
+  if (KEY_BYTES == 8) return (word)top_limbs(x);
+  return STABLE && LIMBS == 1 ? x.limb[0] >> 16 : x.limb[LIMBS - 1];
+}
+
+FUNCTION u32 item_position(item x) { return LIMBS == 1 ? x.limb[0] & 0xFFFF : x.limb[0]; }
+
+FUNCTION bool item_less(item a, item b) {
+  if (LIMBS == 1) return a.limb[0] < b.limb[0];
+  if (LIMBS == 2) return top_limbs(a) < top_limbs(b);
+  return (top_limbs(a) < top_limbs(b)) | ((top_limbs(a) == top_limbs(b)) & (a.limb[0] < b.limb[0]));
+}
+
+FUNCTION item choose(bool first, item a, item b) {
+  UNROLL for (int i = 0; i < LIMBS; ++i) b.limb[i] = first ? a.limb[i] : b.limb[i];
+  return b;
+}
+
+FUNCTION item lesser_or_greater(item a, item b, bool greater) {
+  if (LIMBS > 1) return choose(item_less(a, b) != greater, a, b);
+  a.limb[0] = greater ? max(a.limb[0], b.limb[0]) : min(a.limb[0], b.limb[0]);
+  return a;
+}
+
+// Leaves the lesser item in `low`.
+FUNCTION void order_pair(item* low, item* high) {
+  const item a = *low;
+  const item b = *high;
+  *low = lesser_or_greater(a, b, false);
+  *high = lesser_or_greater(a, b, true);
+}

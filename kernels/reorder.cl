@@ -1,0 +1,187 @@
+// Moves the keys of a chunk, and their values, to their buckets. Each tile is first gathered by bucket in
+// shared memory, so that its writes coalesce. With STABLE the keys keep their bits and their order within a
+// bucket; without, they are written as words and have no values. Parameters: KEY_BYTES, VALUE_BYTES, STABLE,
+// ITEMS.
+
+#include "block.cl"
+#include "buckets.cl"
+#include "ranking.cl"
+#include "stripes.cl"
+
+typedef UNSIGNED_OF(VALUE_BYTES) value_bits;
+
+// The block's shared memory. With STABLE the counters, a row for each warp, lie where the tile later does.
+typedef struct {
+  __local i64* displacement;  // from a slot of the tile to a position of the lane, by bucket
+  __local word* tree;
+  __local u32* counters;
+  __local value_bits* values;
+  __local key_bits* keys;
+  __local u8* buckets;
+} stage;
+
+FUNCTION stage make_stage(__local u8* shared, u32 buckets) {
+  const u32 tile = block_threads() * ITEMS;
+  stage s;
+  s.displacement = (__local i64*)shared;
+  s.tree = (__local word*)(shared + 8 * buckets);
+  s.counters = (__local u32*)(shared + 16 * buckets);
+  s.values = (__local value_bits*)(s.counters + (STABLE ? 0 : buckets + 4));
+  s.keys = (__local key_bits*)((__local u8*)s.values + VALUE_BYTES * tile);
+  s.buckets = (__local u8*)(s.keys + tile);
+  return s;
+}
+
+// Where this thread's bucket starts in the lane. One block of the segment also writes where the buckets end.
+FUNCTION u64 find_bucket_start(const partition_arguments* a, chunk mine, __global u8* rules,
+                               __global const u64* totals, __global u64* bucket_ends, __local u32* spare) {
+  const u32 bucket = thread_index();
+  const bool has_bucket = bucket >> a->bucket_bits == 0;
+  const u64 total = has_bucket ? totals[entry_of(a, mine.segment, bucket)] : 0;
+  u64 start = mine.segment_start;
+  if (a->operands.shape.axis[0].extent >> 32 == 0) {
+    start += block_exclusive_sum((u32)total, spare);
+  } else {
+    start += block_exclusive_sum((u32)total & 0xFFFFFF, spare);
+    start += (u64)block_exclusive_sum((u32)(total >> 24), spare) << 24;
+  }
+  if (has_bucket && bucket_ends && block_index() % a->chunks == 0) {
+    const bucket_rule rule = bucket_rules(rule_of(a, rules, mine.segment))[bucket];
+    const u64 owned = totals[entry_of(a, mine.segment, rule.owner)];
+    const u32 sharers_after = rule.owner + rule.sharers - 1 - bucket;
+    bucket_ends[entry_of(a, mine.segment, bucket)] = start + total - owned * sharers_after / rule.sharers;
+  }
+  return start;
+}
+
+// Turns the counters into the slots at which their keys start. Returns the keys of this thread's bucket.
+FUNCTION u32 assign_slots(stage s, u32 buckets, u64 cursor, __local u32* spare) {
+  const u32 rows = thread_index() >= buckets ? 0 : STABLE ? block_threads() / WARP : 1;
+  __local u32* column = s.counters + thread_index();
+  u32 size = 0;
+  for (u32 row = 0; row < rows; ++row) size += column[row * buckets];
+  u32 slot = block_exclusive_sum(size, spare);
+  if (rows != 0) s.displacement[thread_index()] = (i64)cursor - slot;
+  for (u32 row = 0; row < rows; ++row) {
+    const u32 in_row = column[row * buckets];
+    column[row * buckets] = slot;
+    slot += in_row;
+  }
+  return size;
+}
+
+// Without values to read, the payload is each key's position.
+FUNCTION void load_values(value_bits* values, span from, u64 position, u32 count) {
+  __global const value_bits* first =
+      (__global const value_bits*)from.payload + first_in_stripe() * from.payload_stride;
+  if (from.payload && from.payload_stride == 1 && holds(ITEMS - 1, count)) {
+    UNROLL for (int j = 0; j < ITEMS; ++j) values[j] = first[j * WARP];
+  } else {
+    UNROLL for (int j = 0; j < ITEMS; ++j) {
+      values[j] = LOW_BYTES(VALUE_BYTES, position + first_in_stripe() + j * WARP);
+      if (from.payload && holds(j, count)) values[j] = first[j * WARP * from.payload_stride];
+    }
+  }
+}
+
+FUNCTION void write_element(stage s, span to, u32 slot, u32 bucket) {
+  const i64 position = s.displacement[bucket] + slot;
+  if (to.keys) to.keys[position * to.key_stride] = s.keys[slot];
+  if (VALUE_BYTES == 4 && to.payload_bytes == 8) {
+    ((__global u64*)to.payload)[position * to.payload_stride] = ((__local u32*)s.values)[slot];
+  } else if (VALUE_BYTES != 0) {
+    ((__global value_bits*)to.payload)[position * to.payload_stride] = s.values[slot];
+  }
+}
+
+// The usual case, with nothing to test or multiply.
+FUNCTION void write_dense_element(stage s, span to, int j, u32 bucket) {
+  const i64 displacement = s.displacement[bucket];
+  const u32 slot = first_in_stripe() + j * WARP;
+  (to.keys + first_in_stripe() + displacement)[j * WARP] = s.keys[slot];
+  if (VALUE_BYTES != 0)
+    ((__global value_bits*)to.payload + first_in_stripe() + displacement)[j * WARP] = s.values[slot];
+}
+
+FUNCTION void run(const reorder_arguments* a, __local u32* spare, __local u8* shared, __global key_bits* keys,
+                  __global u8* values, __global key_bits* keys_out, __global u8* payload_out,
+                  __global const u64* segment_ends, __global u8* rules, __global const u64* counts,
+                  __global const u64* totals, __global u64* bucket_ends) {
+  const u32 buckets = 1u << a->bucket_bits;
+  const u32 tile = block_threads() * ITEMS;
+  const stage s = make_stage(shared, buckets);
+  const chunk mine = block_chunk(a, segment_ends);
+  const classifier rule = load_classifier(a, rules, mine.segment, s.tree);
+  const bool recomputes = !STABLE && rule.method == BY_RANGE;  // cheaper than staging the buckets
+  const span lane = lane_span(&a->operands, KEYS, mine.lane, keys, values);
+  const span to = lane_span(&a->operands, KEYS_OUT, mine.lane, keys_out, payload_out);
+  const bool dense =
+      !STABLE || (to.keys && to.key_stride == 1 &&
+                  (VALUE_BYTES == 0 || (to.payload_stride == 1 && to.payload_bytes == VALUE_BYTES)));
+
+  u64 cursor = thread_index() < buckets ? counts[entry_of(a, block_index(), thread_index())] : 0;
+  cursor += find_bucket_start(a, mine, rules, totals, bucket_ends, spare);
+
+  for (u64 first = mine.start; first < mine.end; first += tile) {
+    // Load and classify. Padding ranks last: by its place in the last bucket, or in one more bucket.
+    const u32 count = (u32)min(mine.end - first, (u64)tile);
+    const span from = span_after(lane, first);
+    word moved[ITEMS];
+    word words[ITEMS];
+    u32 place[ITEMS];
+    load_stripe(moved, from.keys, from.key_stride, count);
+    if (STABLE) {
+      words_of(&a->operands.order, moved, words, ITEMS);
+    } else if (!a->reads_words) {
+      words_of(&a->operands.order, moved, moved, ITEMS);
+    }
+    classify(a, rule, s.tree, STABLE ? words : moved, place);
+    if (count < tile) {
+      UNROLL for (int j = 0; j < ITEMS; ++j) place[j] = holds(j, count) ? place[j] : buckets - STABLE;
+    }
+
+    // Rank within the buckets. With STABLE the barrier waits for the last tile, under the counters, to be
+    // written.
+    __local u32* counters = s.counters + (STABLE ? warp_index() * buckets : 0);
+    value_bits carried[ITEMS];
+    if (STABLE) {
+      block_barrier();
+      for (u32 b = index_in_warp(); b < buckets; b += WARP) counters[b] = 0;
+      warp_barrier();
+      rank_in_order(place, counters, spare);
+      if (VALUE_BYTES != 0) load_values(carried, from, first, count);
+    } else {
+      if (thread_index() < buckets) counters[thread_index()] = 0;
+      if (thread_index() == 0) counters[buckets] = 0;
+      block_barrier();
+      rank_in_any_order(place, counters, spare);
+    }
+    block_barrier();
+    cursor += assign_slots(s, buckets, cursor, spare);
+    if (!STABLE && thread_index() == 0) counters[buckets] = count;
+    block_barrier();
+
+    // Gather by bucket.
+    UNROLL for (int j = 0; j < ITEMS; ++j) place[j] += counters[place[j] >> 16];
+    if (STABLE) block_barrier();
+    UNROLL for (int j = 0; j < ITEMS; ++j) {
+      s.keys[place[j] & 0xFFFF] = (key_bits)moved[j];
+      if (VALUE_BYTES != 0) s.values[place[j] & 0xFFFF] = carried[j];
+    }
+    if (!recomputes) {
+      UNROLL for (int j = 0; j < ITEMS; ++j) s.buckets[place[j] & 0xFFFF] = (u8)(place[j] >> 16);
+    }
+    block_barrier();
+
+    // Write.
+    if (recomputes) {
+      FOR_EACH_HELD(
+          count, write_dense_element(s, to, j, bucket_in_range(rule, s.keys[first_in_stripe() + j * WARP])));
+    } else if (dense) {
+      FOR_EACH_HELD(count, write_dense_element(s, to, j, s.buckets[first_in_stripe() + j * WARP]));
+    } else {
+      for (u32 slot = thread_index(); slot < count; slot += block_threads())
+        write_element(s, to, slot, s.buckets[slot]);
+    }
+  }
+}

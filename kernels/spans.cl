@@ -1,0 +1,36 @@
+#pragma once
+
+// Where a run of keys and its payload lie in global memory.
+
+#include "key_order.cl"
+#include "layout.cl"
+#include "sort_operands.h"
+#include "widths.cl"
+
+// Either pointer may be null.
+typedef struct {
+  __global key_bits* keys;
+  __global u8* payload;
+  i64 key_stride;
+  i64 payload_stride;
+  u32 payload_bytes;
+} span;
+
+FUNCTION span span_after(span from, u64 skipped) {
+  if (from.keys) from.keys += (i64)skipped * from.key_stride;
+  if (from.payload) from.payload += (i64)skipped * from.payload_stride * from.payload_bytes;
+  return from;
+}
+
+// A whole lane of the inputs (`operand` is KEYS) or of the outputs (KEYS_OUT).
+FUNCTION span lane_span(const sort_operands* operands, const int operand, u64 lane, __global key_bits* keys,
+                        __global u8* payload) {
+  const offsets at = locate_lane(&operands->shape, lane);
+  span found;
+  found.payload_bytes = operand == KEYS ? operands->value_bytes : operands->payload_bytes;
+  found.keys = keys ? keys + at.of[operand] : keys;
+  found.payload = payload ? payload + at.of[operand + 1] * found.payload_bytes : payload;
+  found.key_stride = operands->shape.axis[0].stride[operand];
+  found.payload_stride = operands->shape.axis[0].stride[operand + 1];
+  return found;
+}
