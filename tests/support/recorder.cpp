@@ -65,6 +65,12 @@ std::vector<kernel_variant> recording::variants() const {
   return result;
 }
 
+bool recording::adds_to(std::set<kernel_variant>& seen) const {
+  const std::size_t before = seen.size();
+  for (const recorded_launch& launched : launches) seen.insert(launched.variant);
+  return seen.size() != before;
+}
+
 recording record(const device_profile& profile, const std::function<void(const queue&)>& calls) {
   recording notes;
   calls(queue_access::make(std::make_unique<recording_queue>(profile, notes)));

@@ -3,6 +3,7 @@
 // Plans for any device, present or not: the public calls run on a queue that only takes notes.
 
 #include <functional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,9 @@ struct recording {
   i64 scratch_bytes = 0;
 
   std::vector<detail::kernel_variant> variants() const;
+
+  // Inserts the variants, and says whether any was new.
+  bool adds_to(std::set<detail::kernel_variant>& seen) const;
 };
 
 // Runs `calls` on a queue of this profile, whose arrays take no memory. Fails the test if a launch or a

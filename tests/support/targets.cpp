@@ -17,8 +17,7 @@ constexpr std::array row_names{"hopper", "nvidia", "gpu", "cpu", "miniature"};
 const std::vector<target>& open_devices() {
   static const auto& targets = *[] {
     auto* opened = new std::vector<target>;
-    const bool chosen = std::getenv("LANESORT_DEVICE") != nullptr;
-    for (const device& found : chosen ? std::vector{default_device()} : devices()) {
+    for (const device& found : chosen_devices()) {
       const queue q(found);
       opened->push_back({q, found.id(), detail::queue_access::state(q).profile});
     }
@@ -28,6 +27,12 @@ const std::vector<target>& open_devices() {
 }
 
 }  // namespace
+
+std::vector<device>& chosen_devices() {
+  static std::vector chosen =
+      std::getenv("LANESORT_DEVICE") != nullptr ? std::vector{default_device()} : devices();
+  return chosen;
+}
 
 target with_profile(const target& base, detail::device_profile profile) {
   const queue q(base.q.device());
@@ -42,7 +47,6 @@ target with_profile(const target& base, detail::device_profile profile) {
 }
 
 void on_each_row(const std::vector<tuning_row>& rows, const std::function<void(const target&)>& body) {
-  REQUIRE_MESSAGE(!open_devices().empty(), "no device was found");
   const auto run = [&](const target& on) {
     INFO("on ", on.name);
     body(on);
@@ -62,5 +66,23 @@ void on_each_row(const std::function<void(const target&)>& body) {
 }
 
 void on_each_device(const std::function<void(const target&)>& body) { on_each_row({}, body); }
+
+void on_each_gpu(const std::function<void(const target&)>& body) {
+  on_each_device([&](const target& on) {
+    if (on.q.device().is_gpu()) body(on);
+  });
+}
+
+void on_miniature_rows(const std::function<void(const target&)>& body) {
+  on_each_row({tuning_row::miniature}, [&](const target& on) {
+    if (on.profile.row == tuning_row::miniature) body(on);
+  });
+}
+
+void on_affordable_rows(const std::function<void(const target&)>& body) {
+  on_each_row([&](const target& on) {
+    if (on.q.device().is_gpu() || on.profile.row == tuning_row::miniature) body(on);
+  });
+}
 
 }  // namespace lanesort::test

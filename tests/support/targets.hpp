@@ -19,14 +19,27 @@ struct target {
   detail::device_profile profile;
 };
 
-// Runs `body` on each device, or on the one that LANESORT_DEVICE names, with the device's own tuning row.
+// Every device, or the one that LANESORT_DEVICE names. `main` narrows the list by its options.
+std::vector<device>& chosen_devices();
+
+// Runs `body` on each chosen device, with the device's own tuning row.
 void on_each_device(const std::function<void(const target&)>& body);
 
-// The same with each of these rows imposed in turn, after the device's own.
+// The same on those that are GPUs, for the suite "large".
+void on_each_gpu(const std::function<void(const target&)>& body);
+
+// The same on each device with each of these rows imposed in turn, after the device's own.
 void on_each_row(const std::vector<detail::tuning_row>& rows, const std::function<void(const target&)>& body);
 
 // With the device's own row, the H100's, the default GPU's and the miniature one.
 void on_each_row(const std::function<void(const target&)>& body);
+
+// With the miniature row alone.
+void on_miniature_rows(const std::function<void(const target&)>& body);
+
+// As `on_each_row` on a GPU. On a CPU, where a kernel variant takes a second to compile, the miniature row
+// alone.
+void on_affordable_rows(const std::function<void(const target&)>& body);
 
 // A fresh queue on the same device whose planners see this profile, held within the device's limits.
 target with_profile(const target& base, detail::device_profile profile);

@@ -1,0 +1,135 @@
+// lanesort as a guest of an OpenCL application.
+
+#if LANESORT_WITH_OPENCL
+
+#include <CL/cl.h>
+#include <lanesort/opencl.hpp>
+
+#include "tests/support/gate.hpp"
+#include "tests/support/operations.hpp"
+#include "tests/support/refusal.hpp"
+
+namespace lanesort::test {
+namespace {
+
+void must(cl_int status) { REQUIRE(status == CL_SUCCESS); }
+
+// A context of the application's own on a target's device, and what it makes there.
+class application {
+ public:
+  explicit application(const target& on) {
+    must(clGetCommandQueueInfo(opencl_queue(on.q), CL_QUEUE_DEVICE, sizeof(cl_device_id), &device_, nullptr));
+    context_ = {clCreateContext(nullptr, 1, &device_, nullptr, nullptr, nullptr), clReleaseContext};
+    REQUIRE(context_ != nullptr);
+  }
+
+  std::shared_ptr<_cl_command_queue> make_queue(cl_command_queue_properties properties = 0) const {
+    cl_command_queue made = clCreateCommandQueue(context_.get(), device_, properties, nullptr);
+    if (made == nullptr) return {};
+    return {made, clReleaseCommandQueue};
+  }
+
+  std::shared_ptr<_cl_mem> make_buffer(std::size_t bytes, cl_mem_flags flags = CL_MEM_READ_WRITE) const {
+    return {clCreateBuffer(context_.get(), flags, bytes, nullptr, nullptr), clReleaseMemObject};
+  }
+
+ private:
+  cl_device_id device_ = nullptr;
+  std::shared_ptr<_cl_context> context_;
+};
+
+void on_opencl_devices(const std::function<void(const target&)>& body) {
+  on_each_device([&](const target& on) {
+    if (on.q.device().backend() == backend::opencl) body(on);
+  });
+}
+
+cl_uint references_to(cl_context context) {
+  cl_uint count = 0;
+  must(clGetContextInfo(context, CL_CONTEXT_REFERENCE_COUNT, sizeof count, &count, nullptr));
+  return count;
+}
+
+}  // namespace
+
+TEST_CASE("opencl: no prepared call waits for the queue") {
+  on_each_path(
+      [](const target& on, const sample_call& call) {
+        call.fill(1);
+        on.q.trim_pool();
+        prepare(on.q, call);
+        cl_event opened = clCreateUserEvent(opencl_context(on.q), nullptr);
+        must(clEnqueueBarrierWithWaitList(opencl_queue(on.q), 1, &opened, nullptr));
+        gate closed([&] { clSetUserEventStatus(opened, CL_COMPLETE); });
+        call(on.q);
+        CHECK(closed.open());
+        on.q.finish();
+        must(clReleaseEvent(opened));
+      },
+      backend::opencl);
+}
+
+TEST_CASE("opencl: a borrowed queue keeps its order with the application's commands") {
+  on_opencl_devices([](const target& on) {
+    const application own(on);
+    const auto commands = own.make_queue();
+    const std::vector input{9, 3, 1, 4, 2, 0};
+    std::vector<int> output(input.size());
+    const std::size_t bytes = input.size() * sizeof(int);
+    const auto buffer = own.make_buffer(bytes);
+    const queue q = from_opencl(commands.get());
+    const view<int> middle = from_opencl<int>(buffer.get(), {4}, {1}, 1);
+    must(clEnqueueWriteBuffer(commands.get(), buffer.get(), CL_FALSE, 0, bytes, input.data(), 0, nullptr,
+                              nullptr));
+    sort(q, middle, middle);
+    must(clEnqueueReadBuffer(commands.get(), buffer.get(), CL_TRUE, 0, bytes, output.data(), 0, nullptr,
+                             nullptr));
+    CHECK(output == std::vector{9, 1, 2, 3, 4, 0});
+    CHECK(q.device().id() == on.q.device().id());
+    CHECK(opencl_queue(q) == commands.get());
+    CHECK(opencl_buffer(middle) == buffer.get());
+  });
+}
+
+TEST_CASE("opencl: refuses what it cannot safely borrow") {
+  on_opencl_devices([](const target& on) {
+    const application own(on);
+    const queue q = from_opencl(own.make_queue().get());
+    const auto buffer = own.make_buffer(16);
+    const auto constant = own.make_buffer(16, CL_MEM_READ_ONLY);
+    const view<int> x = from_opencl<int>(buffer.get(), {4});
+    check_refusal({"from_opencl: ", "null"}, [] { from_opencl(nullptr); });
+    check_refusal({"from_opencl: ", "null"}, [] { from_opencl<int>(nullptr, {1}); });
+    check_refusal({"from_opencl: ", "[5]", "4 elements"}, [&] { from_opencl<int>(buffer.get(), {5}); });
+    check_refusal({"from_opencl: ", "offset 1"}, [&] { from_opencl<int>(buffer.get(), {4}, {1}, 1); });
+    check_refusal({"sort: ", "another device or context"}, [&] { sort(on.q, x, x); });
+    check_refusal({"sort: ", "read-only"},
+                  [&] { sort(q, x, from_opencl(constant.get(), dtype::int32, {4}, {1})); });
+    if (const auto unordered = own.make_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)) {
+      check_refusal(errc::unsupported, {"from_opencl: ", "out of order"},
+                    [&] { from_opencl(unordered.get()); });
+    }
+    const view<float> nothing = from_opencl<float>(nullptr, {0, 5});
+    CHECK_NOTHROW(sort(q, nothing, nothing));
+  });
+}
+
+TEST_CASE("opencl: a thousand queues leave no reference to their context") {
+  on_opencl_devices([](const target& on) {
+    const auto use_a_queue = [&] {
+      const queue q(on.q.device());
+      const array<int> x(q, {2, 8});
+      copy(q, x.slice(0, 0, 1), x.slice(0, 1, 2));
+      q.finish();
+    };
+    use_a_queue();
+    const cl_uint before = references_to(opencl_context(on.q));
+    for (int i = 0; i < 1000; ++i) use_a_queue();
+    // A driver may still hold the last few commands.
+    CHECK(references_to(opencl_context(on.q)) < before + 50);
+  });
+}
+
+}  // namespace lanesort::test
+
+#endif

@@ -1,0 +1,60 @@
+#include "tests/support/operations.hpp"
+#include "tests/support/recorder.hpp"
+
+namespace lanesort::test {
+
+sample_call::sample_call(const queue& q, const operation& chosen, i64 length)
+    : queue_(q), operation_(&chosen), operands_(chosen.operands(length)) {
+  for (const operand& each : operands_) {
+    views_.push_back(arrays_.emplace_back(make_array(q, each.type, each.shape)).elements);
+  }
+}
+
+void sample_call::fill(u64 seed) const {
+  for (std::size_t i = 0; i < operands_.size(); ++i) {
+    const operand& each = operands_[i];
+    const u64 own_seed = scramble(seed) + i;
+    const host_array data = each.contents ? each.contents(own_seed)
+                                          : make_data(each.type, each.shape, distribution::uniform, own_seed);
+    upload(queue_, data.data(), views_[i]);
+  }
+}
+
+std::vector<host_array> sample_call::read() const {
+  std::vector<host_array> held;
+  held.reserve(views_.size());
+  for (const any_view& each : views_) held.push_back(to_host(queue_, each));
+  return held;
+}
+
+std::vector<host_array> sample_call::result(u64 seed) const {
+  fill(seed);
+  (*this)(queue_);
+  return read();
+}
+
+void sample_call::check_holds(const std::vector<host_array>& wanted) const {
+  const std::vector<host_array> held = read();
+  for (std::size_t i = 0; i < held.size(); ++i) check_same("an operand", held[i], wanted.at(i));
+}
+
+void on_each_path(const std::function<void(const target&, const sample_call&)>& body,
+                  std::optional<backend> only) {
+  on_each_row({detail::tuning_row::miniature}, [&](const target& on) {
+    const bool miniature = on.profile.row == detail::tuning_row::miniature;
+    if ((!miniature && !on.q.device().is_gpu()) || (only && *only != on.q.device().backend())) return;
+    for (const operation& each : all_operations()) {
+      const auto plan = [&](const queue& q, i64 length) { sample_call(q, each, length)(q); };
+      std::vector<i64> lengths = lengths_where_kernels_change(on.profile, miniature ? 6000 : 100000, plan);
+      lengths.insert(lengths.begin(), 1);
+      std::set<detail::kernel_variant> seen;
+      for (const i64 length : lengths) {
+        if (!record(on.profile, [&](const queue& q) { plan(q, length); }).adds_to(seen)) continue;
+        INFO(each.name, " at length ", length);
+        body(on, sample_call(on.q, each, length));
+      }
+    }
+  });
+}
+
+}  // namespace lanesort::test
