@@ -1,0 +1,16 @@
+# Each example checks its own result, so each is a test too. It exits 77 where it finds no device.
+function(add_example source)
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE lanesort::lanesort ${ARGN})
+  add_test(NAME example.${name} COMMAND ${name})
+  set_tests_properties(example.${name} PROPERTIES SKIP_RETURN_CODE 77)
+endfunction()
+
+add_example(compare_devices.cpp)
+if(LANESORT_CUDA)
+  add_example(cuda_application.cu CUDA::cudart_static)
+endif()
+if(LANESORT_OPENCL)
+  add_example(opencl_application.cpp OpenCL::OpenCL)
+endif()

@@ -7,4 +7,32 @@ target_compile_definitions(lanesort_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSE
 # The references are short loops; optimising the tests further costs more build time than it saves.
 target_compile_options(lanesort_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
 
-add_test(NAME suite COMMAND lanesort_tests)
+# Runs the tests on every core; support/main.cpp has the options. It is skipped where it finds no device.
+function(add_suite name)
+  add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/shard.sh ${ARGN})
+  # Otherwise PoCL compiles a kernel again for each size of work-group.
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 RUN_SERIAL ON TIMEOUT 3000
+                                          ENVIRONMENT POCL_WORK_GROUP_SPECIALIZATION=0)
+endfunction()
+
+set(tests $<TARGET_FILE:lanesort_tests>)
+foreach(backend cuda opencl)
+  add_suite(${backend} ${tests} --backend=${backend} --test-suite-exclude=large)
+  add_suite(${backend}.large ${tests} --backend=${backend} --gpus --test-suite=large)
+endforeach()
+if(LANESORT_OPENCL)
+  add_suite(opencl.portable env LANESORT_OPENCL_PORTABLE=1 ${tests} --backend=opencl --gpus)
+  add_suite(oclgrind ${CMAKE_CURRENT_SOURCE_DIR}/oclgrind.sh ${tests} --backend=opencl --test-suite=races)
+endif()
+
+set(package_checks install archive)
+if(LANESORT_SHARED)
+  list(APPEND package_checks exports)
+endif()
+if(LANESORT_CUDA)
+  list(APPEND package_checks own_cub)
+endif()
+foreach(check IN LISTS package_checks)
+  add_test(NAME package.${check} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check.sh ${check} ${PROJECT_BINARY_DIR})
+  set_tests_properties(package.${check} PROPERTIES SKIP_RETURN_CODE 77)
+endforeach()

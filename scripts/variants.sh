@@ -1,0 +1,41 @@
+#!/usr/bin/env bash
+# usage: variants.sh VARIANT...
+# Builds lanesort in other ways than the default, each in build-VARIANT/, and tests the result.
+#   sanitized   OpenCL only, with the host code under ASan and UBSan
+#   fetched     OpenCL only and static, through FetchContent from this repository's last commit
+#   static      OpenCL only and static, installed
+#   ptx         CUDA only and static, with nothing but compute_75 PTX, as on any GPU but Hopper
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+# usage: build [CMAKE OPTION...]
+build() {
+  scripts/configure.sh "$directory" -DLANESORT_EXAMPLES=OFF -DLANESORT_BENCHMARKS=OFF "$@"
+  cmake --build "$directory" --parallel "$(nproc)"
+}
+
+for variant in "${@:?name a variant: sanitized, fetched, static or ptx}"; do
+  echo "== $variant"
+  directory=$PWD/build-$variant
+  case $variant in
+    sanitized)
+      build -DLANESORT_CUDA=OFF -DCMAKE_BUILD_TYPE=None \
+        -DCMAKE_CXX_FLAGS="-g1 -D_GLIBCXX_ASSERTIONS -fsanitize=address,undefined -fno-sanitize-recover=all"
+      LSAN_OPTIONS=suppressions=$PWD/tests/driver_leaks.txt \
+        ctest --test-dir "$directory" --output-on-failure --no-tests=error --tests-regex '^opencl$'
+      ;;
+    fetched)
+      tests/package/consume.sh "$directory" -DLANESORT_URL="file://$PWD" -DLANESORT_TAG="$(git rev-parse HEAD)" \
+        -DLANESORT_CUDA=OFF -DLANESORT_SHARED=OFF
+      ;;
+    static)
+      build -DLANESORT_CUDA=OFF -DLANESORT_SHARED=OFF -DLANESORT_TESTS=OFF -DCMAKE_BUILD_TYPE=None
+      tests/package/check.sh install "$directory"
+      ;;
+    ptx)
+      build -DLANESORT_OPENCL=OFF -DLANESORT_SHARED=OFF -DCMAKE_CUDA_ARCHITECTURES=75-virtual
+      ctest --test-dir "$directory" --output-on-failure --no-tests=error
+      ;;
+    *) echo "there is no variant $variant" >&2 && exit 2 ;;
+  esac
+done
