@@ -47,6 +47,34 @@ FUNCTION u32 grid_blocks() { return gridDim.x; }
 FUNCTION void block_barrier() { __syncthreads(); }
 FUNCTION void block_barrier_global() { __syncthreads(); }
 
+// The same value, which the compiler takes for a new one: what follows from it is computed again, not kept.
+FUNCTION u32 afresh(u32 value) {
+  asm volatile("" : "+r"(value));
+  return value;
+}
+
+// Copies an element from global to shared memory, from Ampere on without a register. It has arrived for the
+// block after `wait_for_fetches` and a barrier.
+#define FETCH(destination, source) fetch(destination, source)
+template <class T>
+FUNCTION void fetch(T* destination, const T* source) {
+#if __CUDA_ARCH__ >= 800
+  if constexpr (sizeof(T) >= 4) {
+    asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(
+                     static_cast<u32>(__cvta_generic_to_shared(destination))),
+                 "l"(source), "n"(sizeof(T)));
+    return;
+  }
+#endif
+  *destination = *source;
+}
+
+FUNCTION void wait_for_fetches() {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+}
+
 FUNCTION u32 mul_hi(u32 a, u32 b) { return __umulhi(a, b); }
 FUNCTION u64 mul_hi(u64 a, u64 b) { return __umul64hi(a, b); }
 FUNCTION u64 upsample(u32 high, u32 low) { return u64{high} << 32 | low; }
@@ -74,6 +102,15 @@ FUNCTION u32 native_agreeing(u32 value, u32 bit) {
       : "=r"(result)
       : "r"(value & bit));
   return result;
+}
+
+FUNCTION u32 native_warp_sum(u32 value) {
+#if __CUDA_ARCH__ >= 800
+  return __reduce_add_sync(~0U, value);
+#else
+  UNROLL for (u32 bit = 1; bit < WARP; bit *= 2) value += __shfl_xor_sync(~0U, value, bit);
+  return value;
+#endif
 }
 
 FUNCTION u32 native_warp_max(u32 value) {

@@ -17,7 +17,7 @@ FUNCTION u32 exchange_between_warps(u32 value, __local u32* spare) {
 FUNCTION u32 block_exclusive_sum(u32 value, __local u32* spare) {
   const u32 within = warp_inclusive_sum(value, spare);
   const u32 total = exchange_between_warps(within, spare);
-  return within - value + warp_shuffle(warp_inclusive_sum(total, spare) - total, warp_index(), spare);
+  return within - value + warp_sum(index_in_warp() < warp_index() ? total : 0, spare);
 }
 
 FUNCTION u32 block_max(u32 value, __local u32* spare) {

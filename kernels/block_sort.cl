@@ -17,7 +17,7 @@ FUNCTION void run(const block_sort_arguments* a, __local u32* spare, __local ite
   const u32 capacity = block_threads() * ITEMS;
   const bool whole_lane = a->bucket_bits == 0;
   const u64 first_bucket = (u64)block_index() * a->buckets_per_block;
-  const u64 lane = first_bucket >> a->bucket_bits;
+  const u32 lane = (u32)(first_bucket >> a->bucket_bits);
 
   u64 start = whole_lane ? 0 : piece_start(bucket_ends, a->bucket_bits, first_bucket);
   for (u32 taken = 0; taken < a->buckets_per_block;) {
@@ -31,13 +31,14 @@ FUNCTION void run(const block_sort_arguments* a, __local u32* spare, __local ite
     const bool oversize = end - start > capacity;
     for (u64 first = start; first < end; first += capacity) {
       const u32 count = (u32)min(end - first, (u64)capacity);
-      const span from = span_after(lane_span(operands, KEYS, lane, keys, values), first);
+      span from = span_after(lane_span(operands, KEYS, lane, keys, values), first);
       word words[ITEMS];
       load_stripe(words, from.keys, from.key_stride, count);
       if (STABLE || whole_lane) words_of(&operands->order, words, words, ITEMS);
 
-      sort_tile(words, count, true, tile, spare);
+      sort_tile(words, count, tile, spare);
 
+      from = span_after(lane_span(operands, KEYS, afresh(lane), keys, values), first);
       span to = span_after(lane_span(operands, KEYS_OUT, lane, keys_out, payload_out), first);
       if (oversize) to = from;
       if (STABLE) {

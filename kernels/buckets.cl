@@ -10,6 +10,7 @@ enum { FINE_BITS = 7 };
 
 typedef struct {
   u32 method;
+  word low;
   word high;
   linear_map map;
 } classifier;
@@ -30,19 +31,20 @@ FUNCTION linear_map map_of_range(const partition_arguments* a, word low, word hi
 // Also copies the search tree to shared memory, so a barrier must follow.
 FUNCTION classifier load_classifier(const partition_arguments* a, __global u8* rules, u32 segment,
                                     __local word* tree) {
-  classifier c = {BY_DIGIT, 0, {0, 0, 0}};
+  classifier c = {BY_DIGIT, 0, 0, {0, 0, 0}};
   if (!rules) return c;
   __global segment_rule* rule = rule_of(a, rules, segment);
   if (thread_index() >> a->bucket_bits == 0)
     tree[thread_index()] = (word)bucket_rules(rule)[thread_index()].splitter;
   c.method = rule->method;
+  c.low = (word)rule->low;
   c.high = (word)rule->high;
-  if (c.method == BY_RANGE) c.map = map_of_range(a, (word)rule->low, c.high);
+  if (c.method == BY_RANGE) c.map = map_of_range(a, c.low, c.high);
   return c;
 }
 
 FUNCTION u32 bucket_in_range(classifier c, word key) {
-  return bin_of(c.map, min(max(key, c.map.low), c.high)) >> FINE_BITS;
+  return bin_of(c.map, stretched(c.map, min(max(key, c.low), c.high))) >> FINE_BITS;
 }
 
 FUNCTION void classify(const partition_arguments* a, classifier c, __local const word* tree,

@@ -23,7 +23,8 @@ FUNCTION void run(const histogram_arguments* a, __local u32* spare, __local word
     if (!a->reads_words) words_of(&a->operands.order, words, words, ITEMS);
     u32 bucket[ITEMS];
     classify(a, buckets, tree, words, bucket);
-    FOR_EACH_HELD(count, atomic_inc(&counters[bucket[j]]));
+    const stripe held = stripe_of(count);
+    FOR_EACH_HELD(held, atomic_inc(&counters[bucket[j]]));
   }
   block_barrier();
 

@@ -26,7 +26,7 @@ FUNCTION walk plan_walk(const network_sort_arguments* a, const bool packed, u64 
   const u32 length = (u32)shape->axis[0].extent;
   walk w;
   if (packed) {
-    w.first = first_in_stripe();
+    w.first = stripe_of(0).first;
     w.step = WARP;
     w.left = (i32)(lanes * length - w.first);
     UNROLL for (int k = 0; k < MAX_OPERANDS; ++k) {
@@ -72,7 +72,7 @@ FUNCTION u32 origin_slot(u32 origin) { return origin >> 16; }
 FUNCTION u32 origin_position(u32 origin) { return origin & 0xFFFF; }
 
 FUNCTION void load_keys(stage s, walk w, const bool packed, __global const key_bits* keys) {
-  FOR_EACH_STEP(w, packed, KEYS, s.keys[slot] = keys[at]);
+  FOR_EACH_STEP(w, packed, KEYS, FETCH(s.keys + slot, keys + at));
 }
 
 FUNCTION void store_keys_and_indices(stage s, walk w, const bool packed, __global key_bits* keys_out,
@@ -143,8 +143,9 @@ FUNCTION void run(const network_sort_arguments* a, __local u32* spare, __local u
     const walk w = plan_walk(a, packed, first_lane, lanes);
     WITH_WIDTH(value_bytes,
                FOR_EACH_STEP(w, false, VALUES,
-                             ((__local element*)s.values)[slot] = ((__global const element*)values)[at]));
+                             FETCH((__local element*)s.values + slot, (__global const element*)values + at)));
   }
+  wait_for_fetches();
   block_barrier_global();
 
   sort_staged_lanes(a, s, lanes);

@@ -72,16 +72,9 @@ FUNCTION u32 assign_slots(stage s, u32 buckets, u64 cursor, __local u32* spare) 
 
 // Without values to read, the payload is each key's position.
 FUNCTION void load_values(value_bits* values, span from, u64 position, u32 count) {
-  __global const value_bits* first =
-      (__global const value_bits*)from.payload + first_in_stripe() * from.payload_stride;
-  if (from.payload && from.payload_stride == 1 && holds(ITEMS - 1, count)) {
-    UNROLL for (int j = 0; j < ITEMS; ++j) values[j] = first[j * WARP];
-  } else {
-    UNROLL for (int j = 0; j < ITEMS; ++j) {
-      values[j] = LOW_BYTES(VALUE_BYTES, position + first_in_stripe() + j * WARP);
-      if (from.payload && holds(j, count)) values[j] = first[j * WARP * from.payload_stride];
-    }
-  }
+  const stripe mine = stripe_of(count);
+  UNROLL for (int j = 0; j < ITEMS; ++j) values[j] = LOW_BYTES(VALUE_BYTES, position + index_of(mine, j));
+  if (from.payload) FOR_EACH_AT(mine, const value_bits, from.payload, from.payload_stride, values[j] = *at);
 }
 
 FUNCTION void write_element(stage s, span to, u32 slot, u32 bucket) {
@@ -95,12 +88,12 @@ FUNCTION void write_element(stage s, span to, u32 slot, u32 bucket) {
 }
 
 // The usual case, with nothing to test or multiply.
-FUNCTION void write_dense_element(stage s, span to, int j, u32 bucket) {
+FUNCTION void write_dense_element(stage s, span to, stripe mine, int j, u32 bucket) {
   const i64 displacement = s.displacement[bucket];
-  const u32 slot = first_in_stripe() + j * WARP;
-  (to.keys + first_in_stripe() + displacement)[j * WARP] = s.keys[slot];
+  const u32 slot = index_of(mine, j);
+  (to.keys + mine.first + displacement)[j * WARP] = s.keys[slot];
   if (VALUE_BYTES != 0)
-    ((__global value_bits*)to.payload + first_in_stripe() + displacement)[j * WARP] = s.values[slot];
+    ((__global value_bits*)to.payload + mine.first + displacement)[j * WARP] = s.values[slot];
 }
 
 FUNCTION void run(const reorder_arguments* a, __local u32* spare, __local u8* shared, __global key_bits* keys,
@@ -137,7 +130,8 @@ FUNCTION void run(const reorder_arguments* a, __local u32* spare, __local u8* sh
     }
     classify(a, rule, s.tree, STABLE ? words : moved, place);
     if (count < tile) {
-      UNROLL for (int j = 0; j < ITEMS; ++j) place[j] = holds(j, count) ? place[j] : buckets - STABLE;
+      const stripe held = stripe_of(count);
+      UNROLL for (int j = 0; j < ITEMS; ++j) place[j] = holds(held, j) ? place[j] : buckets - STABLE;
     }
 
     // Rank within the buckets. With STABLE the barrier waits for the last tile, under the counters, to be
@@ -174,11 +168,12 @@ FUNCTION void run(const reorder_arguments* a, __local u32* spare, __local u8* sh
     block_barrier();
 
     // Write.
+    const stripe held = stripe_of(count);
     if (recomputes) {
-      FOR_EACH_HELD(
-          count, write_dense_element(s, to, j, bucket_in_range(rule, s.keys[first_in_stripe() + j * WARP])));
+      FOR_EACH_HELD(held,
+                    write_dense_element(s, to, held, j, bucket_in_range(rule, s.keys[index_of(held, j)])));
     } else if (dense) {
-      FOR_EACH_HELD(count, write_dense_element(s, to, j, s.buckets[first_in_stripe() + j * WARP]));
+      FOR_EACH_HELD(held, write_dense_element(s, to, held, j, s.buckets[index_of(held, j)]));
     } else {
       for (u32 slot = thread_index(); slot < count; slot += block_threads())
         write_element(s, to, slot, s.buckets[slot]);

@@ -38,8 +38,8 @@ FUNCTION bool is_dense_at(const partition_arguments* a, __local const item* samp
   for (u32 width = 1; width <= 16 && bucket + width <= 1u << a->bucket_bits; width *= 4) {
     const u32 first = bucket * a->oversampling;
     const u32 count = width * a->oversampling;
-    const u32 distance =
-        bin_of(map, item_word(samples[first + count - 1])) - bin_of(map, item_word(samples[first]));
+    const u32 distance = bin_of(map, stretched(map, item_word(samples[first + count - 1]))) -
+                         bin_of(map, stretched(map, item_word(samples[first])));
     const float root = 1.0f - 1.5f / sqrt((float)count);
     dense |= (float)distance <= min(root * root * root, 0.75f) * (float)(width << FINE_BITS);
   }
@@ -74,13 +74,14 @@ FUNCTION void run(const sample_arguments* a, __local u32* spare, __local item* s
   const u32 count = (u32)a->oversampling << a->bucket_bits;
   const u64 part = ((whole.end - whole.start) << 12) / count;
 
+  const stripe mine = stripe_of(count);
   word words[ITEMS];
   UNROLL for (int j = 0; j < ITEMS; ++j) {
-    const i64 position = (i64)sampled_position(first_in_stripe() + j * WARP, part);
-    words[j] = holds(j, count) && whole.end > whole.start ? from.keys[position * from.key_stride] : 0;
+    const i64 position = (i64)sampled_position(index_of(mine, j), part);
+    words[j] = holds(mine, j) && whole.end > whole.start ? from.keys[position * from.key_stride] : 0;
   }
   if (!a->reads_words) words_of(&a->operands.order, words, words, ITEMS);
-  sort_tile(words, count, true, samples, spare);
+  sort_tile(words, count, samples, spare);
 
   const word low = item_word(samples[0]);
   const word high = item_word(samples[count - 1]);
@@ -97,12 +98,12 @@ FUNCTION void run(const sample_arguments* a, __local u32* spare, __local item* s
   }
   if (!has_bucket) return;
   totals[entry_of(a, whole.segment, bucket)] = 0;
-  __global bucket_rule* mine = bucket_rules(rule) + bucket;
-  mine->owner = bucket;
-  mine->sharers = 1;
+  __global bucket_rule* entry = bucket_rules(rule) + bucket;
+  entry->owner = bucket;
+  entry->sharers = 1;
   if (uneven) {
     write_splitter(a, samples, bucket, bucket_rules(rule));
   } else {
-    mine->splitter = 0;
+    entry->splitter = 0;
   }
 }

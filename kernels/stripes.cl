@@ -1,35 +1,58 @@
 #pragma once
 
 // How a block holds a tile in registers: each warp has a run of WARP * ITEMS elements, and item j of a thread
-// is element `first_in_stripe() + j * WARP`. So accesses coalesce, and (warp, item, thread) is the tile's
+// is element `first + j * WARP`. So accesses coalesce, and (warp, item, thread) is the tile's
 // order. Parameters: KEY_BYTES, ITEMS.
 
 #include "key_order.cl"
 #include "warp.cl"
 
-FUNCTION u32 first_in_stripe() { return warp_index() * (WARP * ITEMS) + index_in_warp(); }
+typedef struct {
+  u32 first;
+  i32 left;  // the tile's elements from `first` on
+} stripe;
 
-// Whether item j of this thread is among a tile's first `count` elements.
-FUNCTION bool holds(int j, u32 count) { return j * WARP < (i32)(count - first_in_stripe()); }
+// Each phase of a kernel makes its own, so that ITEMS addresses do not stay in registers between phases.
+FUNCTION stripe stripe_of(u32 count) {
+  stripe mine;
+  mine.first = afresh(warp_index() * (WARP * ITEMS) + index_in_warp());
+  mine.left = (i32)(count - mine.first);
+  return mine;
+}
 
-// Runs `statement` for each item `j` that this thread holds. Only one warp of a tile has to test each item.
-#define FOR_EACH_HELD(count, statement)                   \
-  if (holds(ITEMS - 1, count)) {                          \
+FUNCTION u32 index_of(stripe mine, int j) { return mine.first + j * WARP; }
+FUNCTION bool holds(stripe mine, int j) { return j * WARP < mine.left; }
+
+// Runs `statement` for each item `j` that a thread holds. Only one warp of a tile has to test each item.
+#define FOR_EACH_HELD(mine, statement)                    \
+  if (holds(mine, ITEMS - 1)) {                           \
     UNROLL for (int j = 0; j < ITEMS; ++j) { statement; } \
-  } else if (holds(0, count)) {                           \
+  } else if (holds(mine, 0)) {                            \
     UNROLL for (int j = 0; j < ITEMS - 1; ++j) {          \
-      if (holds(j, count)) {                              \
+      if (holds(mine, j)) {                               \
         statement;                                        \
       }                                                   \
     }                                                     \
   }
 
+// The same, with `at` pointing at the item's element of a strided tile of `type` in global memory.
+#define FOR_EACH_AT(mine, type, tile, stride, statement)                  \
+  {                                                                       \
+    __global type* at = (__global type*)(tile) + (mine).first * (stride); \
+    if ((stride) == 1 && holds(mine, ITEMS - 1)) {                        \
+      UNROLL for (int j = 0; j < ITEMS; ++j, at += WARP) { statement; }   \
+    } else if (holds(mine, 0)) {                                          \
+      UNROLL for (int j = 0; j < ITEMS; ++j, at += WARP * (stride)) {     \
+        if (holds(mine, j)) {                                             \
+          statement;                                                      \
+        }                                                                 \
+      }                                                                   \
+    }                                                                     \
+  }
+
 // Items that the thread does not hold become 0.
 FUNCTION void load_stripe(word* keys, __global const key_bits* tile, i64 stride, u32 count) {
-  __global const key_bits* first = tile + first_in_stripe() * stride;
-  if (stride == 1 && holds(ITEMS - 1, count)) {
-    UNROLL for (int j = 0; j < ITEMS; ++j) keys[j] = first[j * WARP];
-  } else {
-    UNROLL for (int j = 0; j < ITEMS; ++j) keys[j] = holds(j, count) ? first[j * WARP * stride] : 0;
-  }
+  const stripe mine = stripe_of(count);
+  UNROLL for (int j = 0; j < ITEMS; ++j) keys[j] = 0;
+  FOR_EACH_AT(mine, const key_bits, tile, stride, keys[j] = *at);
 }

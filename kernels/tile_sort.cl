@@ -18,83 +18,108 @@ FUNCTION void clear_bins(__local u32* bins, u32 windows) {
   }
 }
 
-// Counts the keys into cleared bins and leaves where each bin starts, and `count` after the last. Returns
-// whether a bin is crowded.
-FUNCTION bool find_bin_starts(__local u32* bins, const u32* bin, u32 count, u32 windows, __local u32* spare) {
-  FOR_EACH_HELD(count, atomic_inc(&bins[bin[j]]));
+// Counts the keys into cleared bins, and leaves where each bin starts. Returns whether a bin is crowded.
+FUNCTION bool find_bin_starts(__local u32* bins, const u32* bin, u32 windows, __local u32* spare) {
+  const bool active = thread_index() < windows;
+  if (active) {
+    UNROLL for (int j = 0; j < ITEMS; ++j) atomic_inc(&bins[bin[j]]);
+  }
   block_barrier();
 
   __local u32* mine = bins + thread_index() * ITEMS;
   u32 sum = 0;
   u32 most = 0;
-  if (thread_index() < windows) {
+  if (active) {
     UNROLL for (int j = 0; j < ITEMS; ++j) {
       sum += mine[j];
       most = max(most, mine[j]);
     }
   }
   u32 start = block_exclusive_sum(sum, spare);
-  if (thread_index() < windows) {
+  if (active) {
     UNROLL for (int j = 0; j < ITEMS; ++j) {
       const u32 size = mine[j];
       mine[j] = start;
       start += size;
     }
   }
-  if (thread_index() == 0) bins[windows * ITEMS] = count;
+  if (thread_index() + 1 == windows) mine[ITEMS] = start;
   return block_any(most > CROWDED_BIN, spare);
 }
 
-// The word's rank, as far as the starts of coarse bins tell it.
-FUNCTION u32 interpolated_rank(__local const u32* starts, u32 bin, u32 fraction) {
-  return starts[bin] + mul_hi(fraction, starts[bin + 1] - starts[bin]);
-}
-
-// Finds each key a slot in its bin. Returns false, with no slots, if that would not bring the keys near their
-// places. Without STABLE a crowded bin may well hold equal items, which are in order however they lie.
-FUNCTION bool find_slots(u32* slot, const word* words, word_range range, u32 count, bool equalise,
-                         __local u32* bins, __local u32* spare) {
-  const u32 windows = (count + ITEMS - 1) / ITEMS;
-  const linear_map map = make_linear_map(range.low, range.high, windows * ITEMS);
-  UNROLL for (int j = 0; j < ITEMS; ++j) slot[j] = bin_of(map, words[j]);
-  bool crowded = find_bin_starts(bins, slot, count, windows, spare);
-  if (equalise && crowded) {
-    FOR_EACH_HELD(count, slot[j] = interpolated_rank(bins, slot[j], fraction_of(map, words[j])));
+// Turns each word's bin into a slot within that bin. Returns false, with no slots, if that would not bring
+// the words near their places. Without STABLE a crowded bin may well hold equal items, which are in order
+// however they lie.
+FUNCTION bool find_slots(u32* slot, const word* words, linear_map map, u32 windows, __local u32* bins,
+                         __local u32* spare) {
+  const bool active = thread_index() < windows;
+  bool crowded = find_bin_starts(bins, slot, windows, spare);
+  if (crowded) {
+    // The words are not spread evenly over their range. The count tells how they are, and so a rank for each.
+    if (active) {
+      UNROLL for (int j = 0; j < ITEMS; ++j) {
+        const u32 start = bins[slot[j]];
+        slot[j] = start + mul_hi(fraction_of(map, words[j]), bins[slot[j] + 1] - start);
+      }
+    }
     block_barrier();
     clear_bins(bins, windows);
     block_barrier();
-    crowded = find_bin_starts(bins, slot, count, windows, spare);
+    crowded = find_bin_starts(bins, slot, windows, spare);
   }
   if (STABLE && crowded) return false;
-  FOR_EACH_HELD(count, slot[j] = atomic_inc(&bins[slot[j]]));
+  if (active) {
+    UNROLL for (int j = 0; j < ITEMS; ++j) slot[j] = atomic_inc(&bins[slot[j]]);
+  }
   return true;
 }
 
-// Sorts the `count` words that the block holds in stripes. Afterwards tile[0, count) holds their items in
-// order, for every thread to read. There must have been a barrier since `tile` and `spare` were last used.
-// `equalise` pays for a second count where the words are not spread evenly over their range.
-FUNCTION void sort_tile(const word* words, u32 count, bool equalise, __local item* tile, __local u32* spare) {
-  const u32 windows = (count + ITEMS - 1) / ITEMS;
-  __local u32* bins = (__local u32*)tile;
-  clear_bins(bins, windows);
-
-  word_range range = {~(word)0, 0};
-  FOR_EACH_HELD(count, (range.low = min(range.low, words[j]), range.high = max(range.high, words[j])));
-  range = block_range(range, spare);
-
-  // Scatter to the bins, whose counters the items then overwrite, and pad the last window.
-  bool sorted = range.low == range.high;
-  bool binned = false;
+// Leaves the items in the tile, each near its place if the result is true. `words` end up stretched.
+FUNCTION bool scatter_to_bins(word* words, word_range range, u32 count, u32 windows, __local item* tile,
+                              __local u32* spare) {
+  const bool all_equal = range.low == range.high;
+  const linear_map map = make_linear_map(range.low, range.high + all_equal, count);
+  const stripe mine = stripe_of(count);
   u32 slot[ITEMS];
-  if (!sorted) binned = find_slots(slot, words, range, count, equalise, bins, spare);
+  UNROLL for (int j = 0; j < ITEMS; ++j) {
+    words[j] = stretched(map, words[j]);
+    slot[j] = bin_of(map, words[j]);
+  }
+  // Padding has the greatest word, and a bin to itself.
+  if (!holds(mine, ITEMS - 1)) {
+    UNROLL for (int j = 0; j < ITEMS; ++j) {
+      words[j] = holds(mine, j) ? words[j] : stretched(map, range.high);
+      slot[j] = holds(mine, j) ? slot[j] : index_of(mine, j);
+    }
+  }
+  const bool binned = !all_equal && find_slots(slot, words, map, windows, (__local u32*)tile, spare);
   if (!binned) {
-    UNROLL for (int j = 0; j < ITEMS; ++j) slot[j] = first_in_stripe() + j * WARP;
+    UNROLL for (int j = 0; j < ITEMS; ++j) slot[j] = index_of(mine, j);
+  }
+  block_barrier();  // The items overwrite the bins.
+  if (thread_index() < windows) {
+    UNROLL for (int j = 0; j < ITEMS; ++j) {
+      tile[slot[j]] = make_item((words[j] >> map.shift) + range.low, index_of(mine, j));
+    }
   }
   block_barrier();
-  FOR_EACH_HELD(count, tile[slot[j]] = make_item(words[j], first_in_stripe() + j * WARP));
-  if (count + thread_index() < windows * ITEMS) tile[count + thread_index()] = last_item();
-  block_barrier();
+  return binned;
+}
 
+// Sorts the `count` words that the block holds in stripes, and spoils them. Afterwards tile[0, count) holds
+// their items in order, for every thread to read. There must have been a barrier since `tile` and `spare`
+// were last used.
+FUNCTION void sort_tile(word* words, u32 count, __local item* tile, __local u32* spare) {
+  const u32 windows = (count + WARP * ITEMS - 1) / (WARP * ITEMS) * WARP;  // Warps work whole or not at all.
+  clear_bins((__local u32*)tile, windows);
+
+  word_range range = {~(word)0, 0};
+  const stripe mine = stripe_of(count);
+  FOR_EACH_HELD(mine, (range.low = min(range.low, words[j]), range.high = max(range.high, words[j])));
+  range = block_range(range, spare);
+
+  bool sorted = range.low == range.high;
+  const bool binned = scatter_to_bins(words, range, count, windows, tile, spare);
   for (int rounds_left = binned ? SEAM_ROUNDS : 0; !sorted; --rounds_left) {
     sort_windows(tile, windows);
     if (rounds_left == 0) break;

@@ -9,68 +9,54 @@
 // Without STABLE: the words, or the keys that they stand for.
 FUNCTION void store_words(const key_order* order, bool as_keys, __local const item* tile, u32 count,
                           span to) {
+  const stripe mine = stripe_of(count);
+  if (!holds(mine, 0)) return;
   word words[ITEMS];
-  UNROLL for (int j = 0; j < ITEMS; ++j) words[j] = item_word(tile[first_in_stripe() + j * WARP]);
+  UNROLL for (int j = 0; j < ITEMS; ++j) words[j] = item_word(tile[index_of(mine, j)]);
   if (as_keys) keys_of(order, words, ITEMS);
-  __global key_bits* first = to.keys + first_in_stripe() * to.key_stride;
-  if (to.key_stride == 1) {
-    FOR_EACH_HELD(count, first[j * WARP] = (key_bits)words[j]);
-  } else {
-    UNROLL for (int j = 0; j < ITEMS; ++j) {
-      if (holds(j, count)) first[j * WARP * to.key_stride] = (key_bits)words[j];
-    }
-  }
+  FOR_EACH_AT(mine, key_bits, to.keys, to.key_stride, *at = (key_bits)words[j]);
 }
 
-// Copies a tile of `element`s to shared memory.
-#define STAGE_ELEMENTS(staged, source, stride, count)                                                      \
-  {                                                                                                        \
-    __global const element* from_first = (__global const element*)(source) + first_in_stripe() * (stride); \
-    UNROLL for (int j = 0; j < ITEMS; ++j) {                                                               \
-      if (holds(j, count))                                                                                 \
-        ((__local element*)(staged))[first_in_stripe() + j * WARP] = from_first[j * WARP * (stride)];      \
-    }                                                                                                      \
-  }
+// Afterwards shared memory holds the tile's keys, if wanted, and after them its values, as they lie in
+// `from`.
+FUNCTION void stage_tile(__local key_bits* keys, __local void* values, u32 count, span from, bool with_keys) {
+  const stripe mine = stripe_of(count);
+  if (with_keys)
+    FOR_EACH_AT(mine, const key_bits, from.keys, from.key_stride, FETCH(keys + index_of(mine, j), at));
+  if (!from.payload) return;
+  WITH_WIDTH(from.payload_bytes, FOR_EACH_AT(mine, const element, from.payload, from.payload_stride,
+                                             FETCH((__local element*)values + index_of(mine, j), at)));
+}
 
-// Writes `value`, an expression in j, for each item held.
-#define EMIT_ELEMENTS(type, destination, stride, count, value)                              \
-  {                                                                                         \
-    __global type* to_first = (__global type*)(destination) + first_in_stripe() * (stride); \
-    UNROLL for (int j = 0; j < ITEMS; ++j) {                                                \
-      if (holds(j, count)) to_first[j * WARP * (stride)] = (value);                         \
-    }                                                                                       \
+FUNCTION void store_payload(stripe mine, const u32* source, __local const void* values, span from, span to) {
+  if (from.payload_bytes == to.payload_bytes) {
+    WITH_WIDTH(to.payload_bytes, FOR_EACH_AT(mine, element, to.payload, to.payload_stride,
+                                             *at = ((__local const element*)values)[source[j]]));
+  } else if (from.payload) {
+    FOR_EACH_AT(mine, u64, to.payload, to.payload_stride, *at = ((__local const u32*)values)[source[j]]);
+  } else if (to.payload_bytes == 8) {
+    FOR_EACH_AT(mine, u64, to.payload, to.payload_stride, *at = source[j]);
+  } else {
+    FOR_EACH_AT(mine, u32, to.payload, to.payload_stride, *at = source[j]);
   }
+}
 
 // With STABLE: the tile's keys and values in the items' order, or the items' positions. Keys are read again,
 // as a word may have lost bits. Passing through shared memory coalesces those reads and lets `to` be `from`.
 // Shared memory: a key and a value for each item.
 FUNCTION void store_permuted(__local item* tile, u32 count, span from, span to) {
+  const stripe mine = stripe_of(count);
   u32 source[ITEMS];
-  UNROLL for (int j = 0; j < ITEMS; ++j) source[j] = item_position(tile[first_in_stripe() + j * WARP]);
+  UNROLL for (int j = 0; j < ITEMS; ++j) source[j] =
+      holds(mine, 0) ? item_position(tile[index_of(mine, j)]) : 0;
   block_barrier_global();
 
   __local key_bits* keys = (__local key_bits*)tile;
   __local void* values = keys + block_threads() * ITEMS;
-  if (to.keys && holds(0, count)) {
-    typedef key_bits element;
-    STAGE_ELEMENTS(keys, from.keys, from.key_stride, count);
-  }
-  if (from.payload && holds(0, count)) {
-    WITH_WIDTH(from.payload_bytes, STAGE_ELEMENTS(values, from.payload, from.payload_stride, count));
-  }
+  stage_tile(keys, values, count, from, to.keys != 0);
+  wait_for_fetches();
   block_barrier_global();
 
-  if (!holds(0, count)) return;
-  if (to.keys) EMIT_ELEMENTS(key_bits, to.keys, to.key_stride, count, keys[source[j]]);
-  if (!to.payload) return;
-  if (from.payload_bytes == to.payload_bytes) {
-    WITH_WIDTH(to.payload_bytes, EMIT_ELEMENTS(element, to.payload, to.payload_stride, count,
-                                               ((__local element*)values)[source[j]]));
-  } else if (from.payload) {
-    EMIT_ELEMENTS(u64, to.payload, to.payload_stride, count, ((__local u32*)values)[source[j]]);
-  } else if (to.payload_bytes == 8) {
-    EMIT_ELEMENTS(u64, to.payload, to.payload_stride, count, source[j]);
-  } else {
-    EMIT_ELEMENTS(u32, to.payload, to.payload_stride, count, source[j]);
-  }
+  if (to.keys) FOR_EACH_AT(mine, key_bits, to.keys, to.key_stride, *at = keys[source[j]]);
+  if (to.payload) store_payload(mine, source, values, from, to);
 }

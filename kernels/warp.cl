@@ -28,6 +28,7 @@ FUNCTION u32 warp_inclusive_sum(u32 value, __local u32* spare) {
   return value;
 }
 
+FUNCTION u32 warp_sum(u32 value, __local u32* spare) { return native_warp_sum(value); }
 FUNCTION u32 warp_max(u32 value, __local u32* spare) { return native_warp_max(value); }
 
 // A bit for each thread of this warp that has the same byte.
@@ -67,6 +68,13 @@ FUNCTION u32 warp_inclusive_sum(u32 value, __local u32* spare) {
   __local const u32* values = publish(value, spare);
   u32 sum = 0;
   for (u32 i = 0; i < WARP; ++i) sum += i <= index_in_warp() ? values[i] : 0;
+  return sum;
+}
+
+FUNCTION u32 warp_sum(u32 value, __local u32* spare) {
+  __local const u32* values = publish(value, spare);
+  u32 sum = 0;
+  for (u32 i = 0; i < WARP; ++i) sum += values[i];
   return sum;
 }
 

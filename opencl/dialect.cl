@@ -34,6 +34,18 @@ FUNCTION u32 grid_blocks() { return (u32)get_num_groups(0); }
 FUNCTION void block_barrier() { barrier(CLK_LOCAL_MEM_FENCE); }
 FUNCTION void block_barrier_global() { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
 
+// Copies an element from global to local memory. It has arrived after `wait_for_fetches` and a barrier.
+#define FETCH(destination, source) (*(destination) = *(source))
+FUNCTION void wait_for_fetches() {}
+
+// The same value, which the compiler takes for a new one: what follows from it is computed again, not kept.
+FUNCTION u32 afresh(u32 value) {
+#if NATIVE_WARPS
+  asm volatile("" : "+r"(value));
+#endif
+  return value;
+}
+
 #if NATIVE_WARPS  // NVIDIA's OpenCL has no sub-groups, but takes inline PTX.
 
 FUNCTION void native_warp_barrier() { asm volatile("bar.warp.sync 0xffffffff;" ::: "memory"); }
@@ -65,6 +77,15 @@ FUNCTION u32 native_agreeing(u32 value, u32 bit) {
       : "=r"(result)
       : "r"(value & bit));
   return result;
+}
+
+FUNCTION u32 native_warp_sum(u32 value) {
+#if NVIDIA_ARCHITECTURE >= 8
+  asm volatile("redux.sync.add.u32 %0, %0, 0xffffffff;" : "+r"(value));
+#else
+  UNROLL for (u32 bit = 1; bit < WARP; bit *= 2) value += native_shuffle(value, thread_index() ^ bit);
+#endif
+  return value;
 }
 
 FUNCTION u32 native_warp_max(u32 value) {

@@ -12,13 +12,21 @@ struct team_shape {
   u32 items;
 };
 
+u32 network_shared_bytes(const device_profile& device, const sort_task& task, team_shape team, u32 threads) {
+  const u32 elements = threads * team.items;
+  const u32 staged = task.key_bytes + (task.stable ? 4 : 0) + task.operands.value_bytes;
+  const u32 exchanged = device.native_warps || team.bits == 0 ? 0 : item_bytes(task.key_bytes, task.stable);
+  return round_up(elements + elements / WARP, 16) * staged + elements * exchanged;
+}
+
 // The team with the least room that holds a lane; of two with equal room, the one with fewer threads.
-team_shape smallest_team(u64 length) {
+team_shape smallest_team(const device_profile& device, const sort_task& task) {
   team_shape best{};
   for_each_value(network_items{}, [&]<u32 items>() {
-    const u32 bits = log2_up(divide_up<u64>(length, items));
-    if (1U << bits <= WARP && (best.items == 0 || items << bits <= best.items << best.bits))
-      best = {bits, items};
+    const team_shape team{log2_up(divide_up<u64>(task.length, items)), items};
+    if (1U << team.bits > WARP || network_shared_bytes(device, task, team, WARP) > device.shared_bytes)
+      return;
+    if (best.items == 0 || items << team.bits <= best.items << best.bits) best = team;
   });
   return best;
 }
@@ -50,14 +58,10 @@ parameter_values on_chip_parameters(const sort_task& task, u32 items) {
 }  // namespace
 
 void plan_network_sort(plan& out, const sort_task& task) {
-  const team_shape team = smallest_team(task.length);
+  const team_shape team = smallest_team(out.device, task);
   const u32 walk = choose_walk(task);
   const auto shared_bytes = [&](u32 threads) {
-    const u32 elements = threads * team.items;
-    const u32 staged = task.key_bytes + (task.stable ? 4 : 0) + task.operands.value_bytes;
-    const u32 exchanged =
-        out.device.native_warps || team.bits == 0 ? 0 : item_bytes(task.key_bytes, task.stable);
-    return round_up(elements + elements / WARP, 16) * staged + elements * exchanged;
+    return network_shared_bytes(out.device, task, team, threads);
   };
   // Across lanes, a larger block reads more of each cache line.
   const u32 wanted = sort_tunings[out.device.row].network_threads * (walk == WALK_ACROSS_LANES ? 2 : 1);
