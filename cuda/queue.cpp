@@ -142,9 +142,10 @@ queue borrow_cuda_stream(cudaStream_t stream, int device, bool per_thread_defaul
 
 any_view from_cuda(void* data, dtype type, const dims& shape, const dims& strides) {
   return detail::named("from_cuda", [&] {
+    any_view borrowed({.backend = backend::cuda, .handle = data}, type, shape, strides, 0, false);
     detail::require(reinterpret_cast<std::uintptr_t>(data) % static_cast<unsigned>(size_of(type)) == 0,
                     "the address ", data, " is no multiple of the ", size_of(type), " bytes of ", type);
-    return any_view({.backend = backend::cuda, .handle = data}, type, shape, strides, 0, false);
+    return borrowed;
   });
 }
 

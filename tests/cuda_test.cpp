@@ -71,7 +71,7 @@ TEST_CASE("cuda: with the caller's scratch a graph can be cloned too") {
       backend::cuda);
 }
 
-TEST_CASE("cuda: no prepared call waits for the stream") {
+TEST_CASE("cuda: no prepared call waits for the stream, nor does making or freeing an array") {
   on_each_path(
       [](const target& on, const sample_call& call) {
         call.fill(1);
@@ -81,6 +81,7 @@ TEST_CASE("cuda: no prepared call waits for the stream") {
         must(cudaLaunchHostFunc(
             cuda_stream(on.q), [](void* at) { static_cast<gate*>(at)->wait(); }, &closed));
         call(on.q);
+        static_cast<void>(array<int>(on.q, {1000}));
         CHECK(closed.open());
         on.q.finish();
       },

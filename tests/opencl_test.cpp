@@ -52,7 +52,7 @@ cl_uint references_to(cl_context context) {
 
 }  // namespace
 
-TEST_CASE("opencl: no prepared call waits for the queue") {
+TEST_CASE("opencl: no prepared call waits for the queue, nor does making or freeing an array") {
   on_each_path(
       [](const target& on, const sample_call& call) {
         call.fill(1);
@@ -62,6 +62,7 @@ TEST_CASE("opencl: no prepared call waits for the queue") {
         must(clEnqueueBarrierWithWaitList(opencl_queue(on.q), 1, &opened, nullptr));
         gate closed([&] { clSetUserEventStatus(opened, CL_COMPLETE); });
         call(on.q);
+        static_cast<void>(array<int>(on.q, {1000}));
         CHECK(closed.open());
         on.q.finish();
         must(clReleaseEvent(opened));
