@@ -20,7 +20,8 @@ FUNCTION void run(const block_sort_arguments* a, __local u32* spare, __local ite
   const u32 lane = (u32)(first_bucket >> a->bucket_bits);
 
   u64 start = whole_lane ? 0 : piece_start(bucket_ends, a->bucket_bits, first_bucket);
-  for (u32 taken = 0; taken < a->buckets_per_block;) {
+  u32 taken = 0;
+  do {
     // Neighbouring buckets that fit one tile are sorted together.
     u64 end = whole_lane ? operands->shape.axis[0].extent : bucket_ends[first_bucket + taken];
     while (++taken < a->buckets_per_block && bucket_ends[first_bucket + taken] - start <= capacity) {
@@ -29,7 +30,8 @@ FUNCTION void run(const block_sort_arguments* a, __local u32* spare, __local ite
 
     // The tiles of an oversize bucket are sorted where they lie, and then merged.
     const bool oversize = end - start > capacity;
-    for (u64 first = start; first < end; first += capacity) {
+    u64 first = start;
+    do {
       const u32 count = (u32)min(end - first, (u64)capacity);
       span from = span_after(lane_span(operands, KEYS, lane, keys, values), first);
       word words[ITEMS];
@@ -47,7 +49,8 @@ FUNCTION void run(const block_sort_arguments* a, __local u32* spare, __local ite
         store_words(&operands->order, !oversize, tile, count, to);
       }
       block_barrier();
-    }
+      first += capacity;
+    } while (first < end);
     if (oversize) {
       merge_runs(&operands->order, span_after(lane_span(operands, KEYS, lane, keys, values), start),
                  span_after(lane_span(operands, KEYS, lane, other_keys, other_values), start),
@@ -55,5 +58,5 @@ FUNCTION void run(const block_sort_arguments* a, __local u32* spare, __local ite
                  capacity);
     }
     start = end;
-  }
+  } while (taken < a->buckets_per_block);
 }

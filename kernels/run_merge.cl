@@ -48,8 +48,9 @@ FUNCTION void merge_two_runs(const key_order* order, span from, span to, u64 fir
 // Merges the runs of `width` in `runs`, which is dense, into `out`. `other` is dense and as long; both are
 // spoilt.
 FUNCTION void merge_runs(const key_order* order, span runs, span other, span out, u64 count, u64 width) {
-  for (; width < count; width *= 2) {
+  for (;; width *= 2) {
     block_barrier_global();
+    if (width >= count) break;
     const bool last_pass = 2 * width >= count;
     if (last_pass) other = out;
     ROLLED for (u64 first = 0; first < count; first += 2 * width) {

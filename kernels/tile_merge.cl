@@ -64,7 +64,9 @@ FUNCTION void merge_window(item* merged, __local const item* tile, u32 a, u32 mi
 // window.
 FUNCTION void merge_all_windows(__local item* tile, u32 windows) {
   const u32 t = thread_index();
-  for (u32 width = 1; width < windows; width *= 2) {
+  for (u32 width = 1;; width *= 2) {
+    block_barrier();
+    if (width >= windows) break;
     const u32 first = t & ~(2 * width - 1);
     item merged[ITEMS];
     if (t < windows) {
@@ -75,6 +77,5 @@ FUNCTION void merge_all_windows(__local item* tile, u32 windows) {
     if (t < windows) {
       UNROLL for (int j = 0; j < ITEMS; ++j) tile[t * ITEMS + j] = merged[j];
     }
-    block_barrier();
   }
 }

@@ -53,8 +53,10 @@ FUNCTION bool find_bin_starts(__local u32* bins, const u32* bin, u32 windows, __
 FUNCTION bool find_slots(u32* slot, const word* words, linear_map map, u32 windows, __local u32* bins,
                          __local u32* spare) {
   const bool active = thread_index() < windows;
-  bool crowded = find_bin_starts(bins, slot, windows, spare);
-  if (crowded) {
+  bool crowded;
+  ROLLED for (int attempt = 0;; ++attempt) {
+    crowded = find_bin_starts(bins, slot, windows, spare);
+    if (!crowded | (attempt == 1)) break;
     // The words are not spread evenly over their range. The count tells how they are, and so a rank for each.
     if (active) {
       UNROLL for (int j = 0; j < ITEMS; ++j) {
@@ -65,17 +67,16 @@ FUNCTION bool find_slots(u32* slot, const word* words, linear_map map, u32 windo
     block_barrier();
     clear_bins(bins, windows);
     block_barrier();
-    crowded = find_bin_starts(bins, slot, windows, spare);
   }
-  if (STABLE && crowded) return false;
-  if (active) {
+  const bool usable = !(STABLE && crowded);
+  if (active && usable) {
     UNROLL for (int j = 0; j < ITEMS; ++j) slot[j] = atomic_inc(&bins[slot[j]]);
   }
-  return true;
+  return usable;
 }
 
 // Leaves the items in the tile, each near its place if the result is true. `words` end up stretched.
-FUNCTION bool scatter_to_bins(word* words, word_range range, u32 count, u32 windows, __local item* tile,
+FUNCTION bool scatter_to_bins(word* words, word_range range, u32 count, u32 windows, __local void* shared,
                               __local u32* spare) {
   const bool all_equal = range.low == range.high;
   const linear_map map = make_linear_map(range.low, range.high + all_equal, count);
@@ -92,38 +93,41 @@ FUNCTION bool scatter_to_bins(word* words, word_range range, u32 count, u32 wind
       slot[j] = holds(mine, j) ? slot[j] : index_of(mine, j);
     }
   }
-  const bool binned = !all_equal && find_slots(slot, words, map, windows, (__local u32*)tile, spare);
+  const bool binned =
+      find_slots(slot, words, map, all_equal ? 0 : windows, (__local u32*)shared, spare) && !all_equal;
   if (!binned) {
     UNROLL for (int j = 0; j < ITEMS; ++j) slot[j] = index_of(mine, j);
   }
   block_barrier();  // The items overwrite the bins.
   if (thread_index() < windows) {
     UNROLL for (int j = 0; j < ITEMS; ++j) {
-      tile[slot[j]] = make_item((words[j] >> map.shift) + range.low, index_of(mine, j));
+      ((__local item*)shared)[slot[j]] = make_item((words[j] >> map.shift) + range.low, index_of(mine, j));
     }
   }
   block_barrier();
   return binned;
 }
 
-// Sorts the `count` words that the block holds in stripes, and spoils them. Afterwards tile[0, count) holds
-// their items in order, for every thread to read. There must have been a barrier since `tile` and `spare`
+// Sorts the `count` words that the block holds in stripes, and spoils them. Afterwards `shared` starts with
+// their items in order, for every thread to read. There must have been a barrier since `shared` and `spare`
 // were last used.
-FUNCTION void sort_tile(word* words, u32 count, __local item* tile, __local u32* spare) {
+FUNCTION void sort_tile(word* words, u32 count, __local void* shared, __local u32* spare) {
+  __local item* tile = (__local item*)shared;
   const u32 windows = (count + WARP * ITEMS - 1) / (WARP * ITEMS) * WARP;  // Warps work whole or not at all.
-  clear_bins((__local u32*)tile, windows);
+  clear_bins((__local u32*)shared, windows);
 
   word_range range = {~(word)0, 0};
   const stripe mine = stripe_of(count);
   FOR_EACH_HELD(mine, (range.low = min(range.low, words[j]), range.high = max(range.high, words[j])));
   range = block_range(range, spare);
 
-  bool sorted = range.low == range.high;
-  const bool binned = scatter_to_bins(words, range, count, windows, tile, spare);
-  for (int rounds_left = binned ? SEAM_ROUNDS : 0; !sorted; --rounds_left) {
-    sort_windows(tile, windows);
-    if (rounds_left == 0) break;
-    sorted = merge_seams(tile, windows, spare);
-  }
-  if (!sorted) merge_all_windows(tile, windows);
+  // A step with no windows does nothing. That stands in for branches around barriers, which PoCL cannot
+  // compile in numbers.
+  int rounds_left = scatter_to_bins(words, range, count, windows, shared, spare) ? SEAM_ROUNDS : 0;
+  u32 unsorted_windows = range.low == range.high ? 0 : windows;
+  do {
+    sort_windows(tile, unsorted_windows);
+    if (merge_seams(tile, rounds_left > 0 ? windows : 0, spare) && rounds_left > 0) unsorted_windows = 0;
+  } while ((unsorted_windows != 0) & (rounds_left-- > 0));
+  merge_all_windows(tile, unsorted_windows);
 }

@@ -44,14 +44,15 @@ FUNCTION void store_payload(stripe mine, const u32* source, __local const void* 
 // With STABLE: the tile's keys and values in the items' order, or the items' positions. Keys are read again,
 // as a word may have lost bits. Passing through shared memory coalesces those reads and lets `to` be `from`.
 // Shared memory: a key and a value for each item.
-FUNCTION void store_permuted(__local item* tile, u32 count, span from, span to) {
+FUNCTION void store_permuted(__local void* shared, u32 count, span from, span to) {
+  __local const item* tile = (__local const item*)shared;
   const stripe mine = stripe_of(count);
   u32 source[ITEMS];
   UNROLL for (int j = 0; j < ITEMS; ++j) source[j] =
       holds(mine, 0) ? item_position(tile[index_of(mine, j)]) : 0;
   block_barrier_global();
 
-  __local key_bits* keys = (__local key_bits*)tile;
+  __local key_bits* keys = (__local key_bits*)shared;
   __local void* values = keys + block_threads() * ITEMS;
   stage_tile(keys, values, count, from, to.keys != 0);
   wait_for_fetches();
