@@ -23,5 +23,7 @@ typedef struct {
 __kernel void KERNEL_NAME(const ARGUMENTS arguments, const buffer_offsets offset, __local uint4* shared,
                           EACH_OF(BUFFERS)(BUFFER_PARAMETER)) {
   __local u32 spare[SPARE_WORDS];
-  run(&arguments, spare, (__local void*)shared, EACH_OF(BUFFERS)(BUFFER_POINTER));
+  // The global offset is 0. PoCL 3.1 crashes if a function that is not inlined gets `spare` as a constant.
+  __local u32* const hidden_spare = spare + (FOR_GPU ? 0 : get_global_offset(0));
+  run(&arguments, hidden_spare, (__local void*)shared, EACH_OF(BUFFERS)(BUFFER_POINTER));
 }

@@ -7,4 +7,5 @@
 #include <lanesort/error.hpp>
 #include <lanesort/queue.hpp>
 #include <lanesort/sort.hpp>
+#include <lanesort/top_k.hpp>
 #include <lanesort/view.hpp>

@@ -1,0 +1,165 @@
+#include "common/top_k/top_k.hpp"
+
+#include <lanesort/top_k.hpp>
+
+#include "common/arithmetic.hpp"
+#include "common/copy.hpp"
+#include "common/execute.hpp"
+#include "common/failure.hpp"
+#include "common/key_order.hpp"
+#include "common/layout.hpp"
+#include "common/operands.hpp"
+#include "common/overlap.hpp"
+
+namespace lanesort {
+namespace detail {
+namespace {
+
+// A null view is an operand that the call lacks. Without values, the payload is the indices.
+struct top_k_operands {
+  const any_view* keys;
+  const any_view* values;
+  const any_view* lengths;
+  const any_view* keys_out;
+  const any_view* payload_out;
+};
+
+int checked_lane_axis(const axes& chosen, int rank) {
+  require(!chosen.all(), "it works along one axis, not along all_axes");
+  require(chosen.list().size() == 1, "it works along one axis, not along ", chosen.list());
+  return checked_axis(chosen.list()[0], rank);
+}
+
+// Throws unless the operand has the keys' shape, but for its extent on the axis, which it returns.
+i64 extent_on_axis(const input& operand, const any_view& keys, int axis) {
+  dims shape = operand.view->shape();
+  if (shape.size() == keys.rank()) shape[axis] = keys.shape()[axis];
+  require(shape == keys.shape(), operand.name, " has shape ", operand.view->shape(), ", but keys has ",
+          keys.shape(), "; they may differ only on axis ", axis);
+  return operand.view->shape()[axis];
+}
+
+void check(const queue& q, const top_k_operands& given, int axis) {
+  const input keys{"keys", given.keys}, values{"values", given.values}, lengths{"lengths", given.lengths};
+  const input keys_out{"keys_out", given.keys_out};
+  const input payload_out{given.values != nullptr ? "values_out" : "indices_out", given.payload_out};
+  check_is_key(keys);
+  const i64 length = given.keys->shape()[axis], k = extent_on_axis(payload_out, *given.keys, axis);
+  require(k <= length, "k is ", k, ", the extent of ", payload_out.name, " on axis ", axis,
+          ", but a lane has only ", length, " keys");
+  if (given.keys_out != nullptr) {
+    check_same_type(keys, keys_out);
+    check_same_shape(payload_out, keys_out);
+  }
+  if (given.values != nullptr) {
+    check_same_shape(keys, values);
+    check_same_type(values, payload_out);
+  } else {
+    check_indices(payload_out, length);
+  }
+  if (given.lengths != nullptr) {
+    require(given.lengths->dtype() == dtype::int32, "lengths has type ", given.lengths->dtype(),
+            ", but must be int32");
+    require(extent_on_axis(lengths, *given.keys, axis) == 1, "lengths has shape ", given.lengths->shape(),
+            ", but its extent on axis ", axis, " must be 1");
+  }
+  check_operands(
+      q, {keys, values, lengths},
+      {{keys_out.name, given.keys_out, {given.keys}}, {payload_out.name, given.payload_out, {given.values}}});
+}
+
+const dims* strides_if(const any_view* view) { return view != nullptr ? &view->strides() : nullptr; }
+region region_if(const any_view* view) { return view != nullptr ? region_of(*view) : region{}; }
+
+// The kernels read their inputs while they write, so in place, where k is the whole lane, they get a copy.
+const any_view* apart_from(plan& out, const any_view* input, const any_view* output, any_view& copy) {
+  if (input == nullptr || output == nullptr || !same_view(*input, *output)) return input;
+  copy = scratch_view(out, input->dtype(), input->shape());
+  plan_copy(out, *input, copy);
+  return &copy;
+}
+
+// A layout has no room for a fifth operand, so kernels step from length to length by one stride. Lengths
+// that lie otherwise are copied first. `collapse` numbers lanes by its first operand alone.
+void plan_lengths(plan& out, const any_view& keys, const any_view& lengths, axis_set lane, top_k_job& job) {
+  layout shape = collapse(lengths.shape(), {&keys.strides(), &lengths.strides()}, lane);
+  job.select.has_lengths = true;
+  if (shape.rank <= 2) {
+    job.lengths = region_of(lengths);
+    job.select.lengths_stride = shape.axis[shape.rank - 1].stride[1];
+    return;
+  }
+  job.lengths = out.scratch(lengths.size() * i64{sizeof(i32)});
+  job.select.lengths_stride = 1;
+  set_strides(shape, 0, dense_strides_of(shape));
+  const u64 count = lane_count(shape);
+  out.add(copy_kernel, {}, {divide_up<u64>(count, WARP), WARP}, {shape, count, sizeof(i32), 0},
+          {job.lengths, region_of(lengths)});
+}
+
+void plan_top_k(plan& out, top_k_operands given, int axis, const key_order& order, bool sorted) {
+  any_view keys_copy, values_copy;
+  given.keys = apart_from(out, given.keys, given.keys_out, keys_copy);
+  given.values = apart_from(out, given.values, given.payload_out, values_copy);
+
+  const axis_set lane = axis_set().set(static_cast<std::size_t>(axis));
+  const operand_strides strides{strides_if(given.keys), strides_if(given.values), strides_if(given.keys_out),
+                                strides_if(given.payload_out)};
+  top_k_job job{
+      .select = {.shape = collapse(given.keys->shape(), strides, lane),
+                 .order = order,
+                 .k = static_cast<u64>(given.payload_out->shape()[axis]),
+                 .lengths_stride = 0,
+                 .has_lengths = false,
+                 .has_keys_out = given.keys_out != nullptr,
+                 .sorted = sorted,
+                 .payload = static_cast<u8>(given.values != nullptr ? PAYLOAD_VALUES : PAYLOAD_POSITIONS),
+                 .payload_bytes = static_cast<u32>(size_of(given.payload_out->dtype()))},
+      .key_bytes = size_of(given.keys->dtype()),
+      .keys = region_of(*given.keys),
+      .values = region_if(given.values),
+      .lengths = {},
+      .keys_out = region_if(given.keys_out),
+      .payload_out = region_of(*given.payload_out)};
+  if (given.lengths != nullptr) plan_lengths(out, *given.keys, *given.lengths, lane, job);
+
+  if (suits_network(out.device, job)) {
+    plan_top_k_network(out, job);
+  } else if (suits_filter(out.device, job)) {
+    plan_top_k_filter(out, job);
+  } else {
+    plan_top_k_radix(out, job);
+  }
+}
+
+void run(const char* call, const queue& q, top_k_operands given, const top_k_options& options) {
+  named(call, [&] {
+    given.lengths = options.lengths ? &*options.lengths : nullptr;
+    const int axis = checked_lane_axis(options.axis, given.keys->rank());
+    check(q, given, axis);
+    const key_order order =
+        make_key_order(given.keys->dtype(), options.largest, options.nans, ties::by_position);
+    if (given.payload_out->empty()) return;
+    execute(q, [&](plan& out) { plan_top_k(out, given, axis, order, options.sorted); });
+  });
+}
+
+}  // namespace
+}  // namespace detail
+
+void top_k(const queue& q, const any_view& keys, const any_view& keys_out, const any_view& indices_out,
+           const top_k_options& options) {
+  detail::run("top_k", q, {&keys, nullptr, nullptr, &keys_out, &indices_out}, options);
+}
+
+void arg_top_k(const queue& q, const any_view& keys, const any_view& indices_out,
+               const top_k_options& options) {
+  detail::run("arg_top_k", q, {&keys, nullptr, nullptr, nullptr, &indices_out}, options);
+}
+
+void top_k_by_key(const queue& q, const any_view& keys, const any_view& values, const any_view& keys_out,
+                  const any_view& values_out, const top_k_options& options) {
+  detail::run("top_k_by_key", q, {&keys, &values, nullptr, &keys_out, &values_out}, options);
+}
+
+}  // namespace lanesort

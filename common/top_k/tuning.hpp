@@ -1,0 +1,92 @@
+#pragma once
+
+#include "common/profile.hpp"
+
+namespace lanesort::detail {
+
+struct top_k_tuning {
+  u32 unit_threads;  // how many keep one compute unit busy
+
+  // top_k_network
+  u32 network_length;  // the longest lane
+  u32 network_threads;
+  u32 network_share;  // of a lane's keys, for each thread of its team while there are lanes enough
+
+  // top_k_filter
+  u32 min_threads;  // of a block with a long chunk
+  u32 max_threads;
+  u32 shared_per_thread;  // in bytes; more would leave a compute unit short of threads
+  u32 split_length;       // a shorter lane is not worth a second stage
+  u32 min_chunk;
+  u32 chunks_per_unit;  // when lanes are split
+  u32 samples_per_thread;
+  u32 deviations;  // the margin of a sampled bound, in standard deviations
+  u32 crowd;       // see top_k_filter_arguments
+
+  // The radix select
+  u32 min_radix_chunk;
+};
+
+inline constexpr top_k_tuning nvidia_top_k{.unit_threads = 1024,
+                                           .network_length = 2048,
+                                           .network_threads = 128,
+                                           .network_share = 32,
+                                           .min_threads = 256,
+                                           .max_threads = 1024,
+                                           .shared_per_thread = 192,
+                                           .split_length = 32768,
+                                           .min_chunk = 4096,
+                                           .chunks_per_unit = 2,
+                                           .samples_per_thread = 4,
+                                           .deviations = 4,
+                                           .crowd = 256,
+                                           .min_radix_chunk = 8192};
+
+inline constexpr tuning_table<top_k_tuning> top_k_tunings{
+    .hopper = nvidia_top_k,
+    .nvidia = nvidia_top_k,
+    .gpu = {.unit_threads = 512,
+            .network_length = 4096,
+            .network_threads = 64,
+            .network_share = 32,
+            .min_threads = 128,
+            .max_threads = 256,
+            .shared_per_thread = 256,
+            .split_length = 16384,
+            .min_chunk = 4096,
+            .chunks_per_unit = 2,
+            .samples_per_thread = 4,
+            .deviations = 4,
+            .crowd = 256,
+            .min_radix_chunk = 8192},
+    .cpu = {.unit_threads = 32,
+            .network_length = 4096,
+            .network_threads = 32,
+            .network_share = 4096,
+            .min_threads = 32,
+            .max_threads = 64,
+            .shared_per_thread = 4096,
+            .split_length = 131072,
+            .min_chunk = 32768,
+            .chunks_per_unit = 2,
+            .samples_per_thread = 16,
+            .deviations = 4,
+            .crowd = 256,
+            .min_radix_chunk = 32768},
+    // Without a margin about every second sample misleads, so the exact select runs on ordinary data.
+    .miniature = {.unit_threads = 256,
+                  .network_length = 64,
+                  .network_threads = 32,
+                  .network_share = 8,
+                  .min_threads = 32,
+                  .max_threads = 64,
+                  .shared_per_thread = 64,
+                  .split_length = 600,
+                  .min_chunk = 128,
+                  .chunks_per_unit = 16,
+                  .samples_per_thread = 1,
+                  .deviations = 0,
+                  .crowd = 8,
+                  .min_radix_chunk = 256}};
+
+}  // namespace lanesort::detail

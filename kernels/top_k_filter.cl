@@ -1,0 +1,72 @@
+// A block selects the first k of a chunk of a lane, which it reads once: a sample gives a bound, the keys
+// within the bound become candidates in shared memory, and those are ranked. Parameter: KEY_BYTES.
+
+#include "top_k_rank.cl"
+#include "top_k_sieve.cl"
+
+// Leaves a chunk's first k among the candidates, and returns how many candidates there are. If the sample
+// misleads, so that too few keys pass or more than fit, a select over all keys gives a bound that cannot.
+// No barrier ends it: a thread may read only the candidates whose number is its own modulo the block's size.
+FUNCTION u32 find_candidates(const top_k_filter_arguments* a, const lane_chunk* chunk,
+                             __local filter_notes* notes, __local u32* counters,
+                             __local candidate* candidates, __local u32* spare) {
+  const key_order* order = &a->select.order;
+  const bound_request exact = {0, (u32)a->select.k, a->capacity - SIEVE_LOAD_BYTES};
+  sieve through;
+  through.kept = candidates;
+  through.count = &notes->candidates;
+  through.capacity = a->capacity;
+
+  bound_request request = a->first_try;
+  u32 count;
+  do {
+    if (thread_index() == 0) notes->candidates = 0;
+    block_barrier();
+    sift_chunk(&through, order, chunk, find_bound(order, chunk, request, notes, counters, spare));
+    block_barrier();
+    count = notes->candidates;
+    block_barrier();
+    request = exact;
+  } while (count < min(exact.least, chunk->length) || count > a->capacity);
+
+  ROLLED for (u32 i = thread_index(); i < count; i += block_threads()) {
+    candidates[i].sorted = word_of(order, candidates[i].sorted);
+  }
+  return count;
+}
+
+// Where a lane has several chunks, `lengths_out` gets how many slots they fill. These are the first slots,
+// since every chunk but the last is at least k long.
+FUNCTION void run(const top_k_filter_arguments* a, __local u32* spare, __local filter_notes* notes,
+                  __global const key_bits* keys, __global const void* values, __global const i32* lengths,
+                  __global key_bits* keys_out, __global void* payload_out, __global i32* lengths_out) {
+  const selection* s = &a->select;
+  const selection_buffers buffers = {keys, values, keys_out, payload_out};
+  const u32 k = (u32)s->k;
+  const u32 lane_index = block_index() / a->chunks, chunk_index = block_index() % a->chunks;
+  const offsets lane = locate_lane(&s->shape, lane_index);
+  const u64 length = length_of_lane(s, lengths, lane_index);
+  const lane_chunk chunk =
+      chunk_of_lane(s, keys, lane, length, (u64)chunk_index * a->chunk_length, a->chunk_length);
+  if (s->has_lengths && a->chunks > 1 && chunk_index == 0 && thread_index() == 0) {
+    lengths_out[lane_index] = (u32)length / a->chunk_length * k + min(k, (u32)length % a->chunk_length);
+  }
+
+  ranking ranks;
+  ranks.bin_ends = (__local u32*)(notes + 1);
+  ranks.candidates = (__local candidate*)(ranks.bin_ends + COUNTERS_PER_THREAD * block_threads());
+  ranks.by_bin = (__local u16*)(ranks.candidates + a->capacity);
+  const u32 count = find_candidates(a, &chunk, notes, ranks.bin_ends, ranks.candidates, spare);
+  arrange(&ranks, count, chunk.length, k, a->crowd, spare);
+
+  const u64 first_slot = (u64)chunk_index * k;
+  ROLLED for (u32 place = thread_index(); place < min(count, k + a->crowd); place += block_threads()) {
+    candidate found;
+    const u32 rank = rank_of_place(&ranks, place, k, s->sorted, &found);
+    if (rank < k)
+      write_slot(s, &buffers, lane, first_slot + rank, found.sorted, chunk.start + found.position);
+  }
+  ROLLED for (u32 slot = count + thread_index(); slot < k; slot += block_threads()) {
+    pad_slot(s, &buffers, lane, first_slot + slot);
+  }
+}

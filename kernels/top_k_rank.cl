@@ -1,0 +1,105 @@
+#pragma once
+
+// Ranks the first k of the candidates in shared memory. They fall into bins of equal width, and each is
+// compared with the others of its bin. Bins that start past k cost nothing.
+
+#include "top_k_bound.cl"
+#include "word_range.cl"
+
+// Bins over the numbers whose high bits are a word less `least`, and whose low bits are a position.
+typedef struct {
+  word least;
+  u32 word_down;
+  u32 word_up;
+  u32 position_down;
+} binning;
+
+typedef struct {
+  __local candidate* candidates;
+  __local u32* bin_ends;
+  __local u16* by_bin;  // the candidates' numbers, bin after bin
+  binning bins;
+  bool in_order;  // the candidates themselves are sorted, and the bins mean nothing
+} ranking;
+
+FUNCTION u32 bin_of(binning bins, candidate c) {
+  return (u32)((c.sorted - bins.least) >> bins.word_down) << bins.word_up | c.position >> bins.position_down;
+}
+
+FUNCTION binning fit_bins(__local const candidate* candidates, u32 count, u32 length, __local u32* spare) {
+  word_range range = {KEY_ONES, 0};
+  ROLLED for (u32 i = thread_index(); i < count; i += block_threads()) {
+    range.low = min(range.low, candidates[i].sorted);
+    range.high = max(range.high, candidates[i].sorted);
+  }
+  range = block_range(range, spare);
+  const u32 word_bits = bit_width(range.high - range.low);
+  const u32 word_up = counter_bits() - min(word_bits, counter_bits());
+  const u32 position_bits = bit_width(max(length, 1u) - 1);
+  const binning bins = {range.low, word_bits + word_up - counter_bits(), word_up,
+                        position_bits - min(position_bits, word_up)};
+  return bins;
+}
+
+// A bitonic network whose comparators all point one way, so the places past `count` need not exist.
+FUNCTION void sort_candidates(__local candidate* candidates, u32 count) {
+  ROLLED for (u32 run = 1; run < count; run *= 2) {
+    ROLLED for (u32 distance = run; distance > 0; distance /= 2) {
+      ROLLED for (u32 pair = thread_index();; pair += block_threads()) {
+        const u32 low = 2 * pair - (pair & (distance - 1));
+        const u32 high = low ^ (distance == run ? 2 * run - 1 : distance);
+        if (low >= count) break;
+        if (high >= count) continue;
+        const candidate a = candidates[low], b = candidates[high];
+        if (comes_before(b, a)) {
+          candidates[low] = b;
+          candidates[high] = a;
+        }
+      }
+      block_barrier();
+    }
+  }
+}
+
+// Prepares `rank_of_place`. If a bin that matters holds more than `crowd`, it sorts all candidates instead.
+FUNCTION void arrange(ranking* r, u32 count, u32 length, u32 k, u32 crowd, __local u32* spare) {
+  clear_counters(r->bin_ends);
+  r->bins = fit_bins(r->candidates, count, length, spare);
+  ROLLED for (u32 i = thread_index(); i < count; i += block_threads()) {
+    atomic_inc(&r->bin_ends[bin_of(r->bins, r->candidates[i])]);
+  }
+  block_barrier();
+
+  own_counters own;
+  u32 start = scan_counters(r->bin_ends, &own, spare);
+  bool crowded = false;
+  UNROLL for (int j = 0; j < COUNTERS_PER_THREAD; ++j) {
+    const u32 size = own.of[j];
+    crowded |= start < k && size > crowd;
+    own.of[j] = start;
+    start += size;
+  }
+  ((__local own_counters*)r->bin_ends)[thread_index()] = own;
+  r->in_order = block_any(crowded, spare);
+
+  // Handing out a bin's places moves its counter from its start to its end.
+  ROLLED for (u32 i = thread_index(); i < count; i += block_threads()) {
+    const u32 place = atomic_inc(&r->bin_ends[bin_of(r->bins, r->candidates[i])]);
+    if (place < k + crowd) r->by_bin[place] = (u16)i;
+  }
+  block_barrier();
+  sort_candidates(r->candidates, r->in_order ? count : 0);
+}
+
+// The candidate at a place below k + crowd, and its rank, which is at least k for all but the first k.
+// Unless `sorted`, those share the ranks below k in any way.
+FUNCTION u32 rank_of_place(const ranking* r, u32 place, u32 k, bool sorted, candidate* found) {
+  *found = r->candidates[r->in_order ? place : r->by_bin[place]];
+  const u32 bin = bin_of(r->bins, *found);
+  const u32 start = bin == 0 ? 0 : r->bin_ends[bin - 1], end = r->bin_ends[bin];
+  if (r->in_order || start >= k || (!sorted && end <= k)) return place;
+  u32 rank = start;
+#pragma unroll 4
+  for (u32 other = start; other < end; ++other) rank += comes_before(r->candidates[r->by_bin[other]], *found);
+  return rank;
+}

@@ -1,0 +1,89 @@
+#include "tests/top_k_check.hpp"
+
+#include <algorithm>
+#include <string>
+
+#include "tests/support/reference.hpp"
+
+namespace lanesort::test {
+namespace {
+
+// Each lane's slots as the bytes of their key and payload, in an order that does not depend on the slots'.
+std::vector<std::string> lane_contents(const host_array& keys, const host_array& payload, int axis) {
+  const lane_map lanes(keys.shape(), axis);
+  const auto bytes = [](const host_array& from, i64 at) {
+    return std::string(reinterpret_cast<const char*>(from.data(at)),
+                       static_cast<std::size_t>(size_of(from.type())));
+  };
+  std::vector<std::string> slots;
+  for (i64 lane = 0; lane < lanes.count; ++lane) {
+    for (i64 slot = 0; slot < lanes.length; ++slot) {
+      slots.push_back(bytes(keys, lanes.position(lane, slot)) + bytes(payload, lanes.position(lane, slot)));
+    }
+    std::sort(slots.end() - lanes.length, slots.end());
+  }
+  return slots;
+}
+
+}  // namespace
+
+// Leaving out the indices beyond a length leaves the stable order of the keys within it.
+host_array reference_top_k(const top_k_case& task) {
+  const host_array order = reference_order(task.keys, {task.axis, task.largest, task.nans});
+  host_array wanted = first_along(order, task.axis, task.k);
+  if (!task.lengths) return wanted;
+  const lane_map whole(order.shape(), task.axis), slots(wanted.shape(), task.axis);
+  for (i64 lane = 0; lane < whole.count; ++lane) {
+    i64 slot = 0;
+    for (i64 rank = 0; rank < whole.length && slot < task.k; ++rank) {
+      const i64 at = whole.position(lane, rank);
+      if (order.value(at) < task.lengths->value(lane))
+        wanted.copy_element(slots.position(lane, slot++), order, at);
+    }
+    while (slot < task.k) wanted.set_value(slots.position(lane, slot++), -1);
+  }
+  return wanted;
+}
+
+void check_top_k(const queue& q, const top_k_case& task) {
+  INFO(name_of(task.keys.type()), " ", to_string(task.keys.shape()), ", k = ", task.k, " on axis ",
+       task.axis);
+  const host_array indices = reference_top_k(task);
+  const host_array wanted_keys = take_along(task.keys, indices, task.axis);
+  random_source random(task.placement_seed.value_or(0));
+  const auto place = [&](const dims& shape) {
+    return task.placement_seed && !random.one_in(4) ? random_placement(shape, random)
+                                                    : dense_placement(shape);
+  };
+  const guarded_view keys(q, task.keys, place(task.keys.shape()));
+  const guarded_view keys_out(q, task.keys.type(), indices.shape(), place(indices.shape()));
+  const guarded_view payload_out(q, task.payload, indices.shape(), place(indices.shape()));
+  top_k_options options{task.axis, task.largest, task.sorted, task.nans};
+  std::optional<guarded_view> lengths;
+  if (task.lengths) options.lengths = lengths.emplace(q, *task.lengths, place(task.lengths->shape())).view();
+
+  host_array wanted_payload = indices;
+  if (task.call == top_k_call::top_k_by_key) {
+    const host_array values = make_data(task.payload, task.keys.shape(), distribution::uniform, 1);
+    const guarded_view placed(q, values, place(values.shape()));
+    top_k_by_key(q, keys.view(), placed.view(), keys_out.view(), payload_out.view(), options);
+    wanted_payload = take_along(values, indices, task.axis);
+  } else {
+    if (task.call == top_k_call::top_k) top_k(q, keys.view(), keys_out.view(), payload_out.view(), options);
+    if (task.call == top_k_call::arg_top_k) arg_top_k(q, keys.view(), payload_out.view(), options);
+    wanted_payload = indices.converted(task.payload);
+  }
+
+  const host_array payload = payload_out.read();
+  const bool has_keys = task.call != top_k_call::arg_top_k;
+  if (task.sorted) {
+    check_same("payload", payload, wanted_payload);
+    if (has_keys) check_same("keys", keys_out.read(), wanted_keys);
+  } else {
+    CHECK((lane_contents(has_keys ? keys_out.read() : payload, payload, task.axis) ==
+           lane_contents(has_keys ? wanted_keys : wanted_payload, wanted_payload, task.axis)));
+  }
+  keys.check_untouched("keys");
+}
+
+}  // namespace lanesort::test
