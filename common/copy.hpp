@@ -1,11 +1,12 @@
 #pragma once
 
-#include "common/plan.hpp"
-#include "kernels/copy.h"
+#include "common/elementwise/map.hpp"
 
 namespace lanesort::detail {
 
-inline constexpr kernel<copy_arguments, 2> copy_kernel("copy");
+inline constexpr map_kernel copy_kernel("copy", {"WIDE", "TILED", "BYTES"}, map_occupancy);
+
+inline map_operation copying(dtype type) { return {{&copy_kernel, {0, 0, size_of(type)}}}; }
 
 // For non-empty views of one shape and width.
 void plan_copy(plan& out, const any_view& source, const any_view& destination);

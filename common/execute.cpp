@@ -18,7 +18,8 @@ class rehearsal final : public plan {
   region scratch(i64 bytes) override {
     if (bytes == 0) return {};
     sizes_.at(count_++) = round_up(bytes, scratch_alignment);
-    return {&sizes_[count_ - 1], 0};
+    alignas(scratch_alignment) static std::byte stand_ins[max_scratch_pieces][scratch_alignment];
+    return {stand_ins[count_ - 1], 0};
   }
 
   void add_launch(const launch& work) override {

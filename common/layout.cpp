@@ -34,10 +34,11 @@ u64 product_of_extents(const layout& shape, u32 first, u32 end) {
   return product;
 }
 
+constexpr layout_axis single{1, {}, {1, 1, 1, 1}};
+
 }  // namespace
 
 layout collapse(const dims& shape, const operand_strides& strides, axis_set lane) {
-  constexpr layout_axis single{1, {}, {1, 1, 1, 1}};
   layout result{};
   const auto append_axes = [&](bool of_lane) {
     for (int axis = shape.size() - 1; axis >= 0; --axis) {
@@ -55,15 +56,28 @@ layout collapse(const dims& shape, const operand_strides& strides, axis_set lane
   result.lane_rank = result.rank;
 
   append_axes(false);
-  std::sort(result.axis + result.lane_rank, result.axis + result.rank,
-            [](const layout_axis& a, const layout_axis& b) {
-              return std::abs(a.stride[0]) < std::abs(b.stride[0]);
-            });
-  merge_axes(result, result.lane_rank);
-  if (result.rank == 0) result.axis[result.rank++] = single;
-
-  for (u32 d = 0; d < result.rank; ++d) result.axis[d].by_extent = divisor_of(result.axis[d].extent);
+  simplify(result);
   return result;
+}
+
+void simplify(layout& shape) {
+  layout_axis* const first = shape.axis + shape.lane_rank;
+  layout_axis* const end = std::remove_if(first, shape.axis + shape.rank,
+                                          [](const layout_axis& axis) { return axis.extent == 1; });
+  std::sort(first, end, [](const layout_axis& a, const layout_axis& b) {
+    return std::abs(a.stride[0]) < std::abs(b.stride[0]);
+  });
+  shape.rank = static_cast<u32>(end - shape.axis);
+  merge_axes(shape, shape.lane_rank);
+  if (shape.rank == 0) shape.axis[shape.rank++] = single;
+  for (u32 d = 0; d < shape.rank; ++d) shape.axis[d].by_extent = divisor_of(shape.axis[d].extent);
+}
+
+bool is_whole_spans(const layout& shape, int operand, u32 axis, u32 span) {
+  for (u32 d = 0; d < shape.rank; ++d) {
+    if (d != axis && shape.axis[d].extent > 1 && shape.axis[d].stride[operand] % span != 0) return false;
+  }
+  return shape.axis[axis].stride[operand] == 1 && shape.axis[axis].extent % span == 0;
 }
 
 u64 lane_length(const layout& shape) { return product_of_extents(shape, 0, shape.lane_rank); }

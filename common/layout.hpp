@@ -20,6 +20,13 @@ using operand_strides = std::array<const dims*, MAX_OPERANDS>;
 // in any order, and are put in that of the first operand's memory.
 layout collapse(const dims& shape, const operand_strides& strides, axis_set lane = {});
 
+// Collapses the axes outside the lane again, after their extents or strides have changed.
+void simplify(layout& shape);
+
+// Whether an operand is contiguous along an axis, in spans of `span` elements that all align as the first
+// does.
+bool is_whole_spans(const layout& shape, int operand, u32 axis, u32 span);
+
 u64 lane_length(const layout& shape);
 u64 lane_count(const layout& shape);
 

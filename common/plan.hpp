@@ -55,6 +55,13 @@ class plan {
   // null.
   virtual region scratch(i64 bytes) = 0;
 
+  // From `place` to the next multiple of `alignment`, a power of two. For scratch it is the same in both
+  // runs.
+  i64 bytes_to_alignment(const region& place, i64 alignment) const {
+    const i64 base = device.handles_are_addresses ? reinterpret_cast<std::intptr_t>(place.handle) : 0;
+    return -(base + place.offset) & (alignment - 1);
+  }
+
   template <class Arguments, std::size_t buffers>
   void add(const kernel<Arguments, buffers>& source, const parameter_values& values, const grid_shape& grid,
            const Arguments& arguments, const std::type_identity_t<std::array<region, buffers>>& regions) {

@@ -33,7 +33,8 @@ struct device_profile {
   u32 compute_units;
   i64 max_allocation;
   bool has_double;
-  bool native_warps;  // see kernels/warp.cl
+  bool native_warps;                   // see kernels/warp.cl
+  bool handles_are_addresses = false;  // else a handle names a buffer, whose start counts as aligned
 };
 
 // The shared memory that every kernel gets as `spare`, for kernels/block.cl and the portable kernels/warp.cl.

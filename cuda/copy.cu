@@ -1,13 +1,16 @@
 #include "common/copy.hpp"
-#include "cuda/entry.cuh"
+#include "cuda/map.cuh"
 
 namespace lanesort::detail {
 
-template <int...>
+template <int WIDE, int TILED, int BYTES>
 struct copy_body {
 #include "kernels/copy.cl"
 };
 
-LANESORT_INSTANCES(copy) { LANESORT_BUILD_TEMPLATE(copy); }
+LANESORT_INSTANCES(copy) {
+  for_each_value(value_widths{},
+                 [&]<int bytes>() { add_map_instances<copy_kernel, copy_body, bytes>(list); });
+}
 
 }  // namespace lanesort::detail

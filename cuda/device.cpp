@@ -22,7 +22,8 @@ device_profile profile_of(const cudaDeviceProp& properties) {
           .compute_units = static_cast<u32>(properties.multiProcessorCount),
           .max_allocation = std::numeric_limits<i64>::max(),
           .has_double = true,
-          .native_warps = true};
+          .native_warps = true,
+          .handles_are_addresses = true};
 }
 
 // A pool of our own, which keeps what it is given back, so that the device's default pool stays as it is.

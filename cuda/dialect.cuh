@@ -16,6 +16,7 @@
 #define UNSIGNED_OF(bytes) unsigned_of<bytes>
 #define WORD_OF(bytes) unsigned_of<(bytes) == 8 ? 8 : 4>
 #define LOW_BYTES(bytes, number) low_bytes<bytes>(number)
+#define REAL_OF(bytes) std::conditional_t<(bytes) == 8, double, float>
 #define NATIVE_WARPS 1
 
 // The compiler infers address spaces.

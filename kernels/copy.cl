@@ -1,14 +1,11 @@
-// Copies a strided array, an element to a thread.
+// Copies a strided array. Parameters: BYTES, and those of map.cl.
 
-#include "copy.h"
-#include "layout.cl"
-#include "widths.cl"
+#include "map.h"
+#include "packs.cl"
 
-FUNCTION void run(const copy_arguments* a, __local u32* spare, __local void* shared,
-                  __global void* destination, __global const void* source) {
-  const u64 index = (u64)block_index() * block_threads() + thread_index();
-  if (index >= a->count) return;
-  const offsets at = locate(&a->shape, 0, a->shape.rank, index);
-  WITH_WIDTH(a->element_bytes,
-             ((__global element*)destination)[at.of[0]] = ((__global const element*)source)[at.of[1]]);
-}
+typedef map_arguments copy_arguments;
+enum { OUT_BYTES = BYTES, A_BYTES = BYTES, B_BYTES = 0, C_BYTES = 0, OPERATIONS = 1 };
+
+FUNCTION pack apply(const map_arguments* arguments, const int operation, pack a, pack b, pack c) { return a; }
+
+#include "map.cl"

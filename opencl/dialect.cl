@@ -19,11 +19,17 @@
 #define UNSIGNED_OF(bytes) JOINED(unsigned_of_, bytes)
 #define WORD_OF(bytes) JOINED(word_of_, bytes)
 #define LOW_BYTES(bytes, number) ((UNSIGNED_OF(bytes))((bytes) == 16 ? 0 : (number)))
+#define REAL_OF(bytes) JOINED(real_of_, bytes)
 typedef u8 unsigned_of_0, unsigned_of_1;
 typedef u16 unsigned_of_2;
 typedef u32 unsigned_of_4, word_of_1, word_of_2, word_of_4;
 typedef u64 unsigned_of_8, word_of_8;
 typedef uint4 unsigned_of_16;
+typedef float real_of_2, real_of_4;
+#ifdef cl_khr_fp64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+typedef double real_of_8;
+#endif
 
 FUNCTION u32 thread_index() { return (u32)get_local_id(0); }
 FUNCTION u32 block_index() { return (u32)get_group_id(0); }

@@ -2,6 +2,7 @@
 
 // The whole library but for the interop headers, cuda.hpp and opencl.hpp.
 
+#include <lanesort/arithmetic.hpp>
 #include <lanesort/array.hpp>
 #include <lanesort/device.hpp>
 #include <lanesort/error.hpp>

@@ -1,0 +1,220 @@
+#include "common/elementwise/map.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <optional>
+
+#include "common/arithmetic.hpp"
+#include "common/layout.hpp"
+
+namespace lanesort::detail {
+namespace {
+
+struct map_tuning {
+  u32 threads;
+  u64 least_ragged;  // from this many elements on, wide accesses repay extra launches for the ragged ends
+  u64 piece_limit;   // of the indices and offsets of one launch
+};
+
+constexpr tuning_table<map_tuning> tunings{.hopper = {256, 1 << 22, 1 << 30},
+                                           .nvidia = {256, 1 << 21, 1 << 30},
+                                           .gpu = {256, 1 << 21, 1 << 30},
+                                           .cpu = {128, 1 << 16, 1 << 30},
+                                           .miniature = {32, 64, 1 << 18}};
+
+// What a CUDA kernel gets without asking, as a user's does.
+constexpr u32 most_staged_bytes = 48 << 10;
+
+// A box of the index space.
+struct piece {
+  layout shape;
+  std::array<region, MAX_OPERANDS> start;
+};
+
+class map_planner {
+ public:
+  map_planner(plan& out, const map_operation& work, const std::array<i64, MAX_OPERANDS>& bytes)
+      : out_(out),
+        work_(work),
+        tuning_(tunings[out.device.row]),
+        bytes_(bytes),
+        widest_(static_cast<u32>(std::ranges::max(bytes))),
+        threads_(std::bit_floor(std::min(tuning_.threads, out.device.max_threads))) {}
+
+  // Halves the piece until the kernel's 32-bit arithmetic is safe.
+  void add(const piece& whole) const {
+    const std::optional<u32> axis = axis_to_halve(whole.shape);
+    if (!axis) return add_short(whole);
+    const u64 extent = whole.shape.axis[*axis].extent;
+    const u64 middle = std::bit_floor(extent - 1);
+    add(sliced(whole, *axis, 0, middle));
+    add(sliced(whole, *axis, middle, extent));
+  }
+
+ private:
+  u32 span(bool wide) const { return LANESORT_MAP_SPAN(widest_, wide); }
+  u32 thread_elements(bool wide, bool tiled) const {
+    return span(wide) * LANESORT_MAP_ACCESSES(widest_, wide, tiled);
+  }
+
+  std::optional<u32> axis_to_halve(const layout& shape) const {
+    u64 total = 0;
+    u64 longest = 0;
+    u32 found = 0;
+    for (u32 d = 0; d < shape.rank; ++d) {
+      i64 stride = 1;
+      for (const i64 of_operand : shape.axis[d].stride) stride = std::max(stride, std::abs(of_operand));
+      const u64 distance = (shape.axis[d].extent - 1) * static_cast<u64>(stride);
+      total += distance;
+      if (distance > longest) longest = distance, found = d;
+    }
+    if (std::max(total, lane_count(shape)) <= tuning_.piece_limit) return std::nullopt;
+    return found;
+  }
+
+  piece sliced(piece part, u32 axis, u64 begin, u64 end) const {
+    part.shape.axis[axis].extent = end - begin;
+    for (std::size_t k = 0; k < MAX_OPERANDS; ++k) {
+      part.start[k].offset += static_cast<i64>(begin) * part.shape.axis[axis].stride[k] * bytes_[k];
+    }
+    simplify(part.shape);
+    return part;
+  }
+
+  void add_short(const piece& part) const {
+    const bool may_be_wide = widest_ <= widest_in_span && part.shape.axis[0].stride[0] == 1;
+    if (const u32 turned = turned_axis(part.shape); turned != 0) {
+      piece plane = part;
+      std::rotate(plane.shape.axis + 1, plane.shape.axis + turned, plane.shape.axis + turned + 1);
+      const bool wide =
+          may_be_wide && rows_are_aligned(plane) && plane.shape.axis[1].extent % span(true) == 0;
+      if ((wide && try_tiles(plane, true)) || try_tiles(plane, false)) return;
+    }
+
+    const u64 count = lane_count(part.shape);
+    u64 begin = 0;
+    u64 end = 0;  // The wide accesses take [begin, end).
+    if (may_be_wide && rows_are_aligned(part)) {
+      end = count;
+    } else if (may_be_wide && count >= tuning_.least_ragged && part.shape.axis[0].extent >= span(true) &&
+               strides_of(part.shape, 0) == dense_strides_of(part.shape)) {
+      begin = elements_to_alignment(part);
+      end = count - (count - begin) % span(true);
+    }
+    add_flat(part, begin, end, true);
+    add_flat(part, 0, begin, false);
+    add_flat(part, end, count, false);
+  }
+
+  // The fast axis of the first input that disagrees with the output, or 0.
+  static u32 turned_axis(const layout& shape) {
+    for (int k = 1; k < MAX_OPERANDS; ++k) {
+      u32 fastest = 0;
+      for (u32 d = 1; d < shape.rank; ++d) {
+        if (is_faster(shape.axis[d], shape.axis[fastest], k)) fastest = d;
+      }
+      if (fastest != 0) return fastest;
+    }
+    return 0;
+  }
+
+  static bool is_faster(const layout_axis& a, const layout_axis& b, int operand) {
+    return a.stride[operand] != 0 && std::abs(a.stride[operand]) < std::abs(b.stride[operand]);
+  }
+
+  u64 elements_to_alignment(const piece& part) const {
+    return static_cast<u64>(out_.bytes_to_alignment(part.start[0], span(true) * bytes_[0]) / bytes_[0]);
+  }
+
+  bool rows_are_aligned(const piece& part) const {
+    return elements_to_alignment(part) == 0 && is_whole_spans(part.shape, 0, 0, span(true));
+  }
+
+  void add_flat(const piece& part, u64 begin, u64 end, bool wide) const {
+    if (begin == end) return;
+    const map_arguments arguments{
+        .shape = part.shape,
+        .begin = static_cast<u32>(begin),
+        .end = static_cast<u32>(end),
+        .crosses_rows = part.shape.rank > 1 && (begin | part.shape.axis[0].extent) % span(wide) != 0};
+    launch(part, arguments, wide, false,
+           {divide_up(end - begin, threads_ * thread_elements(wide, false)), threads_});
+  }
+
+  // Takes the largest tile that fits, as square as the extents allow. False if a plane cannot occupy a warp.
+  bool try_tiles(const piece& part, bool wide) const {
+    const layout_axis* axis = part.shape.axis;
+    const u32 most_x = log2_up(axis[0].extent);
+    const u32 most_y = log2_up(axis[1].extent);
+    const u32 per_thread = thread_elements(wide, true);
+    for (u32 area = std::min(most_x + most_y, log2_up(threads_ * per_thread));
+         1U << area >= WARP * per_thread; --area) {
+      const u32 y = std::min(most_y, area - std::min(most_x, divide_up(area, 2)));
+      const u32 x = area - y;
+      map_arguments arguments{.shape = part.shape, .tiles = {cut(axis[0], x), cut(axis[1], y)}};
+      u32 shared_bytes = 0;
+      for (std::size_t k = 1; k < MAX_OPERANDS; ++k) {
+        const bool staged = is_faster(axis[1], axis[0], static_cast<int>(k));
+        arguments.stage[k - 1] = staged ? static_cast<i32>(shared_bytes) : NOT_STAGED;
+        if (staged) shared_bytes += round_up(((1U << area) + (1U << x)) * static_cast<u32>(bytes_[k]), 16);
+      }
+      if (shared_bytes > std::min(out_.device.shared_bytes, most_staged_bytes)) continue;
+      const u64 planes = lane_count(part.shape) / (axis[0].extent * axis[1].extent);
+      launch(part, arguments, wide, true,
+             {planes * arguments.tiles[0].count * arguments.tiles[1].count, (1U << area) / per_thread,
+              shared_bytes});
+      return true;
+    }
+    return false;
+  }
+
+  static tile_axis cut(const layout_axis& axis, u32 side_log2) {
+    const u64 count = divide_up(axis.extent, u64{1} << side_log2);
+    return {side_log2, static_cast<u32>(count), divisor_of(count)};
+  }
+
+  void launch(const piece& part, map_arguments arguments, bool wide, bool tiled,
+              const grid_shape& grid) const {
+    kernel_variant variant = work_.variant;
+    variant.values[0] = wide;
+    variant.values[1] = tiled;
+    arguments.operation = work_.operation;
+    out_.add_launch({variant, grid, std::as_bytes(std::span(&arguments, 1)), part.start});
+  }
+
+  plan& out_;
+  const map_operation& work_;
+  const map_tuning& tuning_;
+  std::array<i64, MAX_OPERANDS> bytes_;  // of an element; 0 for an absent input
+  u32 widest_;
+  u32 threads_;
+};
+
+}  // namespace
+
+void plan_map(plan& out, const map_operation& work, const map_inputs& inputs, const any_view& destination) {
+  operand_strides strides{};
+  std::array<i64, MAX_OPERANDS> bytes{};
+  piece whole{};
+  for (std::size_t k = 0; k < MAX_OPERANDS; ++k) {
+    const any_view* operand = k == 0 ? &destination : inputs[k - 1];
+    if (operand == nullptr) break;
+    strides[k] = &operand->strides();
+    bytes[k] = size_of(operand->dtype());
+    whole.start[k] = region_of(*operand);
+  }
+  whole.shape = collapse(destination.shape(), strides);
+
+  // The order of the elements is free, so walk the output forwards.
+  for (layout_axis& axis : std::span(whole.shape.axis, whole.shape.rank)) {
+    if (axis.stride[0] >= 0) continue;
+    for (std::size_t k = 0; k < MAX_OPERANDS; ++k) {
+      whole.start[k].offset += static_cast<i64>(axis.extent - 1) * axis.stride[k] * bytes[k];
+      axis.stride[k] = -axis.stride[k];
+    }
+  }
+  simplify(whole.shape);
+  map_planner(out, work, bytes).add(whole);
+}
+
+}  // namespace lanesort::detail

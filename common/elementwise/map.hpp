@@ -1,0 +1,31 @@
+#pragma once
+
+// Plans an elementwise operation on the engine of kernels/map.cl.
+
+#include <array>
+
+#include "common/plan.hpp"
+#include "kernels/map.h"
+
+namespace lanesort::detail {
+
+// Its first two parameters are WIDE and TILED.
+using map_kernel = kernel<map_arguments, MAX_OPERANDS>;
+
+constexpr occupancy map_occupancy(const parameter_values& /*values*/) { return {256, 4}; }
+
+// Wider elements fill the memory bus one at a time, and have no wide variants.
+inline constexpr int widest_in_span = 4;
+
+struct map_operation {
+  kernel_variant variant;  // the planner fills in WIDE and TILED
+  u32 operation = 0;
+};
+
+// Absent inputs are null, and come last.
+using map_inputs = std::array<const any_view*, MAP_INPUTS>;
+
+// For non-empty views of one shape.
+void plan_map(plan& out, const map_operation& work, const map_inputs& inputs, const any_view& destination);
+
+}  // namespace lanesort::detail

@@ -1,0 +1,79 @@
+#include "common/elementwise/operations.hpp"
+
+#include <lanesort/arithmetic.hpp>
+
+#include "common/elementwise/reals.hpp"
+#include "common/elementwise/repeats.hpp"
+#include "common/execute.hpp"
+#include "common/shapes.hpp"
+
+namespace lanesort {
+
+using namespace detail;
+
+namespace {
+
+map_operation on_type(const map_kernel& kernel, dtype type, u32 operation = 0) {
+  return {{&kernel, {0, 0, size_of(type), type == dtype::bfloat16}}, operation};
+}
+
+void binary(const char* call, u32 operation, const queue& q, const any_view& a, const any_view& b,
+            const any_view& out, const binary_options& options) {
+  named(call, [&] {
+    const dtype type = a.dtype();
+    require(is_key(type) && type != dtype::boolean, "a has type ", type, ", which has no arithmetic");
+    check_same_type({"a", &a}, {"b", &b});
+    check_same_type({"a", &a}, {"out", &out});
+    const auto fit = options.tile ? as_pattern : broadcast;
+    const any_view left = fit("a", a, out.shape());
+    const any_view right = fit("b", b, out.shape());
+    check_operands(q, {{"a", &left}, {"b", &right}}, {{"out", &out, {&left, &right}}});
+    if (out.empty()) return;
+
+    if (operation == BINARY_DIVIDE && is_unsigned_integer(type)) operation = BINARY_DIVIDE_UNSIGNED;
+    const map_operation work =
+        on_type(is_float(type) ? float_binary_kernel : integer_binary_kernel, type, operation);
+    execute(q, [&](plan& launches) {
+      check_can_compute(launches.device, type);
+      plan_repeating(launches, work, left, right, out);
+    });
+  });
+}
+
+}  // namespace
+
+void add(const queue& q, const any_view& a, const any_view& b, const any_view& out,
+         const binary_options& options) {
+  binary("add", BINARY_ADD, q, a, b, out, options);
+}
+
+void subtract(const queue& q, const any_view& a, const any_view& b, const any_view& out,
+              const binary_options& options) {
+  binary("subtract", BINARY_SUBTRACT, q, a, b, out, options);
+}
+
+void multiply(const queue& q, const any_view& a, const any_view& b, const any_view& out,
+              const binary_options& options) {
+  binary("multiply", BINARY_MULTIPLY, q, a, b, out, options);
+}
+
+void divide(const queue& q, const any_view& a, const any_view& b, const any_view& out,
+            const binary_options& options) {
+  binary("divide", BINARY_DIVIDE, q, a, b, out, options);
+}
+
+void sigmoid(const queue& q, const any_view& x, const any_view& out) {
+  named("sigmoid", [&] {
+    check_is_float({"x", &x});
+    check_same_type({"x", &x}, {"out", &out});
+    const any_view from = broadcast("x", x, out.shape());
+    check_operands(q, {{"x", &from}}, {{"out", &out, {&from}}});
+    if (out.empty()) return;
+    execute(q, [&](plan& launches) {
+      check_can_compute(launches.device, x.dtype());
+      plan_map(launches, on_type(sigmoid_kernel, x.dtype()), {&from}, out);
+    });
+  });
+}
+
+}  // namespace lanesort

@@ -1,0 +1,20 @@
+// The four basic operations on floats. Parameters: those of reals.cl and map.cl.
+// A float has more than twice the digits of a 16-bit float, so rounding twice equals rounding once.
+
+#include "binary.h"
+#include "reals.cl"
+
+typedef map_arguments float_binary_arguments;
+enum { OUT_BYTES = BYTES, A_BYTES = BYTES, B_BYTES = BYTES, C_BYTES = 0, OPERATIONS = BINARY_DIVIDE + 1 };
+
+FUNCTION pack apply(const map_arguments* arguments, const int operation, pack a, pack b, pack c) {
+  const real x = widened(a), y = widened(b);
+  switch (operation) {
+    case BINARY_ADD: return rounded(x + y);
+    case BINARY_SUBTRACT: return rounded(x - y);
+    case BINARY_MULTIPLY: return rounded(x * y);
+    default: return rounded(x / y);
+  }
+}
+
+#include "map.cl"

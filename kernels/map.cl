@@ -1,0 +1,209 @@
+// The engine of every elementwise operation: out = apply(a, b, c).
+//
+// Parameters: WIDE (an access moves 16 bytes of the widest operand, else one element) and TILED (some input
+// runs along axis 1 in memory, and is turned in shared memory). The file that includes this one first defines
+// OUT_BYTES, A_BYTES, B_BYTES and C_BYTES (0 for an absent input), OPERATIONS, and
+//
+//   pack apply(const map_arguments*, int operation, pack a, pack b, pack c)   for one element of each.
+
+#include "layout.cl"
+#include "map.h"
+#include "packs.cl"
+
+enum {
+  WIDEST = (OUT_BYTES | A_BYTES | B_BYTES | C_BYTES) >= 16  ? 16
+           : (OUT_BYTES | A_BYTES | B_BYTES | C_BYTES) >= 8 ? 8
+           : (OUT_BYTES | A_BYTES | B_BYTES | C_BYTES) >= 4 ? 4
+           : (OUT_BYTES | A_BYTES | B_BYTES | C_BYTES) >= 2 ? 2
+                                                            : 1,
+  INPUTS = C_BYTES != 0   ? 3
+           : B_BYTES != 0 ? 2
+                          : 1,
+  SPAN = LANESORT_MAP_SPAN(WIDEST, WIDE),
+  ACCESSES = LANESORT_MAP_ACCESSES(WIDEST, WIDE, TILED),
+};
+
+FUNCTION int input_bytes(const int k) { return k == 0 ? A_BYTES : k == 1 ? B_BYTES : C_BYTES; }
+
+// What a thread holds between its loads and its stores.
+typedef struct {
+  pack input[MAP_INPUTS][ACCESSES];
+  i32 out_offset[ACCESSES];
+  bool live[ACCESSES];
+} holdings;
+
+// In unsigned arithmetic, so that an access beyond the end, which is never made, may wrap.
+typedef struct {
+  u32 of[MAX_OPERANDS];
+} short_offsets;
+
+// As `locate`, in 32 bits and for several indices at once, so that each axis is read once. Uses up `index`.
+FUNCTION void locate_all(const layout* shape, u32 first, u32* index, short_offsets* at, const int count) {
+  UNROLL for (int i = 0; i < count; ++i) { UNROLL for (int k = 0; k <= INPUTS; ++k) at[i].of[k] = 0; }
+  u32 d = first;
+  ROLLED for (; d + 1 < shape->rank; ++d) {
+    UNROLL for (int i = 0; i < count; ++i) {
+      const u32 rest = quotient(index[i], shape->axis[d].by_extent);
+      const u32 along = index[i] - rest * (u32)shape->axis[d].extent;
+      UNROLL for (int k = 0; k <= INPUTS; ++k) at[i].of[k] += along * (u32)shape->axis[d].stride[k];
+      index[i] = rest;
+    }
+  }
+  UNROLL for (int i = 0; i < count; ++i) {
+    UNROLL for (int k = 0; k <= INPUTS; ++k) at[i].of[k] += index[i] * (u32)shape->axis[d].stride[k];
+  }
+}
+
+// Spans follow one another through the index space. One may run over the end of a row, where the output is
+// dense and an input may jump; a row is at least a span long.
+FUNCTION void load_flat(const map_arguments* a, __global const u8* const* inputs, holdings* held) {
+  const layout_axis* row = &a->shape.axis[0];
+  u32 index[ACCESSES], rest[ACCESSES];
+  UNROLL for (int i = 0; i < ACCESSES; ++i) {
+    index[i] = rest[i] =
+        a->begin + ((block_index() * ACCESSES + i) * block_threads() + thread_index()) * SPAN;
+  }
+  short_offsets at[ACCESSES];
+  locate_all(&a->shape, 0, rest, at, ACCESSES);
+
+  u32 left[ACCESSES];
+  short_offsets jump[ACCESSES];
+  UNROLL for (int i = 0; i < ACCESSES; ++i) {
+    held->live[i] = index[i] < a->end;
+    held->out_offset[i] = (i32)at[i].of[0];
+    left[i] = SPAN;
+    UNROLL for (int k = 1; k <= INPUTS; ++k) jump[i].of[k] = 0;
+  }
+  if (WIDE && a->crosses_rows) {
+    UNROLL for (int i = 0; i < ACCESSES; ++i) {
+      rest[i] = (quotient(index[i], row->by_extent) + 1) * (u32)row->extent;
+      left[i] = rest[i] - index[i];
+    }
+    locate_all(&a->shape, 0, rest, jump, ACCESSES);
+    UNROLL for (int i = 0; i < ACCESSES; ++i) {
+      UNROLL for (int k = 1; k <= INPUTS; ++k) {
+        jump[i].of[k] = left[i] < SPAN ? jump[i].of[k] - at[i].of[k] - left[i] * (u32)row->stride[k] : 0;
+      }
+    }
+  }
+
+  UNROLL for (int k = 0; k < INPUTS; ++k) {
+    UNROLL for (int i = 0; i < ACCESSES; ++i) {
+      if (!held->live[i]) continue;
+      held->input[k][i] =
+          load_broken_span(inputs[k] + (i64)(i32)at[i].of[k + 1] * input_bytes(k), (i32)row->stride[k + 1],
+                           left[i], (i32)jump[i].of[k + 1], input_bytes(k), SPAN);
+    }
+  }
+}
+
+// A place in a tile: `along` the axis that the spans follow, and `over` the other.
+typedef struct {
+  u32 along, over;
+} spot;
+
+FUNCTION spot spot_of(const map_arguments* a, u32 fast_axis, const int access) {
+  const u32 element = (access * block_threads() + thread_index()) * SPAN;
+  const u32 side_log2 = a->tiles[fast_axis].side_log2;
+  const spot found = {element & ((1u << side_log2) - 1), element >> side_log2};
+  return found;
+}
+
+// A staged tile lies as in the input. A span of padding after each SPAN rows spreads a column over the banks.
+FUNCTION __local u8* staged_element(const map_arguments* a, __local u8* shared, const int k, u32 x, u32 y) {
+  return shared + a->stage[k] + ((x << a->tiles[1].side_log2) + x / SPAN * SPAN + y) * input_bytes(k);
+}
+
+// A block takes a tile of axes 0 and 1, whose extents are whole spans, and reads each input along its own
+// fast axis.
+FUNCTION void load_tiled(const map_arguments* a, __local u8* shared, __global const u8* const* inputs,
+                         holdings* held) {
+  const layout_axis* axis = a->shape.axis;
+  const u32 strip = quotient(block_index(), a->tiles[0].by_count);
+  u32 plane = quotient(strip, a->tiles[1].by_count);
+  const u32 x = (block_index() - strip * a->tiles[0].count) << a->tiles[0].side_log2;
+  const u32 y = (strip - plane * a->tiles[1].count) << a->tiles[1].side_log2;
+  const u32 room_x = (u32)axis[0].extent - x, room_y = (u32)axis[1].extent - y;
+  short_offsets corner;
+  locate_all(&a->shape, 2, &plane, &corner, 1);
+
+  // Load every operand's share of the tile before anything waits.
+  UNROLL for (int k = 0; k <= INPUTS; ++k) {
+    const u32 fast = k > 0 && a->stage[k - 1] != NOT_STAGED;
+    const u32 origin = corner.of[k] + x * (u32)axis[0].stride[k] + y * (u32)axis[1].stride[k];
+    const u32 stride_along = (u32)axis[fast].stride[k], stride_over = (u32)axis[1 - fast].stride[k];
+    UNROLL for (int i = 0; i < ACCESSES; ++i) {
+      const spot at = spot_of(a, fast, i);
+      const bool live = at.along < (fast ? room_y : room_x) && at.over < (fast ? room_x : room_y);
+      const i32 offset = (i32)(origin + at.along * stride_along + at.over * stride_over);
+      if (k == 0) {
+        held->live[i] = live;
+        held->out_offset[i] = offset;
+      } else if (live) {
+        held->input[k - 1][i] = load_span(inputs[k - 1] + (i64)offset * input_bytes(k - 1), (i32)stride_along,
+                                          input_bytes(k - 1), SPAN);
+      }
+    }
+  }
+
+  // Turn the staged inputs: their spans go in along axis 1 and come out along axis 0.
+  UNROLL for (int k = 0; k < INPUTS; ++k) {
+    if (a->stage[k] == NOT_STAGED) continue;
+    UNROLL for (int i = 0; i < ACCESSES; ++i) {
+      const spot at = spot_of(a, 1, i);
+      store_shared_pack(staged_element(a, shared, k, at.over, at.along), held->input[k][i],
+                        SPAN * input_bytes(k));
+    }
+  }
+  block_barrier();
+  UNROLL for (int k = 0; k < INPUTS; ++k) {
+    if (a->stage[k] == NOT_STAGED) continue;
+    UNROLL for (int i = 0; i < ACCESSES; ++i) {
+      const spot at = spot_of(a, 0, i);
+      __local const u8* first = staged_element(a, shared, k, at.along, at.over);
+      held->input[k][i] = pack_of(0);
+      UNROLL for (int j = 0; j < SPAN; ++j) {
+        const pack element =
+            load_shared_pack(first + (j * input_bytes(k) << a->tiles[1].side_log2), input_bytes(k));
+        append_element(&held->input[k][i], j, element, input_bytes(k), SPAN);
+      }
+    }
+  }
+}
+
+FUNCTION pack apply_to_span(const map_arguments* a, const int operation, const holdings* held, const int i) {
+  pack results = pack_of(0);
+  UNROLL for (int j = 0; j < SPAN; ++j) {
+    const pack result = apply(a, operation, element_at(held->input[0][i], j, A_BYTES, SPAN),
+                              element_at(held->input[1][i], j, B_BYTES, SPAN),
+                              element_at(held->input[2][i], j, C_BYTES, SPAN));
+    append_element(&results, j, result, OUT_BYTES, SPAN);
+  }
+  return results;
+}
+
+// In place, each element is read and written by one thread, and all of its loads come before its stores.
+FUNCTION void run(const map_arguments* a, __local u32* spare, __local u8* shared, __global u8* out,
+                  __global const u8* input_a, __global const u8* input_b, __global const u8* input_c) {
+  __global const u8* const inputs[MAP_INPUTS] = {input_a, input_b, input_c};
+  holdings held;
+  UNROLL for (int k = 0; k < MAP_INPUTS; ++k) {
+    UNROLL for (int i = 0; i < ACCESSES; ++i) held.input[k][i] = pack_of(0);
+  }
+  if (TILED) {
+    load_tiled(a, shared, inputs, &held);
+  } else {
+    load_flat(a, inputs, &held);
+  }
+
+  // Unrolling the outer loop makes `operation` a constant inside, so a thread branches on it only once.
+  UNROLL for (int operation = 0; operation < OPERATIONS; ++operation) {
+    if (OPERATIONS > 1 && (u32)operation != a->operation) continue;
+    UNROLL for (int i = 0; i < ACCESSES; ++i) {
+      if (!held.live[i]) continue;
+      store_span(out + (i64)held.out_offset[i] * OUT_BYTES, apply_to_span(a, operation, &held, i), OUT_BYTES,
+                 SPAN);
+    }
+    return;
+  }
+}

@@ -1,0 +1,44 @@
+#pragma once
+
+// Arithmetic on the four float types. Parameters: BYTES, and BFLOAT to tell bfloat16 from half.
+
+#include "halves.cl"
+#include "packs.cl"
+
+typedef REAL_OF(BYTES) real;  // double for doubles, else float
+
+typedef union {
+  real value;
+  WORD_OF(BYTES) bits;
+} real_or_bits;
+
+FUNCTION real real_of_bits(u64 bits) {
+  real_or_bits both;
+  both.bits = (WORD_OF(BYTES))bits;
+  return both.value;
+}
+
+FUNCTION real widened(pack element) {
+  if (BYTES > 2) return real_of_bits(bits_in(element));
+  return BFLOAT ? from_bfloat16((u16)element.word[0]) : from_half((u16)element.word[0]);
+}
+
+FUNCTION pack rounded(real value) {
+  if (BYTES == 2) return pack_of(BFLOAT ? to_bfloat16((float)value) : to_half((float)value));
+  real_or_bits both;
+  both.value = value;
+  return pack_of(both.bits);
+}
+
+// Where the exponential overflows, the result is below the normal numbers and becomes 0.
+FUNCTION real logistic(real x) {
+#if NATIVE_WARPS
+  if (BYTES == 2) {  // NVIDIA's approximations err by far less than a 16-bit float can show.
+    float power, result;
+    asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(power) : "f"((float)x * -1.44269504f));
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(1 + power));
+    return result;
+  }
+#endif
+  return 1 / (1 + exp(-x));
+}
