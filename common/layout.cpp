@@ -64,9 +64,11 @@ void simplify(layout& shape) {
   layout_axis* const first = shape.axis + shape.lane_rank;
   layout_axis* const end = std::remove_if(first, shape.axis + shape.rank,
                                           [](const layout_axis& axis) { return axis.extent == 1; });
-  std::sort(first, end, [](const layout_axis& a, const layout_axis& b) {
-    return std::abs(a.stride[0]) < std::abs(b.stride[0]);
-  });
+  // An insertion sort, because it is stable and allocates nothing.
+  const auto pace = [](const layout_axis& axis) { return std::abs(axis.stride[0]); };
+  for (layout_axis* next = first; next != end; ++next) {
+    std::rotate(std::ranges::upper_bound(first, next, pace(*next), {}, pace), next, next + 1);
+  }
   shape.rank = static_cast<u32>(end - shape.axis);
   merge_axes(shape, shape.lane_rank);
   if (shape.rank == 0) shape.axis[shape.rank++] = single;

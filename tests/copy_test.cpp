@@ -37,6 +37,23 @@ TEST_CASE("copy: any strides, ranks 0 to 16 and every width, and the same for up
   });
 }
 
+TEST_CASE("copy: transposes every width, in tiles that are whole, ragged or thin") {
+  on_each_row([](const target& on) {
+    for (const dtype type : {dtype::bytes1, dtype::bytes2, dtype::bytes4, dtype::bytes8, dtype::bytes16}) {
+      // The last reaches beyond what one launch of the miniature row may.
+      for (const dims& shape : {dims{2, 144, 272}, dims{3, 65, 127}, dims{2, 3, 1500}, dims{2, 1500, 2},
+                                dims{1, 16, 2064}, dims{50, 3, 3}, dims{1, 528, 520}}) {
+        INFO(name_of(type), " ", to_string(shape));
+        const host_array data = make_data(type, shape, distribution::special, 1);
+        const guarded_view source(on.q, data, {{shape[1] * shape[2], 1, shape[1]}});
+        const guarded_view copied(on.q, type, shape, dense_placement(shape));
+        copy(on.q, source.view(), copied.view());
+        check_same("copied", copied.read(), data);
+      }
+    }
+  });
+}
+
 TEST_CASE("copy: the source broadcasts") {
   on_each_device([](const target& on) {
     const array<int> out(on.q, {2, 3});

@@ -47,3 +47,26 @@ FUNCTION u64 hash(u64 x) {
   x = (x ^ (x >> 27)) * 0x94D049BB133111EBUL;
   return x ^ (x >> 31);
 }
+
+// A float of any type, of moderate size, as a float. A double is cut short.
+FUNCTION float load_float(__global const u8* elements, i64 type, u64 at) {
+  const u64 bits = load(elements, type, at);
+  const u64 magnitude = bits & (sign_of(type) - 1);
+  float value = as_float((u32)magnitude);
+  if (bits_in(type) == 64) value = magnitude == 0 ? 0 : as_float((u32)((magnitude >> 29) - ((u64)896 << 23)));
+  if (bits_in(type) == 16 && kind_of(type) == BRAIN_FLOAT_TYPE) value = as_float((u32)magnitude << 16);
+  if (bits_in(type) == 16 && kind_of(type) == FLOAT_TYPE) {
+    const u32 bias = magnitude >= 0x7C00 ? 224 : 112;
+    value = magnitude < 0x400 ? magnitude * 0x1p-24f : as_float(((u32)magnitude << 13) + (bias << 23));
+  }
+  return bits & sign_of(type) ? -value : value;
+}
+
+// Whether `got` is `wanted` as rounded to the type, give or take `slack`.
+FUNCTION bool is_near(float got, float wanted, float slack, i64 type) {
+  const bool is_half = bits_in(type) == 16 && kind_of(type) == FLOAT_TYPE;
+  const float step = is_half ? 0x1p-10f : bits_in(type) == 16 ? 0x1p-7f : 0x1p-19f;
+  if (wanted != wanted) return got != got;
+  if (is_half && fabs(wanted) >= 65504) return fabs(got) >= 65504;
+  return got == wanted || fabs(got - wanted) <= step * fabs(wanted) + slack + (is_half ? 0x1p-24f : 0);
+}

@@ -1,0 +1,154 @@
+#include <lanesort/arithmetic.hpp>
+
+#include <cmath>
+
+#include "common/arithmetic.hpp"
+#include "common/copy.hpp"
+#include "common/elementwise/reals.hpp"
+#include "common/execute.hpp"
+#include "common/layout.hpp"
+#include "common/reduce/kernels.hpp"
+
+namespace lanesort {
+
+using namespace detail;
+
+namespace {
+
+struct group_norm_call {
+  const any_view& x;
+  const any_view* scale;  // both or neither
+  const any_view* bias;
+  const any_view& out;
+  const group_norm_options& options;
+  int channel_axis;
+
+  i64 samples() const { return x.shape()[0]; }
+  i64 channels() const { return x.shape()[channel_axis]; }
+  i64 group_channels() const { return channels() / options.groups; }
+
+  // Over the shape of x, and 0 on its other axes.
+  dims strides(i64 of_sample, i64 of_channel) const {
+    dims made;
+    for (int axis = 0; axis < x.rank(); ++axis)
+      made.push_back(axis == 0 ? of_sample : axis == channel_axis ? of_channel : 0);
+    return made;
+  }
+};
+
+// Returns the mean and the inverse deviation of each group of each sample.
+region plan_moments(plan& out, const group_norm_call& call) {
+  const dtype type = call.x.dtype();
+  const dtype real = real_type_of(type);
+  const i64 summary_bytes = i64{4} * size_of(real);
+  const i64 groups = call.options.groups;
+  const double epsilon = call.options.epsilon;
+  fold_operation work{.first = {&measure_moments_kernel, type, size_of(type)},
+                      .later = {&merge_moments_kernel, real, summary_bytes},
+                      .writes = WRITE_SUMMARY,
+                      .epsilon = real == dtype::float64 ? std::bit_cast<u64>(epsilon)
+                                                        : std::bit_cast<u32>(static_cast<float>(epsilon))};
+  region source = region_of(call.x);
+  dims shape = call.x.shape();
+  dims from = call.x.strides();
+  dims to = call.strides(groups, 1);
+  int channel_axis = call.channel_axis;
+
+  // Groups take an axis of their own. Where there is no room for one, each channel is reduced first.
+  if (shape.size() == max_rank) {
+    const dims to_channels = call.strides(call.channels(), 1);
+    const region channels = out.scratch(call.samples() * call.channels() * summary_bytes);
+    plan_fold(out, work, collapse(shape, {&from, &to_channels}), source, channels);
+    work.first = work.later;
+    source = channels;
+    shape = {call.samples(), call.channels()};
+    from = {call.channels(), 1};
+    to = {groups, 1};
+    channel_axis = 1;
+  }
+  shape.push_back(call.group_channels());
+  from.push_back(from[channel_axis]);
+  to.push_back(0);
+  shape[channel_axis] = groups;
+  from[channel_axis] *= call.group_channels();
+
+  const region moments = out.scratch(call.samples() * groups * summary_bytes);
+  work.writes = WRITE_STANDARD;
+  plan_fold(out, work, collapse(shape, {&from, &to}), source, moments);
+  return moments;
+}
+
+// Whether the output runs along the axis that x runs along, so that one walk suits both.
+bool agree_on_fast_axis(const any_view& x, const any_view& out) {
+  const layout shape = collapse(x.shape(), {&x.strides(), &out.strides()});
+  return std::all_of(shape.axis, shape.axis + shape.rank, [&](const layout_axis& axis) {
+    return std::abs(axis.stride[1]) >= std::abs(shape.axis[0].stride[1]);
+  });
+}
+
+void plan_normalize(plan& out, const group_norm_call& call, const any_view& x, region moments) {
+  const i64 bytes = size_of(x.dtype());
+  const dims of_samples = call.strides(call.options.groups, 0);
+  const dims of_channels = call.strides(0, 1);
+  const layout shape = with_best_lane(
+      collapse(x.shape(), {&x.strides(), &call.out.strides(), &of_samples, &of_channels}), 2, bytes);
+  const bool wide = allows_wide(shape, 0, bytes) && allows_wide(shape, 1, bytes) &&
+                    out.bytes_to_alignment(region_of(call.out), 16) == 0;
+  const shared_lanes shared = share_lanes(out.device, shape, bytes, wide, 0);
+  const bool affine = call.scale != nullptr;
+  const auto group_channels = static_cast<u64>(call.group_channels());
+  out.add(normalize_kernel, {wide, size_of(x.dtype()), x.dtype() == dtype::bfloat16}, shared.grid,
+          {.shares = shared.shares,
+           .group_channels = group_channels,
+           .by_group_channels = divisor_of(group_channels),
+           .scale_stride = affine ? call.scale->strides()[0] : 0,
+           .bias_stride = affine ? call.bias->strides()[0] : 0,
+           .silu = call.options.silu},
+          {region_of(x), region_of(call.out), moments, affine ? region_of(*call.scale) : region{},
+           affine ? region_of(*call.bias) : region{}});
+}
+
+void checked_group_norm(const queue& q, const any_view& x, const any_view* scale, const any_view* bias,
+                        const any_view& out, const group_norm_options& options) {
+  check_is_float({"x", &x});
+  check_same_type({"x", &x}, {"out", &out});
+  check_same_shape({"x", &x}, {"out", &out});
+  require(x.rank() >= 2, "x has shape ", x.shape(), ", but needs a batch axis and a channel axis");
+  const group_norm_call call{x, scale, bias, out, options, checked_axis(options.channel_axis, x.rank())};
+  require(call.channel_axis != 0, "channel_axis ", options.channel_axis, " is the batch axis of shape ",
+          x.shape());
+  require(options.groups > 0 && call.channels() % options.groups == 0, options.groups,
+          " groups do not divide the ", call.channels(), " channels of shape ", x.shape());
+  require(std::isfinite(options.epsilon) && options.epsilon >= 0, "epsilon is ", options.epsilon,
+          ", but must be finite and not negative");
+  for (const input& per_channel : {input{"scale", scale}, input{"bias", bias}}) {
+    if (per_channel.view == nullptr) continue;
+    check_same_type({"x", &x}, per_channel);
+    require(per_channel.view->shape() == dims{call.channels()}, per_channel.name, " has shape ",
+            per_channel.view->shape(), ", but x, of shape ", x.shape(), ", has ", call.channels(),
+            " channels");
+  }
+  check_operands(q, {{"x", &x}, {"scale", scale}, {"bias", bias}}, {{"out", &out, {&x}}});
+  if (out.empty()) return;
+
+  const bool turns = !agree_on_fast_axis(x, out);
+  execute(q, [&](plan& launches) {
+    check_can_compute(launches.device, x.dtype());
+    const region moments = plan_moments(launches, call);
+    if (turns) plan_copy(launches, x, out);
+    plan_normalize(launches, call, turns ? out : x, moments);
+  });
+}
+
+}  // namespace
+
+void group_norm(const queue& q, const any_view& x, const any_view& out, const group_norm_options& options) {
+  named("group_norm", [&] { checked_group_norm(q, x, nullptr, nullptr, out, options); });
+}
+
+void group_norm(const queue& q, const any_view& x, const any_view& scale, const any_view& bias,
+                const any_view& out, const group_norm_options& options) {
+  named("group_norm", [&] { checked_group_norm(q, x, &scale, &bias, out, options); });
+}
+
+}  // namespace lanesort

@@ -1,0 +1,58 @@
+#include <lanesort/arithmetic.hpp>
+
+#include "common/elementwise/reals.hpp"
+#include "common/execute.hpp"
+#include "common/layout.hpp"
+#include "common/reduce/kernels.hpp"
+
+namespace lanesort {
+
+using namespace detail;
+
+namespace {
+
+// The sum of nothing is that of one empty axis.
+layout layout_of_sum(const any_view& x, const any_view& out) {
+  if (x.empty()) {
+    layout shape = collapse(out.shape(), {nullptr, &out.strides()});
+    shape.axis[shape.rank++] = {};
+    return shape;
+  }
+  const any_view spread = broadcast("out", out, x.shape());
+  return collapse(x.shape(), {&x.strides(), &spread.strides()});
+}
+
+fold_operation summing(dtype type) {
+  const dtype real = real_type_of(type);
+  return {.first = {&sum_kernel, type, size_of(type)},
+          .later = {&sum_kernel, real, size_of(real)},
+          .writes = type == real             ? WRITE_SUMMARY
+                    : type == dtype::float16 ? WRITE_HALF
+                                             : WRITE_BFLOAT16};
+}
+
+}  // namespace
+
+void sum(const queue& q, const any_view& x, const any_view& out, const sum_options& options) {
+  named("sum", [&] {
+    check_is_float({"x", &x});
+    check_same_type({"x", &x}, {"out", &out});
+    const axis_set summed = checked_axes(options.axis, x.rank());
+    dims wanted = x.shape();
+    for (int axis = 0; axis < x.rank(); ++axis) {
+      if (summed[static_cast<std::size_t>(axis)]) wanted[axis] = 1;
+    }
+    require(out.shape() == wanted, "out has shape ", out.shape(), ", but the sum of x, of shape ", x.shape(),
+            ", has ", wanted);
+    check_operands(q, {{"x", &x}}, {{"out", &out, {&x}}});
+    if (out.empty()) return;
+
+    const layout shape = layout_of_sum(x, out);
+    execute(q, [&](plan& launches) {
+      check_can_compute(launches.device, x.dtype());
+      plan_fold(launches, summing(x.dtype()), shape, x.empty() ? region{} : region_of(x), region_of(out));
+    });
+  });
+}
+
+}  // namespace lanesort

@@ -1,0 +1,308 @@
+#include <climits>
+#include <cmath>
+
+#include "common/failure.hpp"
+#include "tests/support/floats.hpp"
+#include "tests/support/guarded.hpp"
+#include "tests/support/recorder.hpp"
+#include "tests/support/refusal.hpp"
+#include "tests/support/targets.hpp"
+
+namespace lanesort::test {
+namespace {
+
+constexpr std::array operations{'+', '-', '*', '/'};
+
+void call(char operation, const queue& q, const any_view& a, const any_view& b, const any_view& out,
+          bool tile = false) {
+  if (operation == '+') add(q, a, b, out, {tile});
+  if (operation == '-') subtract(q, a, b, out, {tile});
+  if (operation == '*') multiply(q, a, b, out, {tile});
+  if (operation == '/') divide(q, a, b, out, {tile});
+}
+
+template <class T>
+T compute(char operation, T a, T b) {
+  return operation == '+' ? a + b : operation == '-' ? a - b : operation == '*' ? a * b : a / b;
+}
+
+// A double has more than twice the digits of a float, so rounding its result is correct for narrower types.
+u64 reference(char operation, dtype type, u64 a, u64 b) {
+  const long double x = value_of(type, a);
+  const long double y = value_of(type, b);
+  if (is_float(type))
+    return bits_of(type, compute(operation, static_cast<double>(x), static_cast<double>(y)));
+  if (operation != '/') return compute(operation, a, b);
+  if (y == 0) return 0;
+  const u64 magnitude = static_cast<u64>(std::abs(x)) / static_cast<u64>(std::abs(y));
+  return (x < 0) != (y < 0) ? 0 - magnitude : magnitude;
+}
+
+// Each index modulo the input's extent, which covers broadcasting too.
+u64 bits_at(const host_array& input, const dims& shape, i64 index) {
+  i64 at = 0;
+  i64 stride = 1;
+  for (int axis = shape.size() - 1, own = input.shape().size() - 1; own >= 0; --axis, --own) {
+    at += index % shape[axis] % input.shape()[own] * stride;
+    index /= shape[axis];
+    stride *= input.shape()[own];
+  }
+  return input.bits(at);
+}
+
+// Exact, but for the bits of a NaN.
+void check_result(const host_array& got, char operation, const host_array& a, const host_array& b) {
+  host_array wanted(got.type(), got.shape());
+  for (i64 i = 0; i < got.size(); ++i) {
+    wanted.set_bits(i,
+                    reference(operation, got.type(), bits_at(a, got.shape(), i), bits_at(b, got.shape(), i)));
+    if (std::isnan(wanted.value(i)) && std::isnan(got.value(i))) wanted.copy_element(i, got, i);
+  }
+  check_same("out", got, wanted);
+}
+
+struct operand {
+  dims shape;
+  placement where = dense_placement(shape);
+};
+
+operand transposed(i64 rows, i64 columns) { return {{rows, columns}, {{1, rows}}}; }
+
+void check_binary(const target& on, char operation, dtype type, const operand& a, const operand& b,
+                  const operand& out, bool tile = false) {
+  const auto text = [](const operand& x) { return to_string(x.shape) + to_string(x.where.strides); };
+  INFO(detail::describe(name_of(type), " ", text(a), " ", operation, " ", text(b), " = ", text(out)));
+  const auto seed = static_cast<u64>(count_of(a.shape) + operation);
+  const distribution kind = seed % 3 == 0 ? distribution::uniform : distribution::special;
+  const host_array left = make_data(type, a.shape, kind, seed);
+  const host_array right = make_data(type, b.shape, kind, seed + 1);
+  const guarded_view result(on.q, type, out.shape, out.where);
+  call(operation, on.q, guarded_view(on.q, left, a.where).view(), guarded_view(on.q, right, b.where).view(),
+       result.view(), tile);
+  check_result(result.read(), operation, left, right);
+}
+
+// Wide and narrow, flat and tiled.
+void check_every_path(const target& on, char operation, dtype type) {
+  check_binary(on, operation, type, {{48, 80}}, {{48, 80}}, {{48, 80}});
+  check_binary(on, operation, type, {{37, 21}}, {{21}}, {{37, 21}});
+  check_binary(on, operation, type, {{48, 80}}, transposed(48, 80), {{48, 80}});
+  check_binary(on, operation, type, transposed(37, 21), transposed(37, 21), {{37, 21}});
+}
+
+std::vector<dtype> numeric_types(const target& on) {
+  return {key_types.begin() + 1, key_types.end() - (on.profile.has_double ? 0 : 1)};
+}
+
+// A divisor of each of the last extents: 1 or the extent itself, unless it may tile.
+dims random_input_shape(const dims& shape, bool tile, random_source& random) {
+  dims made;
+  for (auto axis = static_cast<int>(random.one_in(4) ? random.between(0, shape.size()) : 0);
+       axis < shape.size(); ++axis) {
+    i64 extent = tile ? random.between(1, shape[axis]) : random.one_in(4) ? 1 : shape[axis];
+    while (shape[axis] % extent != 0) --extent;
+    made.push_back(extent);
+  }
+  return made;
+}
+
+void check_sigmoid(const target& on, const host_array& x, const placement& where) {
+  const guarded_view out(on.q, x.type(), x.shape(), dense_placement(x.shape()));
+  sigmoid(on.q, guarded_view(on.q, x, where).view(), out.view());
+  host_array got = out.read();
+  const long double least_normal = least_normal_of(x.type());
+  const long double ulps = size_of(x.type()) == 2 ? 0.25 : 8;
+  check_near(got, [&](i64 i) {
+    if (std::isnan(x.value(i)) && std::isnan(got.value(i))) {
+      got.set_value(i, 0);
+      return expected{};
+    }
+    const long double wanted = 1 / (1 + std::exp(-x.value(i)));
+    return expected{wanted, wanted < least_normal ? least_normal : ulps * epsilon_of(x.type()) * wanted};
+  });
+}
+
+}  // namespace
+
+TEST_CASE("elementwise: every path, and in place" * doctest::test_suite("races")) {
+  on_each_row({detail::tuning_row::miniature}, [](const target& on) {
+    check_every_path(on, '/', dtype::float16);
+    check_binary(on, '*', dtype::int32, {{9, 13}}, {{13}}, {{9, 13}});
+    const host_array a = make_data(dtype::float16, {48, 40}, distribution::uniform, 1);
+    const host_array b = make_data(dtype::float16, {48, 40}, distribution::uniform, 2);
+    for (const placement& where : {dense_placement(b.shape()), transposed(48, 40).where}) {
+      const guarded_view both(on.q, a, dense_placement(a.shape()));
+      subtract(on.q, both.view(), guarded_view(on.q, b, where).view(), both.view());
+      check_result(both.read(), '-', a, b);
+    }
+  });
+}
+
+TEST_CASE("elementwise: every operation on every type and path") {
+  on_each_device([](const target& on) {
+    for (const dtype type : numeric_types(on)) {
+      for (const char operation : operations) check_every_path(on, operation, type);
+    }
+  });
+}
+
+TEST_CASE("elementwise: rows, columns and scalars broadcast, at any row length") {
+  on_each_row([](const target& on) {
+    for (const dtype type : {dtype::uint8, dtype::float16, dtype::float32}) {
+      for (const i64 length : {1, 3, 4, 7, 8, 9, 16, 17, 31, 64, 129, 1000}) {
+        const operand full{{3, 11, length}};
+        check_binary(on, '-', type, full, {{length}}, full);
+        check_binary(on, '/', type, {{11, 1}}, full, full);
+        check_binary(on, '+', type, {{3, 1, length}}, {{11, 1}}, full);
+        check_binary(on, '*', type, full, {dims{}}, full);
+      }
+    }
+  });
+}
+
+TEST_CASE("elementwise: each operand at its own odd address") {
+  on_each_row([](const target& on) {
+    for (i64 shift = 0; shift < 8; ++shift) {
+      const auto at = [](operand x, i64 offset) { return x.where.shift = offset % 8, x; };
+      const operand full{{40, 48}};
+      check_binary(on, '+', dtype::float16, at(full, shift + 1), at(full, 3 * shift), at(full, shift));
+      check_binary(on, '+', dtype::float16, at(full, shift), at({{48}}, shift + 5), at(full, shift));
+      check_binary(on, '+', dtype::float16, at(full, shift), at(transposed(40, 48), shift + 2),
+                   at(full, shift / 4));
+    }
+  });
+}
+
+TEST_CASE("elementwise: random shapes and strides, broadcast or tiled, of ranks 0 to 16") {
+  on_each_row([](const target& on) {
+    for (u64 seed = 0; seed < 340; ++seed) {
+      random_source random(seed);
+      const bool tile = random.one_in(2);
+      const dims shape =
+          random_shape(random, static_cast<int>(seed % 2 == 0 ? seed % (max_rank + 1) : 2 + seed % 3), 6000);
+      const auto placed = [&](const dims& own) { return operand{own, random_placement(own, random)}; };
+      const operand a = placed(random_input_shape(shape, tile, random));
+      const operand b = placed(random_input_shape(shape, tile, random));
+      const char operation = random.among(operations);
+      const dtype type = random.among(numeric_types(on));
+      check_binary(on, operation, type, a, b, placed(shape), tile);
+    }
+  });
+}
+
+TEST_CASE("elementwise: tiles that share no split, and more splits than there are axes") {
+  on_each_device([](const target& on) {
+    check_binary(on, '/', dtype::float32, {{8}}, {{4}}, {{8}}, true);
+    check_binary(on, '-', dtype::int32, {{4, 15}}, {{6, 10}}, {{24, 30}}, true);
+    const auto nine = [](i64 extent) { return operand{std::vector<i64>(9, extent)}; };
+    check_binary(on, '-', dtype::uint8, nine(4), nine(2), nine(4), true);
+  });
+}
+
+TEST_CASE("elementwise: division at its edges") {
+  on_each_device([](const target& on) {
+    const array<int> out(on.q, {3});
+    divide(on.q, upload(on.q, std::vector{7, INT_MIN, -7}), upload(on.q, std::vector{0, -1, 2}), out);
+    CHECK(download(on.q, out) == std::vector{0, INT_MIN, -3});
+    const array<float> x = upload(on.q, std::vector<float>{41});
+    divide(on.q, x, x, x);
+    CHECK(download(on.q, x) == std::vector<float>{1});
+  });
+}
+
+TEST_CASE("elementwise: more rows than a grid's second axis holds") {
+  on_each_device([](const target& on) {
+    check_binary(on, '+', dtype::uint8, {{262144, 16}}, {{16}}, {{262144, 16}});
+  });
+}
+
+TEST_CASE("elementwise: offsets beyond 32 bits" * doctest::test_suite("large")) {
+  on_each_device([](const target& on) {
+    if (!on.q.device().is_gpu()) return;
+    for (const i64 columns : {32769, 65552}) {
+      const host_array a = make_data(dtype::uint8, {65536, 1}, distribution::uniform, 1);
+      const host_array b = make_data(dtype::uint8, {1, columns}, distribution::uniform, 2);
+      const device_array out = make_array(on.q, dtype::uint8, {65536, columns});
+      add(on.q, to_device(on.q, a).elements, to_device(on.q, b).elements, out.elements);
+      for (const i64 row : {0, 16383, 16384, 32768, 65535}) {
+        check_result(to_host(on.q, out.elements.slice(0, row, row + 1)), '+',
+                     host_array(std::vector{*a.data(row)}, {1}).as(dtype::uint8, {1}), b);
+      }
+      check_result(to_host(on.q, out.elements.slice(1, -1, columns)), '+', a,
+                   host_array(std::vector{*b.data(columns - 1)}, {1}).as(dtype::uint8, {1}));
+    }
+  });
+}
+
+TEST_CASE("sigmoid: all 16-bit floats, and the whole range of the others, on every path") {
+  on_each_device([](const target& on) {
+    for (const dtype type : computable_floats(on.profile)) {
+      CAPTURE(name_of(type));
+      host_array x = make_data(type, {256, 256}, distribution::special, 1);
+      const double reach = type == dtype::float64 ? 750 : 105;
+      for (i64 i = 0; i < x.size(); ++i) {
+        if (size_of(type) == 2) x.set_bits(i, static_cast<u64>(i));
+        if (size_of(type) > 2 && i % 4 != 0) x.set_value(i, reach * (static_cast<double>(i) / 32768 - 1));
+      }
+      check_sigmoid(on, x, dense_placement(x.shape()));
+      check_sigmoid(on, x, transposed(256, 256).where);
+      check_sigmoid(on, normal_data(type, {33, 31}, 0, 2), dense_placement({33, 31}));
+    }
+    const array<float> x = upload(on.q, std::vector<float>{-INFINITY, -1000, 0, 89, INFINITY});
+    sigmoid(on.q, x, x);
+    CHECK(download(on.q, x) == std::vector<float>{0, 0, 0.5, 1, 1});
+  });
+}
+
+TEST_CASE("elementwise: plans fit every known device, and take no scratch") {
+  for (const known_device& device : known_devices()) {
+    CAPTURE(device.name);
+    for (const dtype type : {dtype::uint8, dtype::float16, dtype::float32, dtype::int64}) {
+      for (const dims& shape : {dims{8192, 8192}, dims{3, 1 << 20}, dims{1 << 20, 2}, dims{1001, 999}}) {
+        const recording plan = record(device.profile, [&](const queue& q) {
+          const any_view turned = make_array(q, type, {shape[1], shape[0]}).elements.transpose(0, 1);
+          add(q, turned, turned, make_array(q, type, shape).elements);
+        });
+        CHECK(plan.launches.size() == 1);
+        CHECK(plan.launches[0].grid.shared_bytes > 0);
+        CHECK(plan.scratch_bytes == 0);
+      }
+    }
+  }
+}
+
+TEST_CASE("elementwise: nothing to do, and refusals") {
+  on_each_device([](const target& on) {
+    add(on.q, array<float>(on.q, {0, 5}), array<float>(on.q, {5}), array<float>(on.q, {0, 5}));
+    sigmoid(on.q, array<float>(on.q, {3, 0}), array<float>(on.q, {3, 0}));
+
+    const array<float> x(on.q, {8});
+    const array<float> four(on.q, {4});
+    const any_view integers = array<int>(on.q, {0});
+    const any_view truths = array<bool>(on.q, {0});
+    check_refusal({"divide: ", "[4]", "[8]"}, [&] { divide(on.q, x, four, x); });
+    check_refusal({"divide: ", "[3]", "tile", "[8]"},
+                  [&] { divide(on.q, x, four.slice(0, 0, 3), x, {true}); });
+    check_refusal({"divide: ", "[0]", "tile", "[8]"},
+                  [&] { divide(on.q, x, four.slice(0, 0, 0), x, {true}); });
+    check_refusal({"add: ", "overlaps b"}, [&] { add(on.q, x, x.slice(0, 0, 1), x); });
+    check_refusal({"add: ", "overlaps b"}, [&] { add(on.q, x, x.slice(0, 0, 4), x, {true}); });
+    check_refusal({"add: ", "overlaps a"}, [&] { add(on.q, x.slice(0, 1, 5), four, x.slice(0, 0, 4)); });
+    check_refusal({"add: ", "overlaps itself"},
+                  [&] { add(on.q, x, x, four.slice(0, 0, 1).broadcast_to({8})); });
+    check_refusal({"multiply: ", "int32", "float32"}, [&] { multiply(on.q, x, integers, x); });
+    check_refusal({"subtract: ", "boolean"}, [&] { subtract(on.q, truths, truths, truths); });
+    check_refusal({"sigmoid: ", "int32"}, [&] { sigmoid(on.q, integers, integers); });
+
+    detail::device_profile without_doubles = on.profile;
+    without_doubles.has_double = false;
+    const queue q = with_profile(on, without_doubles).q;
+    const array<double> d(q, {1, 1});
+    check_refusal(errc::unsupported, {"add: ", "float64"}, [&] { add(q, d, d, d); });
+    check_refusal(errc::unsupported, {"sigmoid: ", "float64"}, [&] { sigmoid(q, d, d); });
+    check_refusal(errc::unsupported, {"sum: ", "float64"}, [&] { sum(q, d, d); });
+    check_refusal(errc::unsupported, {"group_norm: ", "float64"}, [&] { group_norm(q, d, d, {1}); });
+  });
+}
+
+}  // namespace lanesort::test

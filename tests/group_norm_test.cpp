@@ -1,0 +1,202 @@
+#include <cmath>
+
+#include "common/failure.hpp"
+#include "tests/support/floats.hpp"
+#include "tests/support/guarded.hpp"
+#include "tests/support/recorder.hpp"
+#include "tests/support/refusal.hpp"
+#include "tests/support/targets.hpp"
+
+namespace lanesort::test {
+namespace {
+
+// The textbook's two passes, in long double. `scale` and `bias` are null together.
+void check_normalized(const host_array& got, const host_array& x, const host_array* scale,
+                      const host_array* bias, const group_norm_options& options) {
+  const int axis = (options.channel_axis + x.shape().size()) % x.shape().size();
+  const i64 channels = x.shape()[axis];
+  const i64 channel_stride = dense_strides(x.shape())[axis];
+  const i64 sample_size = x.size() / x.shape()[0];
+  const auto channel_of = [&](i64 i) { return i / channel_stride % channels; };
+  const auto group_of = [&](i64 i) {
+    return static_cast<std::size_t>(i / sample_size * options.groups +
+                                    channel_of(i) / (channels / options.groups));
+  };
+  const long double count = static_cast<long double>(sample_size) / options.groups;
+  std::vector<long double> mean(static_cast<std::size_t>(x.shape()[0] * options.groups));
+  std::vector<long double> variance = mean;
+  for (i64 i = 0; i < x.size(); ++i) mean[group_of(i)] += x.value(i) - x.value(0);
+  for (long double& each : mean) each /= count;
+  const auto deviation = [&](i64 i) { return x.value(i) - x.value(0) - mean[group_of(i)]; };
+  for (i64 i = 0; i < x.size(); ++i) variance[group_of(i)] += deviation(i) * deviation(i) / count;
+
+  const long double epsilon = epsilon_of(arithmetic_type(x.type()));
+  check_near(got, [&](i64 i) {
+    const long double standard = deviation(i) / std::sqrt(variance[group_of(i)] + options.epsilon);
+    const long double factor = scale != nullptr ? scale->value(channel_of(i)) : 1;
+    const long double y = standard * factor + (bias != nullptr ? bias->value(channel_of(i)) : 0);
+    return expected{options.silu ? y / (1 + std::exp(-y)) : y,
+                    32 * epsilon * ((std::abs(standard) + 1) * std::abs(factor) + std::abs(y))};
+  });
+}
+
+host_array check_group_norm(const target& on, const host_array& data, const group_norm_options& options,
+                            bool affine, const placement& from, const placement& to) {
+  INFO(detail::describe(name_of(data.type()), " ", to_string(data.shape()), " with strides ",
+                        to_string(from.strides), " to ", to_string(to.strides), ", channel axis ",
+                        options.channel_axis, ", ", options.groups, " groups"));
+  const dims per_channel{data.shape()[(options.channel_axis + data.shape().size()) % data.shape().size()]};
+  const host_array scale = normal_data(data.type(), per_channel, 1, 1);
+  const host_array bias = normal_data(data.type(), per_channel, 0, 2);
+  const guarded_view x(on.q, data, from);
+  const guarded_view out(on.q, data.type(), data.shape(), to);
+  if (affine) {
+    group_norm(on.q, x.view(), guarded_view(on.q, scale, {{2}, 1}).view(),
+               guarded_view(on.q, bias, {{-1}}).view(), out.view(), options);
+  } else {
+    group_norm(on.q, x.view(), out.view(), options);
+  }
+  host_array got = out.read();
+  check_normalized(got, data, affine ? &scale : nullptr, affine ? &bias : nullptr, options);
+  return got;
+}
+
+host_array check_dense(const target& on, const host_array& data, const group_norm_options& options,
+                       bool affine = true, i64 shift = 0) {
+  return check_group_norm(on, data, options, affine, {dense_strides(data.shape()), shift},
+                          {dense_strides(data.shape()), 2 * shift});
+}
+
+}  // namespace
+
+TEST_CASE("group_norm: channels first and last, wide and narrow" * doctest::test_suite("races")) {
+  on_each_row({detail::tuning_row::miniature}, [](const target& on) {
+    for (const dims& shape : {dims{2, 8, 168}, dims{1, 6, 22}}) {
+      for (const int axis : {1, -1}) {
+        check_dense(on, normal_data(dtype::float32, shape, 3, 1),
+                    {.groups = 2, .channel_axis = axis, .silu = true});
+      }
+    }
+  });
+}
+
+TEST_CASE("group_norm: every type, with and without scale, bias and SiLU") {
+  on_each_row([](const target& on) {
+    for (const dtype type : computable_floats(on.profile)) {
+      int variant = 0;
+      for (const dims& shape :
+           {dims{2, 40, 16, 40}, dims{3, 12, 7, 28}, dims{1, 4, 2001, 4}, dims{33, 24}, dims{2, 1000}}) {
+        const host_array data = normal_data(type, shape, 5, 2);
+        for (const int axis : {1, -1}) {
+          for (const i64 groups : {1, 4}) {
+            ++variant;
+            check_dense(on, data,
+                        {.groups = groups, .epsilon = 1e-3, .channel_axis = axis, .silu = variant % 3 == 0},
+                        variant % 5 > 1);
+          }
+        }
+      }
+    }
+  });
+}
+
+TEST_CASE("group_norm: random shapes and strides, of ranks 2 to 16") {
+  on_each_row([](const target& on) {
+    for (u64 seed = 0; seed < 120; ++seed) {
+      random_source random(seed);
+      const dims shape = random_shape(random, 2 + static_cast<int>(seed % (max_rank - 1)), 8000);
+      const auto axis = static_cast<int>(random.between(1, shape.size() - 1));
+      i64 groups = random.between(1, shape[axis]);
+      while (shape[axis] % groups != 0) --groups;
+      const placement from = random_placement(shape, random);
+      check_group_norm(on, normal_data(random.among(computable_floats(on.profile)), shape, 2, seed),
+                       {.groups = groups, .channel_axis = axis, .silu = random.one_in(2)}, random.one_in(2),
+                       from, random.one_in(2) ? from : random_placement(shape, random));
+    }
+  });
+}
+
+TEST_CASE("group_norm: in place, and at odd addresses, gives the same bits") {
+  on_each_row([](const target& on) {
+    const host_array data = normal_data(dtype::float16, {2, 16, 24, 16}, 1, 3);
+    for (const int axis : {1, -1}) {
+      const group_norm_options options{.groups = 4, .channel_axis = axis};
+      const host_array aligned = check_dense(on, data, options, false);
+      for (const i64 shift : {1, 4, 7})
+        check_same("shifted", check_dense(on, data, options, false, shift), aligned);
+      const guarded_view x(on.q, data, dense_placement(data.shape()));
+      group_norm(on.q, x.view(), x.view(), options);
+      check_same("in place", x.read(), aligned);
+    }
+  });
+}
+
+TEST_CASE("group_norm: a large mean cancels nothing, and each sample stands alone") {
+  on_each_row([](const target& on) {
+    const auto x =
+        upload(on.q, std::vector<float>{10000, 10001, 10002, 10003, 7e20F, 7e20F, 7e20F, 7e20F, 3, 2, 1, 0},
+               {3, 2, 2});
+    group_norm(on.q, x, x, {.groups = 1});
+    const std::vector<float> got = download(on.q, x);
+    const std::array wanted{-1.34164, -0.44721, 0.44721, 1.34164};
+    for (std::size_t i = 0; i < 4; ++i) {
+      CHECK(std::abs(got[i] - wanted[i]) < 1e-5);
+      CHECK(got[4 + i] == 0);
+      CHECK(std::abs(got[8 + i] + wanted[i]) < 1e-5);
+    }
+
+    host_array data = normal_data(dtype::float32, {1, 4, 20000, 4}, 1e6, 4);
+    for (const int axis : {1, -1}) check_dense(on, data, {.groups = 2, .channel_axis = axis});
+    data.set_value(0, 0);  // An outlier where a shifted sum of squares would take its pivot.
+    for (const int axis : {1, -1}) check_dense(on, data, {.groups = 2, .channel_axis = axis});
+  });
+}
+
+TEST_CASE("group_norm: groups of tens of millions with a large mean" * doctest::test_suite("large")) {
+  on_each_device([](const target& on) {
+    if (!on.q.device().is_gpu()) return;
+    const host_array data = normal_data(dtype::float32, {1, 4, 1'250'000, 4}, 10000, 5);
+    for (const int axis : {1, -1}) check_dense(on, data, {.groups = 1, .channel_axis = axis});
+  });
+}
+
+TEST_CASE("group_norm: plans fit every known device") {
+  for (const known_device& device : known_devices()) {
+    CAPTURE(device.name);
+    for (const int axis : {1, -1}) {
+      const recording plan = record(device.profile, [&](const queue& q) {
+        const array<half> x(q, {2, 320, 128, 320});
+        group_norm(q, x, x, {.groups = 32, .channel_axis = axis});
+      });
+      CHECK(plan.launches.size() <= 4);
+    }
+  }
+}
+
+TEST_CASE("group_norm: nothing to do, and refusals") {
+  on_each_device([](const target& on) {
+    const array<float> none(on.q, {0, 6, 2});
+    group_norm(on.q, none, none, {.groups = 3});
+
+    const array<float> x(on.q, {2, 6, 2});
+    const array<float> six(on.q, {6});
+    check_refusal({"group_norm: ", "4 groups", "6 channels", "[2, 6, 2]"},
+                  [&] { group_norm(on.q, x, x, {.groups = 4}); });
+    check_refusal({"group_norm: ", "0 groups"}, [&] { group_norm(on.q, x, x, {}); });
+    check_refusal({"group_norm: ", "batch axis"},
+                  [&] { group_norm(on.q, x, x, {.groups = 1, .channel_axis = -3}); });
+    check_refusal({"group_norm: ", "axis 3"},
+                  [&] { group_norm(on.q, x, x, {.groups = 1, .channel_axis = 3}); });
+    check_refusal({"group_norm: ", "epsilon is -1"},
+                  [&] { group_norm(on.q, x, x, {.groups = 1, .epsilon = -1}); });
+    check_refusal({"group_norm: ", "[6]", "channel axis"},
+                  [&] { group_norm(on.q, six, six, {.groups = 1}); });
+    check_refusal({"group_norm: ", "[0, 6, 2]", "[2, 6, 2]"},
+                  [&] { group_norm(on.q, x, none, {.groups = 1}); });
+    check_refusal({"group_norm: ", "bias has shape [5]", "6 channels"},
+                  [&] { group_norm(on.q, x, six, six.slice(0, 0, 5), x, {.groups = 1}); });
+    check_refusal({"group_norm: ", "overlaps x"}, [&] { group_norm(on.q, x, x.flip(1), {.groups = 1}); });
+  });
+}
+
+}  // namespace lanesort::test

@@ -1,0 +1,183 @@
+#include <cmath>
+#include <limits>
+
+#include "common/failure.hpp"
+#include "tests/support/floats.hpp"
+#include "tests/support/guarded.hpp"
+#include "tests/support/recorder.hpp"
+#include "tests/support/refusal.hpp"
+#include "tests/support/targets.hpp"
+
+namespace lanesort::test {
+namespace {
+
+dims summed_shape(dims shape, const dims& summed) {
+  for (const i64 axis : summed) shape[static_cast<int>(axis)] = 1;
+  return shape;
+}
+
+// Holds each sum to the documented bound, and returns them.
+host_array check_sum(const target& on, const host_array& data, const dims& summed, const placement& from,
+                     const placement& to) {
+  INFO(detail::describe(name_of(data.type()), " ", to_string(data.shape()), " with strides ",
+                        to_string(from.strides), " over ", to_string(summed)));
+  const dims shape = summed_shape(data.shape(), summed);
+  const guarded_view x(on.q, data, from);
+  const guarded_view out(on.q, data.type(), shape, to);
+  sum(on.q, x.view(), out.view(), {.axis = summed});
+
+  dims spread = dense_strides(shape);
+  for (const i64 axis : summed) spread[static_cast<int>(axis)] = 0;
+  std::vector<expected> wanted(static_cast<std::size_t>(count_of(shape)));
+  const long double terms = static_cast<long double>(data.size()) / static_cast<long double>(wanted.size());
+  const long double bound = (std::log2(terms) + 32) * epsilon_of(arithmetic_type(data.type()));
+  for_each_offset(data.shape(), spread, [&](i64 index, i64 lane) {
+    expected& total = wanted[static_cast<std::size_t>(lane)];
+    const long double term = data.value(index);
+    total.value += term;
+    total.slack += bound * std::abs(term);
+  });
+  host_array got = out.read();
+  check_near(got, [&](i64 index) { return wanted[static_cast<std::size_t>(index)]; });
+  return got;
+}
+
+host_array check_dense_sum(const target& on, const host_array& data, const dims& summed, i64 shift = 0) {
+  return check_sum(on, data, summed, {dense_strides(data.shape()), shift},
+                   dense_placement(summed_shape(data.shape(), summed)));
+}
+
+}  // namespace
+
+TEST_CASE("sum: along and across memory, wide and narrow, in several passes" * doctest::test_suite("races")) {
+  on_each_row({detail::tuning_row::miniature}, [](const target& on) {
+    for (const dims& shape : {dims{3, 2056}, dims{70, 24}, dims{37, 9}}) {
+      for (const int axis : {0, 1}) check_dense_sum(on, normal_data(dtype::float16, shape, 0, 1), {axis});
+    }
+  });
+}
+
+TEST_CASE("sum: every type, every set of axes") {
+  on_each_row([](const target& on) {
+    for (const dtype type : computable_floats(on.profile)) {
+      for (const dims& shape : {dims{5, 24, 256}, dims{67, 3, 129}, dims{1, 4099, 1}, dims{700, 2, 8}}) {
+        const host_array data = normal_data(type, shape, 0.5, 2);
+        for (const dims& summed :
+             {dims{0}, dims{1}, dims{2}, dims{0, 1}, dims{0, 2}, dims{1, 2}, dims{0, 1, 2}}) {
+          check_dense_sum(on, data, summed);
+        }
+      }
+    }
+  });
+}
+
+TEST_CASE("sum: random shapes, strides and axes") {
+  on_each_row([](const target& on) {
+    for (u64 seed = 0; seed < 160; ++seed) {
+      random_source random(seed);
+      const dims shape = random_shape(random, 1 + static_cast<int>(seed % max_rank), 20000);
+      dims summed;
+      for (int axis = 0; axis < shape.size(); ++axis) {
+        if (random.one_in(2) || (summed.empty() && axis + 1 == shape.size())) summed.push_back(axis);
+      }
+      check_sum(on, normal_data(random.among(computable_floats(on.profile)), shape, 0, seed), summed,
+                random_placement(shape, random), random_placement(summed_shape(shape, summed), random));
+    }
+  });
+}
+
+TEST_CASE("sum: the bits depend neither on the run nor on the address") {
+  on_each_row([](const target& on) {
+    for (const dtype type : {dtype::float16, dtype::float32}) {
+      const host_array data = normal_data(type, {520, 264}, 0, 3);
+      for (const int axis : {0, 1}) {
+        const host_array aligned = check_dense_sum(on, data, {axis});
+        for (const i64 shift : {0, 1, 6})
+          check_same("sums", check_dense_sum(on, data, {axis}, shift), aligned);
+      }
+    }
+  });
+}
+
+TEST_CASE("sum: a million values with a large mean") {
+  on_each_row([](const target& on) {
+    const host_array data = normal_data(dtype::float32, {1 << 18, 4}, 10000, 4);
+    check_dense_sum(on, data, {0});
+    check_dense_sum(on, data, {0, 1});
+  });
+}
+
+TEST_CASE("sum: tens of millions of values with a large mean" * doctest::test_suite("large")) {
+  on_each_device([](const target& on) {
+    if (!on.q.device().is_gpu()) return;
+    const host_array data = normal_data(dtype::float32, {10'000'000, 4}, 10000, 5);
+    check_dense_sum(on, data, {0});
+    check_dense_sum(on, data, {0, 1});
+  });
+}
+
+TEST_CASE("sum: more than 2^32 terms" * doctest::test_suite("large")) {
+  on_each_device([](const target& on) {
+    if (!on.q.device().is_gpu()) return;
+    const array<bfloat16> x(on.q, {i64{5} << 30});
+    const array<bfloat16> out(on.q, {1});
+    copy(on.q, upload(on.q, std::vector{bfloat16(1)}), x);
+    copy(on.q, upload(on.q, std::vector{bfloat16(0x1p30F)}), x.slice(0, -1, x.size()));
+    sum(on.q, x, out);
+    CHECK(download(on.q, out)[0] == 6 * 0x1p30F);
+  });
+}
+
+TEST_CASE("sum: empty axes, rank 0, a broadcast input and infinities") {
+  on_each_device([](const target& on) {
+    constexpr float infinity = std::numeric_limits<float>::infinity();
+    const array<float> three = upload(on.q, std::vector<float>{1, 2, 3}, {3, 1});
+    const array<float> out(on.q, {3, 1});
+    sum(on.q, three.broadcast_to({3, 1000}), out);
+    CHECK(download(on.q, out) == std::vector<float>{1000, 2000, 3000});
+    sum(on.q, array<float>(on.q, {3, 0}), out);
+    CHECK(download(on.q, out) == std::vector<float>{0, 0, 0});
+    sum(on.q, array<float>(on.q, {0, 5}), array<float>(on.q, {0, 1}));
+
+    const array<float> scalar(on.q, {});
+    sum(on.q, three.as_strided({}, {}, 2), scalar, {.axis = all_axes});
+    CHECK(download(on.q, scalar) == std::vector<float>{3});
+
+    sum(on.q, upload(on.q, std::vector<float>{infinity, 1, 1, -infinity, infinity, -infinity}, {3, 2}), out);
+    const std::vector<float> got = download(on.q, out);
+    CHECK(got[0] == infinity);
+    CHECK(got[1] == -infinity);
+    CHECK(std::isnan(got[2]));
+  });
+}
+
+TEST_CASE("sum: plans fit every known device, and scratch is a small share of the input") {
+  for (const known_device& device : known_devices()) {
+    CAPTURE(device.name);
+    for (const dims& shape : {dims{8192, 8192}, dims{1, 1 << 28}, dims{1 << 24, 5}, dims{4097, 4097}}) {
+      for (const int axis : {0, 1}) {
+        const recording plan = record(device.profile, [&](const queue& q) {
+          sum(q, array<half>(q, shape), array<half>(q, summed_shape(shape, {axis})), {.axis = axis});
+        });
+        CHECK(plan.launches.size() <= 4);
+        CHECK(plan.scratch_bytes <= count_of(shape) / 16);
+      }
+    }
+  }
+}
+
+TEST_CASE("sum: refusals") {
+  on_each_device([](const target& on) {
+    const array<float> x(on.q, {2, 3});
+    const array<float> out(on.q, {2, 1});
+    const array<int> integers(on.q, {2, 1});
+    check_refusal({"sum: ", "[2, 1]", "[2, 3]", "[1, 3]"}, [&] { sum(on.q, x, out, {.axis = 0}); });
+    check_refusal({"sum: ", "axis 2"}, [&] { sum(on.q, x, out, {.axis = 2}); });
+    check_refusal({"sum: ", "twice"}, [&] { sum(on.q, x, out, {.axis = {1, -1}}); });
+    check_refusal({"sum: ", "overlaps x"}, [&] { sum(on.q, x, x.slice(1, 0, 1)); });
+    check_refusal({"sum: ", "int32"}, [&] { sum(on.q, any_view(integers), any_view(integers)); });
+    check_refusal({"sum: ", "int32", "float32"}, [&] { sum(on.q, any_view(x), any_view(integers)); });
+  });
+}
+
+}  // namespace lanesort::test
