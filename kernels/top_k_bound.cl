@@ -77,6 +77,7 @@ FUNCTION void count_digits(const key_order* order, const lane_chunk* chunk, u32 
 
 // The last candidate that the request admits; everything, if the sample is no larger than it allows. A pass
 // fixes one more digit of word and position, and with all of them fixed exactly `least` keys are admitted.
+// It is a barrier, and leaves the counters clear.
 FUNCTION candidate find_bound(const key_order* order, const lane_chunk* chunk, bound_request request,
                               __local filter_notes* notes, __local u32* counters, __local u32* spare) {
   const u32 samples = request.step_shift == 0
@@ -84,16 +85,17 @@ FUNCTION candidate find_bound(const key_order* order, const lane_chunk* chunk, b
                           : (chunk->length >> request.step_shift) / SAMPLE_RUN * SAMPLE_RUN;
   digit_place place = {{0, 0}, false, 8 * KEY_BYTES, 0};
   candidate bound = {~0u, KEY_ONES};
-  for (u32 before = 0, admitted = samples; admitted > request.most;) {
+  for (u32 before = 0, admitted = samples;;) {
+    clear_counters(counters);
+    block_barrier();
+    if (admitted <= request.most) break;
+
     if (place.shift == 0) {
       place.of_positions = true;
       place.shift = bit_width(chunk->length);
     }
     place.bits = min(place.shift, counter_bits());
     place.shift -= place.bits;
-
-    clear_counters(counters);
-    block_barrier();
     count_digits(order, chunk, samples, request.step_shift, place, counters);
     block_barrier();
 

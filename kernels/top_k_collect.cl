@@ -39,7 +39,9 @@ FUNCTION void run(const top_k_collect_arguments* a, __local u32* spare, __local 
   u64 next_below = lane_start + sum_of_halves(sums);
   u64 next_equal = filled_end - progress[lane].wanted + sum_of_halves(sums + 2);
 
-  ROLLED for (u32 tile = 0; tile < chunk.length; tile += COLLECTED_PER_THREAD * block_threads()) {
+  ROLLED for (u32 tile = 0;; tile += COLLECTED_PER_THREAD * block_threads()) {
+    block_barrier();
+    if (tile >= chunk.length) break;
     const u32 first = tile + thread_index() * COLLECTED_PER_THREAD;
     word words[COLLECTED_PER_THREAD];
     UNROLL for (int j = 0; j < COLLECTED_PER_THREAD; ++j) words[j] =

@@ -21,7 +21,6 @@ FUNCTION u32 find_candidates(const top_k_filter_arguments* a, const lane_chunk* 
   u32 count;
   do {
     if (thread_index() == 0) notes->candidates = 0;
-    block_barrier();
     sift_chunk(&through, order, chunk, find_bound(order, chunk, request, notes, counters, spare));
     block_barrier();
     count = notes->candidates;

@@ -55,10 +55,11 @@ FUNCTION void run(const top_k_network_arguments* a, __local u32* spare, __local 
   item best[KEPT];
   select_share(best, &s->order, &whole, member, team);
   UNROLL for (int j = 0; j < KEPT; ++j) * list_entry(lists, own_team * team + member, j) = best[j];
-  block_barrier();
 
   // Thread t merges lists 2t and 2t + 1, so whole warps fall idle, until list i is that of team i.
-  ROLLED for (u32 merges = block_threads() / 2; merges >= teams; merges /= 2) {
+  ROLLED for (u32 merges = block_threads() / 2;; merges /= 2) {
+    block_barrier();
+    if (merges < teams) break;
     if (t < merges) {
       item others[KEPT];
       UNROLL for (int j = 0; j < KEPT; ++j) {
@@ -71,7 +72,6 @@ FUNCTION void run(const top_k_network_arguments* a, __local u32* spare, __local 
     if (t < merges) {
       UNROLL for (int j = 0; j < KEPT; ++j) * list_entry(lists, t, j) = best[j];
     }
-    block_barrier();
   }
 
   if (lane_index >= a->lanes) return;

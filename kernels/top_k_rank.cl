@@ -42,28 +42,30 @@ FUNCTION binning fit_bins(__local const candidate* candidates, u32 count, u32 le
 }
 
 // A bitonic network whose comparators all point one way, so the places past `count` need not exist.
+// It is a barrier.
 FUNCTION void sort_candidates(__local candidate* candidates, u32 count) {
-  ROLLED for (u32 run = 1; run < count; run *= 2) {
-    ROLLED for (u32 distance = run; distance > 0; distance /= 2) {
-      ROLLED for (u32 pair = thread_index();; pair += block_threads()) {
-        const u32 low = 2 * pair - (pair & (distance - 1));
-        const u32 high = low ^ (distance == run ? 2 * run - 1 : distance);
-        if (low >= count) break;
-        if (high >= count) continue;
-        const candidate a = candidates[low], b = candidates[high];
-        if (comes_before(b, a)) {
-          candidates[low] = b;
-          candidates[high] = a;
-        }
+  ROLLED for (u32 run = 1, distance = 1;;) {
+    block_barrier();
+    if (run >= count) break;
+    ROLLED for (u32 pair = thread_index();; pair += block_threads()) {
+      const u32 low = 2 * pair - (pair & (distance - 1));
+      const u32 high = low ^ (distance == run ? 2 * run - 1 : distance);
+      if (low >= count) break;
+      if (high >= count) continue;
+      const candidate a = candidates[low], b = candidates[high];
+      if (comes_before(b, a)) {
+        candidates[low] = b;
+        candidates[high] = a;
       }
-      block_barrier();
     }
+    if (distance == 1) run *= 2;
+    distance = distance == 1 ? run : distance / 2;
   }
 }
 
-// Prepares `rank_of_place`. If a bin that matters holds more than `crowd`, it sorts all candidates instead.
+// Prepares `rank_of_place`, from clear counters. If a bin that matters holds more than `crowd`, it sorts all
+// candidates instead.
 FUNCTION void arrange(ranking* r, u32 count, u32 length, u32 k, u32 crowd, __local u32* spare) {
-  clear_counters(r->bin_ends);
   r->bins = fit_bins(r->candidates, count, length, spare);
   ROLLED for (u32 i = thread_index(); i < count; i += block_threads()) {
     atomic_inc(&r->bin_ends[bin_of(r->bins, r->candidates[i])]);
@@ -87,7 +89,6 @@ FUNCTION void arrange(ranking* r, u32 count, u32 length, u32 k, u32 crowd, __loc
     const u32 place = atomic_inc(&r->bin_ends[bin_of(r->bins, r->candidates[i])]);
     if (place < k + crowd) r->by_bin[place] = (u16)i;
   }
-  block_barrier();
   sort_candidates(r->candidates, r->in_order ? count : 0);
 }
 

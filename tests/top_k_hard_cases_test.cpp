@@ -60,7 +60,7 @@ TEST_CASE("top-k: keys keep their bits") {
 }
 
 TEST_CASE("top-k: keys that equal the padding, and lanes of NaNs") {
-  on_each_row({detail::tuning_row::hopper}, [](const target& on) {
+  on_affordable_rows([](const target& on) {
     check_padding_like_keys(on.q, 0.5F, -infinity, true);
     check_padding_like_keys(on.q, 5, INT32_MIN, true);
     check_padding_like_keys(on.q, 5U, UINT32_MAX, false);
@@ -122,7 +122,7 @@ TEST_CASE("top-k: all of the best keys fall to one thread") {
 }
 
 TEST_CASE("top-k: unsorted keys stay with their indices") {
-  on_each_row([](const target& on) {
+  on_affordable_rows([](const target& on) {
     for (const i64 k : {10, 100, 900}) {
       check_top_k(
           on.q,
@@ -134,7 +134,7 @@ TEST_CASE("top-k: unsorted keys stay with their indices") {
 TEST_CASE("top-k: k has no cap") {
   const std::vector<int> numbers = counting(20000);
   const std::vector<float> keys(numbers.begin(), numbers.end());
-  on_each_row([&](const target& on) {
+  on_affordable_rows([&](const target& on) {
     for (const int k : {257, 1025, 2049, 4097, 20000}) {
       CHECK(indices_of(on.q, keys, k) == std::vector(numbers.rbegin(), numbers.rbegin() + k));
     }
@@ -171,9 +171,9 @@ TEST_CASE("top-k: nothing to do") {
 }
 
 TEST_CASE("top-k: indices past 31 and 32 bits" * doctest::test_suite("large")) {
-  on_each_device([](const target& on) {
+  on_each_gpu([](const target& on) {
     for (const i64 length : {(i64{1} << 31) + 1000, (i64{1} << 32) + 1000}) {
-      if (!on.q.device().is_gpu() || length > on.profile.max_allocation) continue;
+      if (length > on.profile.max_allocation) continue;
       const array<std::uint8_t> keys(on.q, {length});
       copy(on.q, upload(on.q, std::vector<std::uint8_t>{1}), keys);
       upload(on.q, std::array<std::uint8_t, 1>{2}.data(), keys.slice(0, -1, length));

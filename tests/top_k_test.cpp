@@ -57,12 +57,12 @@ top_k_case random_case(random_source& random, dtype type, i64 length, i64 k, i64
   return task;
 }
 
-void check_random_cases(const target& on, int count, i64 most_length, i64 most_elements) {
+void check_random_cases(const target& on, int count, i64 most_length, i64 most_k, i64 most_elements) {
   for (int seed = 0; seed < count; ++seed) {
     CAPTURE(seed);
     random_source random(static_cast<u64>(seed));
     const i64 length = random.one_in(2) ? any_scale(random, most_length) : random.between(1, most_length);
-    const i64 k = random.one_in(10) ? length : any_scale(random, length);
+    const i64 k = std::min(most_k, random.one_in(10) ? length : any_scale(random, length));
     check_top_k(on.q, random_case(random, random.among(key_types), length, k, most_elements / length));
   }
 }
@@ -91,15 +91,17 @@ std::set<i64> edges_for(const target& on, dtype type, i64 lanes, i64 k, i64 limi
 
 TEST_CASE("top-k: random calls give the first k of the stable sort") {
   on_each_row([](const target& on) {
-    const bool miniature = on.profile.row == tuning_row::miniature;
-    check_random_cases(on, miniature ? 500 : 100, miniature ? 4000 : 50000, miniature ? 12000 : 60000);
+    if (on.profile.row == tuning_row::miniature) {
+      check_random_cases(on, 500, 4000, 4000, 12000);
+    } else {
+      // A larger k needs this row's sort kernels, which a CPU takes long to compile.
+      check_random_cases(on, 100, 50000, on.q.device().is_gpu() ? 50000 : 2048, 60000);
+    }
   });
 }
 
 TEST_CASE("top-k: random calls on long lanes and large batches" * doctest::test_suite("large")) {
-  on_each_device([](const target& on) {
-    if (on.q.device().is_gpu()) check_random_cases(on, 60, 1 << 20, 1 << 21);
-  });
+  on_each_gpu([](const target& on) { check_random_cases(on, 60, 1 << 20, 1 << 20, 1 << 21); });
 }
 
 TEST_CASE("top-k: every distribution on both sides of each change of kernel") {
@@ -122,7 +124,7 @@ TEST_CASE("top-k: every distribution on both sides of each change of kernel") {
 // The miniature row samples with no margin. Sixty-four lanes make it all but certain that some samples admit
 // too few keys and others too many, so these lanes need the exact select.
 TEST_CASE("top-k: a misleading sample changes nothing") {
-  on_each_row({tuning_row::miniature}, [](const target& on) {
+  on_miniature_rows([](const target& on) {
     for (const dtype type : one_type_a_width) {
       for (const distribution kind :
            {distribution::uniform, distribution::sixteen_values, distribution::special}) {
@@ -149,10 +151,7 @@ TEST_CASE("top-k: a bound on a zero, a NaN or an infinity, in every order") {
 }
 
 TEST_CASE("top-k: each kernel once" * doctest::test_suite("races")) {
-  on_each_device([](const target& own) {
-    detail::device_profile profile = own.profile;
-    profile.row = tuning_row::miniature;
-    const target on = with_profile(own, profile);
+  on_miniature_rows([](const target& on) {
     const host_array lengths(std::vector<int>{650, 9}, {2, 1});
     check_top_k(on.q, {make_data(dtype::float32, {5, 50}, distribution::special, 1), 7});
     check_top_k(on.q, {make_data(dtype::float32, {2, 500}, distribution::sixteen_values, 2), 90});
@@ -167,7 +166,7 @@ TEST_CASE("top-k: each kernel once" * doctest::test_suite("races")) {
 }
 
 TEST_CASE("top-k: in place, where k is the whole lane") {
-  on_each_row({tuning_row::miniature}, [](const target& on) {
+  on_affordable_rows([](const target& on) {
     for (const i64 length : {12, 200, 3000}) {
       const host_array keys = make_data(dtype::float32, {3, length}, distribution::special, 5);
       const host_array values = make_data(dtype::int64, {3, length}, distribution::uniform, 6);
