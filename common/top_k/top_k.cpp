@@ -2,7 +2,6 @@
 
 #include <lanesort/top_k.hpp>
 
-#include "common/arithmetic.hpp"
 #include "common/copy.hpp"
 #include "common/execute.hpp"
 #include "common/failure.hpp"
@@ -82,19 +81,22 @@ const any_view* apart_from(plan& out, const any_view* input, const any_view* out
 // A layout has no room for a fifth operand, so kernels step from length to length by one stride. Lengths
 // that lie otherwise are copied first. `collapse` numbers lanes by its first operand alone.
 void plan_lengths(plan& out, const any_view& keys, const any_view& lengths, axis_set lane, top_k_job& job) {
-  layout shape = collapse(lengths.shape(), {&keys.strides(), &lengths.strides()}, lane);
+  const layout shape = collapse(lengths.shape(), {&keys.strides(), &lengths.strides()}, lane);
   job.select.has_lengths = true;
   if (shape.rank <= 2) {
     job.lengths = region_of(lengths);
     job.select.lengths_stride = shape.axis[shape.rank - 1].stride[1];
     return;
   }
-  job.lengths = out.scratch(lengths.size() * i64{sizeof(i32)});
+  dims extents, strides;
+  for (u32 d = shape.rank - 1; d > 0; --d) {
+    extents.push_back(static_cast<i64>(shape.axis[d].extent));
+    strides.push_back(shape.axis[d].stride[1]);
+  }
+  const any_view in_lane_order = scratch_view(out, dtype::int32, extents);
+  plan_copy(out, lengths.as_strided(extents, strides), in_lane_order);
+  job.lengths = region_of(in_lane_order);
   job.select.lengths_stride = 1;
-  set_strides(shape, 0, dense_strides_of(shape));
-  const u64 count = lane_count(shape);
-  out.add(copy_kernel, {}, {divide_up<u64>(count, WARP), WARP}, {shape, count, sizeof(i32), 0},
-          {job.lengths, region_of(lengths)});
 }
 
 void plan_top_k(plan& out, top_k_operands given, int axis, const key_order& order, bool sorted) {
