@@ -15,6 +15,7 @@ namespace {
 
 constexpr int rows = 256;
 constexpr int columns = 4096;
+constexpr int k = 50;
 
 struct job {
   const char* name;
@@ -30,6 +31,20 @@ std::vector<float> sort_all(std::vector<float> x) {
 
 std::vector<float> sort_rows(std::vector<float> x) {
   for (auto row = x.begin(); row != x.end(); row += columns) std::sort(row, row + columns);
+  return x;
+}
+
+std::vector<float> best_of_rows(std::vector<float> x) {
+  std::vector<float> best;
+  for (auto row = x.begin(); row != x.end(); row += columns) {
+    std::partial_sort(row, row + k, row + columns, std::greater());
+    best.insert(best.end(), row, row + k);
+  }
+  return best;
+}
+
+std::vector<float> times_first_row(std::vector<float> x) {
+  for (std::size_t i = x.size(); i-- > 0;) x[i] *= x[i % columns];
   return x;
 }
 
@@ -82,7 +97,11 @@ int main() try {
       {"sort 256 rows of 4096 floats", columns, [](auto& q, auto x, auto out) { ls::sort(q, x, out); },
        sort_rows},
       {"sort them all as one sequence", columns,
-       [](auto& q, auto x, auto out) { ls::sort(q, x, out, {.axis = ls::all_axes}); }, sort_all}};
+       [](auto& q, auto x, auto out) { ls::sort(q, x, out, {.axis = ls::all_axes}); }, sort_all},
+      {"the 50 largest of each row", k,
+       [](auto& q, auto x, auto out) { ls::top_k(q, x, out, ls::array<int>(q, out.shape())); }, best_of_rows},
+      {"multiply each row by the first", columns,
+       [](auto& q, auto x, auto out) { ls::multiply(q, x, x.slice(0, 0, 1), out); }, times_first_row}};
   bool all_agree = true;
   for (const job& work : jobs) all_agree = compare(work, data, queues) && all_agree;
   return all_agree ? 0 : 1;

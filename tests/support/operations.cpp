@@ -31,6 +31,62 @@ void add_sorts(std::vector<operation>& all) {
                  [](const queue& q, const views& x) { argsort(q, x[0], x[1].flip(1)); }});
 }
 
+// The keys, and then outputs of these types for the first k, or for the whole of a shorter lane.
+auto selection_of(i64 k, const std::vector<dtype>& outputs) {
+  return [=](i64 length) {
+    operands all{{dtype::float32, {lanes, length}}};
+    for (const dtype type : outputs) all.push_back({type, {lanes, std::min(k, length)}});
+    return all;
+  };
+}
+
+void add_selections(std::vector<operation>& all) {
+  for (const i64 k : {1, 8, 300, 5000}) {
+    all.push_back({"top_k of " + std::to_string(k), selection_of(k, {dtype::float32, dtype::int32}),
+                   [](const queue& q, const views& x) { top_k(q, x[0], x[1], x[2]); }});
+  }
+  const auto with_values_and_lengths = [](i64 length) {
+    operands x = selection_of(8, {dtype::float32, dtype::int32})(length);
+    x.push_back({dtype::int32, {lanes, length}});
+    x.push_back({dtype::int32, {lanes, 1}, [=](u64 seed) {
+                   const auto some = static_cast<int>(random_source(seed).between(0, length));
+                   return host_array(std::vector{some, some / 100}, {lanes, 1});
+                 }});
+    return x;
+  };
+  all.push_back({"top_k_by_key with lengths", with_values_and_lengths, [](const queue& q, const views& x) {
+                   top_k_by_key(q, x[0], x[3], x[1], x[2], {.lengths = x[4]});
+                 }});
+}
+
+void add_arithmetic(std::vector<operation>& all) {
+  constexpr dtype real = dtype::float32;
+  all.push_back({"divide by a column", rows_of({real, real, real}),
+                 [](const queue& q, const views& x) { divide(q, x[0], x[1].slice(1, 0, 1), x[2]); }});
+  all.push_back(
+      {"sigmoid in place", rows_of({real}), [](const queue& q, const views& x) { sigmoid(q, x[0], x[0]); }});
+  all.push_back({"sum of rows",
+                 [](i64 length) {
+                   return operands{{real, {lanes, length}}, {real, {lanes, 1}}};
+                 },
+                 [](const queue& q, const views& x) { sum(q, x[0], x[1]); }});
+  all.push_back({"sum of columns",
+                 [](i64 length) {
+                   return operands{{real, {length, 8}}, {real, {1, 8}}};
+                 },
+                 [](const queue& q, const views& x) { sum(q, x[0], x[1], {.axis = 0}); }});
+  for (const int channel_axis : {1, 2}) {
+    const auto image = [=](i64 length) {
+      const dims shape = channel_axis == 1 ? dims{1, 4, length} : dims{1, length, 4};
+      return operands{{real, shape}, {real, {4}}, {real, {4}}, {real, shape}};
+    };
+    all.push_back({"group_norm with channel axis " + std::to_string(channel_axis), image,
+                   [=](const queue& q, const views& x) {
+                     group_norm(q, x[0], x[1], x[2], x[3], {.groups = 2, .channel_axis = channel_axis});
+                   }});
+  }
+}
+
 }  // namespace
 
 const std::vector<operation>& all_operations() {
@@ -38,6 +94,8 @@ const std::vector<operation>& all_operations() {
     std::vector<operation> all{{"copy", rows_of({dtype::int16, dtype::int16}),
                                 [](const queue& q, const views& x) { copy(q, x[0].flip(1), x[1]); }}};
     add_sorts(all);
+    add_selections(all);
+    add_arithmetic(all);
     return all;
   }();
   return list;
