@@ -8,6 +8,7 @@ function(add_example source)
 endfunction()
 
 add_example(compare_devices.cpp)
+add_example(sample_tokens.cpp)
 if(LANESORT_CUDA)
   add_example(cuda_application.cu CUDA::cudart_static)
 endif()
