@@ -7,6 +7,7 @@
 #include <compare>
 #include <cstddef>
 #include <ostream>
+#include <string_view>
 
 #include "kernels/integers.h"
 
@@ -47,10 +48,16 @@ struct kernel : kernel_source {
       : kernel_source{name, parameter_names, buffer_count, wanted} {}
 };
 
+class cuda_functor;
+
 // A kernel with values for its parameters.
 struct kernel_variant {
   const kernel_source* source;
   parameter_values values;
+
+  // A user's operation, on OpenCL or on CUDA. Either lives only as long as the call.
+  std::string_view expression = {};
+  const cuda_functor* functor = nullptr;
 
   auto operator<=>(const kernel_variant&) const = default;
 };

@@ -9,7 +9,7 @@ namespace lanesort::detail {
 template <const auto& kernel, template <int...> class Body, int bytes, int... others>
 void add_map_instances(instance_list& list) {
   for_each_pair(both_ways{}, both_ways{}, [&]<int wide, int tiled>() {
-    if constexpr (!wide || bytes <= widest_in_span)
+    if constexpr (!wide || bytes <= WIDEST_IN_SPAN)
       add_instance<kernel, Body, wide, tiled, bytes, others...>(list);
   });
 }

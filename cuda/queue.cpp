@@ -1,4 +1,5 @@
 #include <lanesort/cuda.hpp>
+#include <lanesort/detail/cuda_functor.hpp>
 
 #include <array>
 #include <map>
@@ -65,16 +66,24 @@ class cuda_queue final : public backend_queue {
     check(cudaStreamSynchronize(stream_), "finish the stream's work");
   }
 
-  u32 load(const kernel_variant& variant) override { return loaded(variant).max_threads; }
+  u32 load(const kernel_variant& variant) override {
+    if (variant.functor == nullptr) return loaded(variant).max_threads;
+    const current_device current(index());
+    const relaxed_capture relaxed;
+    const int status = variant.functor->load(variant.values[0] != 0, variant.values[1] != 0);
+    check(static_cast<cudaError_t>(status), "load the functor's kernel");
+    return cuda_functor::max_threads;
+  }
 
   void enqueue(const launch& work) override {
-    const loaded_kernel& kernel = loaded(work.variant);
     std::array<void*, max_buffers> pointers{};
     std::array<void*, max_buffers + 1> arguments{const_cast<std::byte*>(work.arguments.data())};
     for (std::size_t i = 0; i < work.buffers.size(); ++i) {
       pointers[i] = address_of(work.buffers[i]);
       arguments[i + 1] = &pointers[i];
     }
+    if (work.variant.functor != nullptr) return enqueue_functor(work, pointers.data());
+    const loaded_kernel& kernel = loaded(work.variant);
     cudaLaunchAttribute overlap{};
     overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     overlap.val.programmaticStreamSerializationAllowed = 1;
@@ -96,6 +105,16 @@ class cuda_queue final : public backend_queue {
   };
 
   int index() const { return device_.description.index(); }
+
+  // Stream 0 is spelled out, since it may mean the thread's own stream where the functor was compiled.
+  void enqueue_functor(const launch& work, void* const* pointers) {
+    const current_device current(index());
+    const int status = work.variant.functor->launch(
+        work.variant.values[0] != 0, work.variant.values[1] != 0,
+        {static_cast<unsigned>(work.grid.blocks), work.grid.threads, work.grid.shared_bytes,
+         stream_ == nullptr ? cudaStreamLegacy : stream_, work.arguments.data(), pointers});
+    check(static_cast<cudaError_t>(status), "launch the functor's kernel");
+  }
 
   void transfer(void* destination, const void* source, i64 bytes) {
     const current_device current(index());

@@ -6,6 +6,9 @@ BEGIN_SHARED_TYPES
 
 enum { MAP_INPUTS = MAX_OPERANDS - 1, NOT_STAGED = -1 };
 
+// Wider elements fill the memory bus one at a time, and have no wide variants.
+enum { WIDEST_IN_SPAN = 4 };
+
 // The elements that one access moves, and the accesses that a thread has in flight for each operand.
 // `widest` is the size of the widest operand's element.
 #define LANESORT_MAP_SPAN(widest, wide) ((wide) ? 16 / (widest) : 1)

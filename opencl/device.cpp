@@ -140,18 +140,24 @@ std::string opencl_device::build_options(const kernel_variant& variant) const {
   return options;
 }
 
-compute::program opencl_device::program(const kernel_variant& variant) {
+const std::pair<const kernel_variant, compute::program>& opencl_device::program(
+    const kernel_variant& variant) {
   const std::lock_guard lock(mutex_);
-  if (const auto known = programs_.find(variant); known != programs_.end()) return known->second;
-  compute::program program =
-      compute::program::create_with_source(program_source(variant.source->stem), context_);
+  if (const auto known = programs_.find(variant); known != programs_.end()) return *known;
+  compute::program program = compute::program::create_with_source(
+      program_source(variant.source->stem, variant.expression), context_);
   cl_device_id device = device_.id();
-  if (clBuildProgram(program.get(), 1, &device, build_options(variant).c_str(), nullptr, nullptr) !=
-      CL_SUCCESS) {
-    fail(errc::device_failure, "OpenCL could not build ", variant, ":\n",
-         program.get_build_info<std::string>(CL_PROGRAM_BUILD_LOG, device_));
+  const cl_int status =
+      clBuildProgram(program.get(), 1, &device, build_options(variant).c_str(), nullptr, nullptr);
+  if (status != CL_SUCCESS) {
+    const auto log = program.get_build_info<std::string>(CL_PROGRAM_BUILD_LOG, device_);
+    require(variant.expression.empty() || status != CL_BUILD_PROGRAM_FAILURE, "the expression \"",
+            variant.expression, "\" does not compile:\n", log);
+    fail(errc::device_failure, "OpenCL could not build ", variant, ":\n", log);
   }
-  return programs_[variant] = program;
+  kernel_variant kept = variant;
+  kept.expression = *expressions_.emplace(variant.expression).first;
+  return *programs_.emplace(kept, program).first;
 }
 
 }  // namespace lanesort::detail

@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <set>
 
 #include "common/backend.hpp"
 #include "opencl/runtime.hpp"
@@ -25,8 +26,8 @@ class opencl_device {
   const lanesort::device& description() const { return description_; }
   const device_profile& profile() const { return profile_; }
 
-  // Builds on first use.
-  compute::program program(const kernel_variant& variant);
+  // Builds on first use. The variant that comes back has its expression in the device's keeping.
+  const std::pair<const kernel_variant, compute::program>& program(const kernel_variant& variant);
 
  private:
   std::string build_options(const kernel_variant& variant) const;
@@ -36,6 +37,7 @@ class opencl_device {
   lanesort::device description_;
   device_profile profile_;
   std::mutex mutex_;
+  std::set<std::string> expressions_;
   std::map<kernel_variant, compute::program> programs_;
 };
 

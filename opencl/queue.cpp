@@ -110,9 +110,9 @@ class opencl_queue final : public backend_queue {
   // A cl_kernel holds its arguments, so each queue makes its own from the shared program.
   const loaded_kernel& loaded(const kernel_variant& variant) {
     if (const auto known = kernels_.find(variant); known != kernels_.end()) return known->second;
-    return kernels_[variant] = checked("load a kernel", [&] {
-             const compute::kernel kernel(device_->program(variant),
-                                          describe("lanesort_", variant.source->stem));
+    const auto& built = checked("build a kernel", [&] { return std::cref(device_->program(variant)); }).get();
+    return kernels_[built.first] = checked("load a kernel", [&] {
+             const compute::kernel kernel(built.second, describe("lanesort_", variant.source->stem));
              // NVIDIA reports 256 for every kernel. What binds there is the register cap of the build
              // options.
              const std::size_t limit =

@@ -9,7 +9,8 @@
 namespace lanesort::detail {
 namespace {
 
-void append_file(const std::string& name, std::set<std::string>& seen, std::string& source) {
+void append_file(const std::string& name, std::string_view expression, std::set<std::string>& seen,
+                 std::string& source) {
   if (!seen.insert(name).second) return;
   const auto files = embedded_files();
   const auto file = std::find_if(files.begin(), files.end(), [&](const auto& f) { return f.name == name; });
@@ -22,8 +23,11 @@ void append_file(const std::string& name, std::set<std::string>& seen, std::stri
   int number = 1;
   for (std::string line; std::getline(lines, line); ++number) {
     if (line.starts_with(include)) {
-      append_file(line.substr(include.size(), line.find('"', include.size()) - include.size()), seen, source);
+      append_file(line.substr(include.size(), line.find('"', include.size()) - include.size()), expression,
+                  seen, source);
       source += describe("#line ", number + 1, " \"", name, "\"");
+    } else if (line == "#include <expression>") {
+      source += describe("#line 1 \"expression\"\n", expression, "\n#line ", number + 1, " \"", name, "\"");
     } else if (line != "#pragma once") {
       source += line;
     }
@@ -33,12 +37,12 @@ void append_file(const std::string& name, std::set<std::string>& seen, std::stri
 
 }  // namespace
 
-std::string program_source(std::string_view stem) {
+std::string program_source(std::string_view stem, std::string_view expression) {
   std::set<std::string> seen;
   std::string source;
   for (const std::string& name :
        {std::string("dialect.cl"), describe(stem, ".cl"), std::string("entry.cl")}) {
-    append_file(name, seen, source);
+    append_file(name, expression, seen, source);
   }
   return source;
 }

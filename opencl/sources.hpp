@@ -14,7 +14,8 @@ struct embedded_file {
 // Every file of kernels/ and the .cl files of opencl/, by file name. The build generates its definition.
 std::span<const embedded_file> embedded_files();
 
-// The dialect, kernels/<stem>.cl and the entry point as one text, with each include written out once.
-std::string program_source(std::string_view stem);
+// The dialect, kernels/<stem>.cl and the entry point as one text, with each include written out once. A
+// user's expression takes the place of the line `#include <expression>`.
+std::string program_source(std::string_view stem, std::string_view expression);
 
 }  // namespace lanesort::detail

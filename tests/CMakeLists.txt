@@ -1,6 +1,9 @@
 find_package(doctest REQUIRED)
 
 file(GLOB test_sources CONFIGURE_DEPENDS *.cpp support/*.cpp)
+if(LANESORT_CUDA)
+  list(APPEND test_sources transform_functors.cu)
+endif()
 add_executable(lanesort_tests ${test_sources})
 target_link_libraries(lanesort_tests PRIVATE lanesort_objects doctest::doctest)
 target_compile_definitions(lanesort_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)

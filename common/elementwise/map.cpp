@@ -82,7 +82,7 @@ class map_planner {
   }
 
   void add_short(const piece& part) const {
-    const bool may_be_wide = widest_ <= widest_in_span && part.shape.axis[0].stride[0] == 1;
+    const bool may_be_wide = widest_ <= WIDEST_IN_SPAN && part.shape.axis[0].stride[0] == 1;
     if (const u32 turned = turned_axis(part.shape); turned != 0) {
       piece plane = part;
       std::rotate(plane.shape.axis + 1, plane.shape.axis + turned, plane.shape.axis + turned + 1);

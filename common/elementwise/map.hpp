@@ -14,9 +14,6 @@ using map_kernel = kernel<map_arguments, MAX_OPERANDS>;
 
 constexpr occupancy map_occupancy(const parameter_values& /*values*/) { return {256, 4}; }
 
-// Wider elements fill the memory bus one at a time, and have no wide variants.
-inline constexpr int widest_in_span = 4;
-
 struct map_operation {
   kernel_variant variant;  // the planner fills in WIDE and TILED
   u32 operation = 0;

@@ -5,6 +5,7 @@
 #include <lanesort/lanesort.hpp>
 
 #include <cstdint>
+#include <string_view>
 
 // Declared as CL/cl.h declares them, so that the application alone chooses its OpenCL headers and version.
 // NOLINTBEGIN(bugprone-reserved-identifier)
@@ -38,5 +39,15 @@ LANESORT_API _cl_context* opencl_context(const queue& q);
 
 /// The `cl_mem` of an OpenCL view, whose first element lies `offset()` elements into it.
 LANESORT_API _cl_mem* opencl_buffer(const any_view& elements);
+
+/// Evaluates an OpenCL C expression in `a`, `b` and `c` for each element, such as "a > 0 ? a : a * b". The
+/// inputs broadcast and may differ in type; a 16-bit float reads as `float`. The result is converted to the
+/// type of `out`. An expression that does not compile throws, with the build log.
+LANESORT_API void transform(const queue& q, std::string_view expression, const any_view& a,
+                            const any_view& out);
+LANESORT_API void transform(const queue& q, std::string_view expression, const any_view& a, const any_view& b,
+                            const any_view& out);
+LANESORT_API void transform(const queue& q, std::string_view expression, const any_view& a, const any_view& b,
+                            const any_view& c, const any_view& out);
 
 }  // namespace lanesort
