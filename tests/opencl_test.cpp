@@ -5,6 +5,8 @@
 #include <CL/cl.h>
 #include <lanesort/opencl.hpp>
 
+#include <locale>
+
 #include "tests/support/gate.hpp"
 #include "tests/support/operations.hpp"
 #include "tests/support/refusal.hpp"
@@ -112,6 +114,23 @@ TEST_CASE("opencl: refuses what it cannot safely borrow") {
     }
     const view<float> nothing = from_opencl<float>(nullptr, {0, 5});
     CHECK_NOTHROW(sort(q, nothing, nothing));
+  });
+}
+
+TEST_CASE("opencl: the application's locale reaches neither build options nor messages") {
+  struct german : std::numpunct<char> {
+    char do_decimal_point() const override { return ','; }
+    char do_thousands_sep() const override { return '.'; }
+    std::string do_grouping() const override { return "\3"; }
+  };
+  on_opencl_devices([](const target& on) {
+    const queue q = from_opencl(application(on).make_queue().get());  // A new context has no programs yet.
+    const auto x = upload(q, std::vector{2.0F, 3.0F, 1.0F});
+    const std::locale before = std::locale::global(std::locale(std::locale::classic(), new german));
+    CHECK_NOTHROW(sort(q, x, x));
+    CHECK_THROWS_WITH(sort(q, x, x, {.axis = 1234}), "sort: axis 1234 is out of range for rank 1");
+    std::locale::global(before);
+    CHECK(download(q, x) == std::vector{1.0F, 2.0F, 3.0F});
   });
 }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <limits>
-#include <locale>
 #include <numeric>
 
 #include "tests/support/reference.hpp"
@@ -186,21 +185,6 @@ TEST_CASE("sort: bool keys carry a struct") {
     CHECK(download(on.q, keys) == std::vector{false, false, true, true});
     CHECK(download(on.q, values) == std::vector<point>{{2, 3}, {6, 7}, {0, 1}, {4, 5}});
   });
-}
-
-TEST_CASE("sort: an application's locale does not reach the kernels or the messages") {
-  struct grouped : std::numpunct<char> {
-    char do_decimal_point() const override { return ','; }
-    char do_thousands_sep() const override { return '.'; }
-    std::string do_grouping() const override { return "\1"; }
-  };
-  const std::locale before = std::locale::global(std::locale(std::locale::classic(), new grouped));
-  on_each_device([](const target& on) {
-    check_sort(on, {.key = dtype::bfloat16, .payload = dtype::int64, .shape = {2, 1500}});
-    const array<float> x(on.q, {1500});
-    CHECK_THROWS_WITH(sort(on.q, x, x, {.axis = 1234}), "sort: axis 1234 is out of range for rank 1");
-  });
-  std::locale::global(before);
 }
 
 }  // namespace lanesort::test
