@@ -21,6 +21,7 @@ enum {
                           : 1,
   SPAN = LANESORT_MAP_SPAN(WIDEST, WIDE),
   ACCESSES = LANESORT_MAP_ACCESSES(WIDEST, WIDE, TILED),
+  ACCESSES_LOG2 = (ACCESSES > 1) + (ACCESSES > 2) + (ACCESSES > 4) + (ACCESSES > 8),
 };
 
 FUNCTION int input_bytes(const int k) { return k == 0 ? A_BYTES : k == 1 ? B_BYTES : C_BYTES; }
@@ -97,15 +98,19 @@ FUNCTION void load_flat(const map_arguments* a, __global const u8* const* inputs
   }
 }
 
-// A place in a tile: `along` the axis that the spans follow, and `over` the other.
+// A thread's way through a tile: `along` the axis that the spans follow, and `over` the other.
 typedef struct {
   u32 along, over;
-} spot;
+  u32 along_step, over_step;  // from one access to the next
+} route;
 
-FUNCTION spot spot_of(const map_arguments* a, u32 fast_axis, const int access) {
-  const u32 element = (access * block_threads() + thread_index()) * SPAN;
-  const u32 side_log2 = a->tiles[fast_axis].side_log2;
-  const spot found = {element & ((1u << side_log2) - 1), element >> side_log2};
+// A thread moves over the tile, unless that has fewer lines than the thread has accesses.
+FUNCTION route route_of(const map_arguments* a, u32 fast_axis) {
+  const u32 lines = 1u << a->tiles[1 - fast_axis].side_log2;
+  const u32 width_log2 = a->tiles[fast_axis].side_log2 - (lines < ACCESSES ? ACCESSES_LOG2 : 0);
+  const u32 element = thread_index() * SPAN;
+  const route found = {element & ((1u << width_log2) - 1), element >> width_log2,
+                       lines < ACCESSES ? 1u << width_log2 : 0, lines / ACCESSES};
   return found;
 }
 
@@ -132,10 +137,15 @@ FUNCTION void load_tiled(const map_arguments* a, __local u8* shared, __global co
     const u32 fast = k > 0 && a->stage[k - 1] != NOT_STAGED;
     const u32 origin = corner.of[k] + x * (u32)axis[0].stride[k] + y * (u32)axis[1].stride[k];
     const u32 stride_along = (u32)axis[fast].stride[k], stride_over = (u32)axis[1 - fast].stride[k];
+    const u32 room_along = fast ? room_y : room_x, room_over = fast ? room_x : room_y;
+    const route way = route_of(a, fast);
+    const u32 first = origin + way.along * stride_along + way.over * stride_over;
+    const u32 step = way.along_step * stride_along + way.over_step * stride_over;
+    const bool inside = way.along < room_along && way.over < room_over;
+    const u32 room = !inside ? 0 : way.along_step != 0 ? room_along - way.along : room_over - way.over;
     UNROLL for (int i = 0; i < ACCESSES; ++i) {
-      const spot at = spot_of(a, fast, i);
-      const bool live = at.along < (fast ? room_y : room_x) && at.over < (fast ? room_x : room_y);
-      const i32 offset = (i32)(origin + at.along * stride_along + at.over * stride_over);
+      const bool live = i * (way.along_step + way.over_step) < room;
+      const i32 offset = (i32)(first + i * step);
       if (k == 0) {
         held->live[i] = live;
         held->out_offset[i] = offset;
@@ -149,8 +159,8 @@ FUNCTION void load_tiled(const map_arguments* a, __local u8* shared, __global co
   // Turn the staged inputs: their spans go in along axis 1 and come out along axis 0.
   UNROLL for (int k = 0; k < INPUTS; ++k) {
     if (a->stage[k] == NOT_STAGED) continue;
-    UNROLL for (int i = 0; i < ACCESSES; ++i) {
-      const spot at = spot_of(a, 1, i);
+    route at = route_of(a, 1);
+    UNROLL for (int i = 0; i < ACCESSES; ++i, at.along += at.along_step, at.over += at.over_step) {
       store_shared_pack(staged_element(a, shared, k, at.over, at.along), held->input[k][i],
                         SPAN * input_bytes(k));
     }
@@ -158,8 +168,8 @@ FUNCTION void load_tiled(const map_arguments* a, __local u8* shared, __global co
   block_barrier();
   UNROLL for (int k = 0; k < INPUTS; ++k) {
     if (a->stage[k] == NOT_STAGED) continue;
-    UNROLL for (int i = 0; i < ACCESSES; ++i) {
-      const spot at = spot_of(a, 0, i);
+    route at = route_of(a, 0);
+    UNROLL for (int i = 0; i < ACCESSES; ++i, at.along += at.along_step, at.over += at.over_step) {
       __local const u8* first = staged_element(a, shared, k, at.along, at.over);
       held->input[k][i] = pack_of(0);
       UNROLL for (int j = 0; j < SPAN; ++j) {

@@ -12,7 +12,8 @@ enum { WIDEST_IN_SPAN = 4 };
 // The elements that one access moves, and the accesses that a thread has in flight for each operand.
 // `widest` is the size of the widest operand's element.
 #define LANESORT_MAP_SPAN(widest, wide) ((wide) ? 16 / (widest) : 1)
-#define LANESORT_MAP_ACCESSES(widest, wide, tiled) ((wide) ? ((tiled) ? 4 : 2) : (widest) <= 4 ? 8 : 4)
+#define LANESORT_MAP_ACCESSES(widest, wide, tiled) \
+  ((wide) ? ((tiled) ? 4 : 2) : (tiled) && (widest) <= 2 ? 16 : (widest) <= 4 ? 8 : 4)
 
 typedef struct {
   u32 side_log2;  // in elements

@@ -9,25 +9,73 @@
 namespace lanesort::detail {
 namespace {
 
-struct share_tuning {
+struct block_tuning {
   u32 threads;
-  u32 threads_per_unit;  // a thread's run grows once there is work for this many on each compute unit
-  u32 fold_steps;        // the most batches of accesses in a thread's run; each adds a rounding error
-  u32 stream_steps;      // the same where threads exchange nothing
-  u32 stretch_bytes;     // what neighbouring threads should read in one piece
+  u32 stretch_bytes;  // what neighbouring threads should read in one piece
+  u32 steps;          // the most batches of accesses in a thread's run; in a fold each adds a rounding error
 };
 
-constexpr tuning_table<share_tuning> tunings{.hopper = {256, 2048, 8, 4, 256},
-                                             .nvidia = {256, 2048, 8, 4, 256},
-                                             .gpu = {256, 2048, 8, 4, 128},
-                                             .cpu = {32, 128, 8, 8, 64},
-                                             .miniature = {32, 32, 2, 2, 32}};
+struct share_tuning {
+  block_tuning stream;  // where threads exchange nothing
+  block_tuning fold;
+  block_tuning whole_lanes;  // spares a fold its next pass, if there is about one block for each compute unit
+  u32 threads_per_unit;      // a thread's run grows once there is work for this many on each compute unit
+};
+
+constexpr tuning_table<share_tuning> tunings{.hopper = {{256, 256, 1}, {256, 256, 8}, {1024, 128, 16}, 1024},
+                                             .nvidia = {{256, 256, 2}, {256, 256, 8}, {1024, 128, 16}, 1024},
+                                             .gpu = {{256, 128, 4}, {256, 128, 8}, {256, 128, 16}, 2048},
+                                             .cpu = {{32, 64, 8}, {32, 64, 8}, {32, 64, 16}, 128},
+                                             .miniature = {{32, 32, 2}, {32, 32, 2}, {64, 32, 3}, 32}};
 
 // A lane along memory of this many bytes is read at full speed.
 constexpr u64 long_lane_bytes = 1024;
 
-// A run may grow this much where that spares a pass.
-constexpr u64 most_stretch = 4;
+// A block reads this much in less time than another pass takes.
+constexpr u64 brief_block_bytes = 128 << 10;
+
+// Lanes, measured in accesses.
+struct lane_work {
+  const layout& shape;
+  bool across;
+  u64 access_bytes;
+  u64 batch;  // the accesses in flight
+  u64 length;
+  u64 slots;
+  u64 thread_bytes;  // of shared memory
+};
+
+// Aims at `run` accesses for each thread.
+shared_lanes deal(const device_profile& device, const lane_work& work, const block_tuning& block, u64 run) {
+  u64 threads = std::bit_floor(std::min(block.threads, device.max_threads));
+  while (threads > WARP && threads * work.thread_bytes > device.shared_bytes) threads /= 2;
+
+  // Neighbouring threads read one stretch of memory: as slots across the lanes, or as phases along one.
+  const u64 stretch = std::clamp<u64>(block.stretch_bytes / work.access_bytes, 1, WARP);
+  const u64 least_slots = work.across ? std::min(stretch, std::bit_ceil(work.slots)) : 1;
+  const u64 least_phases =
+      work.across ? 1 : std::min(stretch, std::bit_ceil(divide_up(work.length, work.batch)));
+  const u64 phases =
+      std::clamp(std::bit_ceil(divide_up(work.length, run)), least_phases, threads / least_slots);
+  const u64 slots =
+      std::min(threads / phases, std::max(std::bit_ceil(work.slots), divide_up<u64>(WARP, phases)));
+
+  const u64 parts = std::max<u64>(divide_up(work.length, phases * run), 1);
+  const u64 groups = divide_up(work.slots, slots);
+  const u64 inner_count = work.across ? groups : parts;
+  return {{.shape = work.shape,
+           .lanes = lane_count(work.shape),
+           .length = work.length,
+           .across = work.across,
+           .slots_log2 = log2_up(slots),
+           .phases_log2 = log2_up(phases),
+           .run = static_cast<u32>(round_up(divide_up(work.length, phases * parts), work.batch)),
+           .inner_count = static_cast<u32>(inner_count),
+           .by_inner_count = divisor_of(inner_count)},
+          {groups * parts, static_cast<u32>(slots * phases),
+           static_cast<u32>(slots * phases * work.thread_bytes)},
+          parts};
+}
 
 }  // namespace
 
@@ -63,42 +111,31 @@ shared_lanes share_lanes(const device_profile& device, const layout& shape, i64 
   const share_tuning& tuning = tunings[device.row];
   const bool across = runs_across(shape);
   const auto span = static_cast<u64>(LANESORT_SHARE_SPAN(element_bytes, wide));
-  const u64 batch = LANESORT_SHARE_ACCESSES(element_bytes, wide);
-  const u64 length = lane_length(shape) / (across ? 1 : span);
-  const u64 all_slots = lane_count(shape) / (across ? span : 1);
-  const u64 thread_bytes = summary_bytes * (across ? span : 1);
-  u64 threads = std::bit_floor(std::min(tuning.threads, device.max_threads));
-  while (threads > WARP && threads * thread_bytes > device.shared_bytes) threads /= 2;
+  const lane_work work{.shape = shape,
+                       .across = across,
+                       .access_bytes = span * static_cast<u64>(element_bytes),
+                       .batch = static_cast<u64>(LANESORT_SHARE_ACCESSES(element_bytes, wide)),
+                       .length = lane_length(shape) / (across ? 1 : span),
+                       .slots = lane_count(shape) / (across ? span : 1),
+                       .thread_bytes = summary_bytes * (across ? span : 1)};
 
   // Long runs repay a thread's set-up, but there must be enough threads to fill the device.
-  const u64 longest_run = batch * (summary_bytes != 0 ? tuning.fold_steps : tuning.stream_steps);
-  const u64 fair_run = length * all_slots / (u64{device.compute_units} * tuning.threads_per_unit);
-  u64 run = std::clamp(fair_run / batch * batch, batch, longest_run);
+  const block_tuning& block = summary_bytes != 0 ? tuning.fold : tuning.stream;
+  const u64 accesses = work.length * work.slots;
+  const u64 fair_steps = accesses / (work.batch * device.compute_units * tuning.threads_per_unit);
+  const shared_lanes usual =
+      deal(device, work, block, work.batch * std::clamp<u64>(fair_steps, 1, block.steps));
+  if (summary_bytes == 0 || usual.parts == 1) return usual;
 
-  // Neighbouring threads read one stretch of memory: as slots across the lanes, or as phases along one.
-  const u64 stretch =
-      std::clamp<u64>(tuning.stretch_bytes / (span * static_cast<u64>(element_bytes)), 1, WARP);
-  const u64 least_slots = across ? std::min(stretch, std::bit_ceil(all_slots)) : 1;
-  const u64 least_phases = across ? 1 : std::min(stretch, std::bit_ceil(divide_up(length, batch)));
-  const u64 phases = std::clamp(std::bit_ceil(divide_up(length, run)), least_phases, threads / least_slots);
-  const u64 slots =
-      std::min(threads / phases, std::max(std::bit_ceil(all_slots), divide_up<u64>(WARP, phases)));
-
-  if (summary_bytes != 0 && length <= phases * std::min(longest_run, most_stretch * run)) run = longest_run;
-  const u64 parts = std::max<u64>(divide_up(length, phases * run), 1);
-  const u64 groups = divide_up(all_slots, slots);
-  const u64 inner_count = across ? groups : parts;
-  return {{.shape = shape,
-           .lanes = lane_count(shape),
-           .length = length,
-           .across = across,
-           .slots_log2 = log2_up(slots),
-           .phases_log2 = log2_up(phases),
-           .run = static_cast<u32>(round_up(divide_up(length, phases * parts), batch)),
-           .inner_count = static_cast<u32>(inner_count),
-           .by_inner_count = divisor_of(inner_count)},
-          {groups * parts, static_cast<u32>(slots * phases), static_cast<u32>(slots * phases * thread_bytes)},
-          parts};
+  // With one step to a thread, the parts count the steps that a single block would need.
+  const u64 steps = deal(device, work, tuning.whole_lanes, work.batch).parts;
+  if (steps > tuning.whole_lanes.steps) return usual;
+  const shared_lanes whole = deal(device, work, tuning.whole_lanes, work.batch * steps);
+  const u64 blocks = whole.grid.blocks;
+  const bool is_brief =
+      accesses * work.access_bytes <= brief_block_bytes * std::min<u64>(blocks, device.compute_units);
+  const bool fills_device = blocks <= device.compute_units && 5 * blocks >= 2 * device.compute_units;
+  return is_brief || fills_device ? whole : usual;
 }
 
 }  // namespace lanesort::detail

@@ -7,7 +7,7 @@
 
 namespace lanesort::detail {
 
-constexpr occupancy share_occupancy(const parameter_values& /*values*/) { return {256, 4}; }
+constexpr occupancy share_occupancy(const parameter_values& /*values*/) { return {1024, 1}; }
 
 // Wider elements fill the memory bus one at a time, and have no wide variants.
 constexpr bool has_wide_variant(i64 element_bytes) { return element_bytes <= 4; }
