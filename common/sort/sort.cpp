@@ -8,6 +8,7 @@
 #include "common/copy.hpp"
 #include "common/key_order.hpp"
 #include "common/overlap.hpp"
+#include "common/sort/counting.hpp"
 #include "common/sort/task.hpp"
 
 namespace lanesort::detail {
@@ -16,34 +17,12 @@ namespace {
 using operand_views = std::array<const any_view*, MAX_OPERANDS>;
 using planner = void (*)(plan&, const sort_task&);
 
-// All of a task but where its operands lie.
-sort_task describe_task(const sort_views& views, const sort_options& options, axis_set lane) {
-  const any_view& keys = *views.keys;
-  const auto bytes = [](const any_view* view) {
-    return view != nullptr ? static_cast<u32>(size_of(view->dtype())) : 0;
-  };
-  sort_task task{};
-  task.key_bytes = bytes(&keys);
-  task.first_bit = static_cast<u32>(options.bits.begin());
-  task.end_bit = options.bits.whole() ? 8 * task.key_bytes : static_cast<u32>(options.bits.end());
-  task.stable = views.payload_out != nullptr || task.end_bit - task.first_bit < 8 * task.key_bytes;
-  task.operands.order = make_key_order(keys.dtype(), options.descending, options.nans,
-                                       task.stable ? ties::by_position : ties::by_bits, options.bits);
-  task.operands.value_bytes = bytes(views.values);
-  task.operands.payload_bytes = bytes(views.payload_out);
-  task.length = 1;
-  for (int axis = 0; axis < keys.rank(); ++axis) {
-    if (lane[static_cast<std::size_t>(axis)]) task.length *= static_cast<u64>(keys.shape()[axis]);
-  }
-  task.lanes = static_cast<u64>(keys.size()) / task.length;
-  return task;
-}
-
 planner choose_planner(const device_profile& device, const sort_task& task, sort_algorithm algorithm) {
   const sort_tuning& tuning = sort_tunings[device.row];
   if (algorithm == sort_algorithm::bitonic) return plan_bitonic_sort;
   if (algorithm == sort_algorithm::radix) return plan_radix_sort;
   if (task.length <= tuning.network_length) return plan_network_sort;
+  if (suits_counting_sort(device, task)) return plan_counting_sort;
   if (task.length <= tile_capacity(device, task, tuning.lane_threads)) return plan_block_sort;
   return tuning.serial || task.end_bit - task.first_bit <= 16 ? plan_radix_sort : plan_sample_sort;
 }
@@ -90,6 +69,28 @@ any_view make_stage(plan& out, const any_view& view, const axes& chosen) {
 }
 
 }  // namespace
+
+sort_task describe_task(const sort_views& views, const sort_options& options, axis_set lane) {
+  const any_view& keys = *views.keys;
+  const auto bytes = [](const any_view* view) {
+    return view != nullptr ? static_cast<u32>(size_of(view->dtype())) : 0;
+  };
+  sort_task task{};
+  task.key_bytes = bytes(&keys);
+  task.first_bit = static_cast<u32>(options.bits.begin());
+  task.end_bit = options.bits.whole() ? 8 * task.key_bytes : static_cast<u32>(options.bits.end());
+  task.stable = views.payload_out != nullptr || task.end_bit - task.first_bit < 8 * task.key_bytes;
+  task.operands.order = make_key_order(keys.dtype(), options.descending, options.nans,
+                                       task.stable ? ties::by_position : ties::by_bits, options.bits);
+  task.operands.value_bytes = bytes(views.values);
+  task.operands.payload_bytes = bytes(views.payload_out);
+  task.length = 1;
+  for (int axis = 0; axis < keys.rank(); ++axis) {
+    if (lane[static_cast<std::size_t>(axis)]) task.length *= static_cast<u64>(keys.shape()[axis]);
+  }
+  task.lanes = static_cast<u64>(keys.size()) / task.length;
+  return task;
+}
 
 void plan_sort(plan& out, const sort_views& views, const sort_options& options) {
   sort_task task = describe_task(views, options, checked_axes(options.axis, views.keys->rank()));

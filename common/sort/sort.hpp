@@ -4,6 +4,7 @@
 
 #include "common/plan.hpp"
 #include "common/shapes.hpp"
+#include "common/sort/task.hpp"
 
 namespace lanesort::detail {
 
@@ -14,6 +15,9 @@ struct sort_views {
   const any_view* keys_out;
   const any_view* payload_out;
 };
+
+// All of a task but where its operands lie.
+sort_task describe_task(const sort_views& views, const sort_options& options, axis_set lane);
 
 // For checked, non-empty operands.
 void plan_sort(plan& out, const sort_views& views, const sort_options& options);

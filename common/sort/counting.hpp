@@ -1,0 +1,25 @@
+#pragma once
+
+// The counting sort, for long lanes of 8- and 16-bit keys without a payload: it counts each bit pattern,
+// finds where its run ends, and writes the runs out. No key is moved, so it reads and writes each just once.
+
+#include "common/sort/task.hpp"
+#include "kernels/counting.h"
+
+namespace lanesort::detail {
+
+using counted_key_widths = value_list<1, 2>;
+
+inline constexpr kernel<count_keys_arguments, 2> count_keys_kernel("count_keys", {"KEY_BYTES", "SERIAL"});
+inline constexpr kernel<find_runs_arguments, 2> find_runs_kernel("find_runs", {"KEY_BYTES"});
+inline constexpr kernel<write_runs_arguments, 2> write_runs_kernel("write_runs", {"KEY_BYTES"},
+                                                                   [](const parameter_values&) {
+                                                                     return occupancy{256, 6};
+                                                                   });
+
+bool suits_counting_sort(const device_profile& device, const sort_task& task);
+
+// For lanes of one stride.
+void plan_counting_sort(plan& out, const sort_task& task);
+
+}  // namespace lanesort::detail

@@ -1,0 +1,83 @@
+// Counts the bit patterns in a chunk of a lane. They are counted as they are; find_runs puts them in order.
+// Parameters: KEY_BYTES, and SERIAL for a block of one thread that counts straight into a table of its own.
+
+#include "counting.cl"
+
+enum { VECTORS_IN_FLIGHT = 4 };
+
+typedef struct {
+  __local u32* bins;  // this thread's copy
+  __global u32* table;
+  u32 first_bin;
+  u32 bin_count;
+  u32 copies;
+} tally;
+
+FUNCTION void count_key(const tally* into, u32 key) {
+  if (SERIAL) {
+    ++into->table[key];
+  } else if (KEY_BYTES == 1) {
+    atomic_inc(into->bins + key * into->copies);
+  } else if (key - into->first_bin < into->bin_count) {
+    atomic_inc(into->bins + (key - into->first_bin));
+  }
+}
+
+FUNCTION void count_vector(const tally* into, uint4 vector) {
+  const u32 words[4] = {vector.x, vector.y, vector.z, vector.w};
+  UNROLL for (int j = 0; j < KEYS_PER_VECTOR; ++j) {
+    count_key(into, words[j / KEYS_PER_WORD] >> j % KEYS_PER_WORD * 8 * KEY_BYTES & (BINS - 1));
+  }
+}
+
+FUNCTION void count_chunk(const tally* into, span chunk, u32 count) {
+  const u32 threads = block_threads();
+  const vector_split split = split_into_vectors(chunk, count);
+  for (u32 i = thread_index(); i < single_keys(split, count); i += threads) {
+    count_key(into, chunk.keys[single_key_place(split, i) * chunk.key_stride]);
+  }
+  __global const uint4* vectors = (__global const uint4*)(chunk.keys + split.head);
+  u32 i = thread_index();
+  for (; i + (VECTORS_IN_FLIGHT - 1) * threads < split.vectors; i += VECTORS_IN_FLIGHT * threads) {
+    uint4 loaded[VECTORS_IN_FLIGHT];
+    UNROLL for (int j = 0; j < VECTORS_IN_FLIGHT; ++j) loaded[j] = vectors[i + j * threads];
+    UNROLL for (int j = 0; j < VECTORS_IN_FLIGHT; ++j) count_vector(into, loaded[j]);
+  }
+  ROLLED for (; i < split.vectors; i += threads) count_vector(into, vectors[i]);
+}
+
+FUNCTION void run(const count_keys_arguments* a, __local u32* spare, __local u32* shared,
+                  __global u32* tables, __global key_bits* keys) {
+  // Blocks that read the same memory are neighbours, so that all but the first find it in the cache.
+  const u32 first_bin = block_index() % a->slices * a->slice_bins;
+  const u32 lane = block_index() / a->slices % a->lanes;
+  const u32 chunk = block_index() / a->slices / a->lanes;
+  const u64 first = (u64)chunk * a->chunk_length;
+  const u32 copies = 1u << a->copies_log2;
+  const tally into = {shared + thread_index() % copies,
+                      tables + ((u64)lane * a->tables + chunk / a->chunks_per_table) * BINS, first_bin,
+                      min(a->slice_bins, BINS - first_bin), copies};
+
+  // Start from zero, and count.
+  if (SERIAL) {
+    for (u32 bin = 0; bin < BINS; ++bin) into.table[bin] = 0;
+  } else {
+    for (u32 i = thread_index(); i < into.bin_count * copies; i += block_threads()) shared[i] = 0;
+    block_barrier();
+  }
+  count_chunk(&into, span_after(lane_span(&a->operands, KEYS, lane, keys, 0), first),
+              (u32)min((u64)a->chunk_length, a->operands.shape.axis[0].extent - first));
+  if (SERIAL) return;
+
+  // Add the copies to the table. Each thread starts at another copy, and so at another bank.
+  block_barrier();
+  for (u32 bin = thread_index(); bin < into.bin_count; bin += block_threads()) {
+    u32 count = 0;
+    for (u32 copy = 0; copy < copies; ++copy) count += shared[bin * copies + ((bin + copy) & (copies - 1))];
+    if (a->chunks_per_table == 1) {
+      into.table[first_bin + bin] = count;
+    } else if (count != 0) {
+      atomic_add(into.table + first_bin + bin, count);
+    }
+  }
+}

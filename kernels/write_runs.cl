@@ -1,0 +1,76 @@
+// Writes a tile of a sorted lane, knowing only where each order word's run ends. Parameter: KEY_BYTES.
+
+#include "counting.cl"
+
+// A thread's place among the runs. It only moves forward.
+typedef struct {
+  __global const u64* ends;
+  u32 order_word;
+  u32 key;
+  u64 end;
+} cursor;
+
+// Moves to the first run from `least` on that ends after `position`; it is less than 2 * `step` runs away.
+// The last run ends with the lane.
+FUNCTION void search(cursor* at, const key_order* order, u64 position, u32 least, u32 step) {
+  ROLLED for (; step > 0; step /= 2) {
+    if (at->ends[min(least + step, (u32)BINS) - 1] <= position) least += step;
+  }
+  at->order_word = least;
+  at->key = key_of(order, least);
+  at->end = at->ends[least];
+}
+
+// The next run is most often near, so the search first doubles its step.
+FUNCTION u32 key_at(cursor* at, const key_order* order, u64 position) {
+  if (position >= at->end) {
+    u32 least = at->order_word + 1;
+    u32 step = 1;
+    ROLLED for (; at->ends[min(least + step, (u32)BINS) - 1] <= position; step *= 2) least += step;
+    search(at, order, position, least, step / 2);
+  }
+  return at->key;
+}
+
+FUNCTION u32 word_at(cursor* at, const key_order* order, u64 position) {
+  u32 packed = 0;
+  ROLLED for (u32 j = 0; j < KEYS_PER_WORD; ++j) packed |= key_at(at, order, position + j)
+                                                           << j * 8 * KEY_BYTES;
+  return packed;
+}
+
+FUNCTION uint4 vector_at(cursor* at, const key_order* order, u64 position) {
+  uint4 vector;
+  vector.x = vector.y = vector.z = vector.w = key_at(at, order, position) * (~0u / (BINS - 1));
+  if (position + KEYS_PER_VECTOR > at->end) {
+    vector.x = word_at(at, order, position);
+    vector.y = word_at(at, order, position + KEYS_PER_WORD);
+    vector.z = word_at(at, order, position + 2 * KEYS_PER_WORD);
+    vector.w = word_at(at, order, position + 3 * KEYS_PER_WORD);
+  }
+  return vector;
+}
+
+FUNCTION void run(const write_runs_arguments* a, __local u32* spare, __local void* shared,
+                  __global key_bits* sorted, __global const u64* ends) {
+  const key_order* order = &a->operands.order;
+  const u32 lane = block_index() % a->lanes;
+  const u64 first = (u64)(block_index() / a->lanes) * a->tile_length;
+  const u32 count = (u32)min((u64)a->tile_length, a->operands.shape.axis[0].extent - first);
+  const span tile = span_after(lane_span(&a->operands, KEYS_OUT, lane, sorted, 0), first);
+  const vector_split split = split_into_vectors(tile, count);
+
+  cursor start = {ends + (u64)lane * BINS, 0, 0, 0};
+  search(&start, order, first, 0, BINS / 2);
+
+  cursor at = start;
+  __global uint4* vectors = (__global uint4*)(tile.keys + split.head);
+  for (u32 i = thread_index(); i < split.vectors; i += block_threads()) {
+    vectors[i] = vector_at(&at, order, first + (split.head + i * KEYS_PER_VECTOR));
+  }
+  at = start;
+  for (u32 i = thread_index(); i < single_keys(split, count); i += block_threads()) {
+    const u32 place = single_key_place(split, i);
+    tile.keys[place * tile.key_stride] = (key_bits)key_at(&at, order, first + place);
+  }
+}
