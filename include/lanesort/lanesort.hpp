@@ -7,6 +7,7 @@
 #include <lanesort/device.hpp>
 #include <lanesort/error.hpp>
 #include <lanesort/queue.hpp>
+#include <lanesort/segmented_sort.hpp>
 #include <lanesort/sort.hpp>
 #include <lanesort/top_k.hpp>
 #include <lanesort/view.hpp>

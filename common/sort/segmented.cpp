@@ -1,0 +1,148 @@
+// The host never sees the offsets, so it launches all that the longest possible segment would need. A launch
+// that finds its list empty ends at once.
+
+#include "common/sort/segmented.hpp"
+
+#include "common/clear_counters.hpp"
+
+namespace lanesort::detail {
+namespace {
+
+struct segmented_tuning {
+  u32 team_sizes;      // Segments of up to team_items << (team_sizes - 1) keys are sorted in registers.
+  u32 short_threads;   // of a block that sorts those
+  u32 tile_threads;    // of the largest block that sorts a tile
+  u32 threads_a_unit;  // that are launched for each multiprocessor to go through a list
+};
+
+constexpr tuning_table<segmented_tuning> segmented_tunings{
+    .hopper = {6, 32, 512, 2048},
+    .nvidia = {6, 32, 512, 2048},
+    .gpu = {5, 64, 256, 2048},
+    .cpu = {3, 32, 128, 256},
+    .miniature = {3, 32, 64, 32},
+};
+
+// Before the tile, in the shared memory of kernels/segment_merge.cl.
+constexpr u32 cut_bytes = WARP * sizeof(u64);
+
+class segmented_planner {
+ public:
+  segmented_planner(plan& out, const sort_task& task, const segment_operands& operands,
+                    const any_view& offsets)
+      : out_(out), task_(task), offsets_(offsets), tuning_(segmented_tunings[out.device.row]) {
+    first_.operands = operands;
+    first_.segments = static_cast<u64>(offsets.size() - 1);
+    first_.offset_stride = offsets.strides()[0];
+    first_.offset_bytes = static_cast<u32>(size_of(offsets.dtype()));
+    first_.team_sizes = tuning_.team_sizes;
+  }
+
+  void add_launches() {
+    const u64 entries = choose_lists();
+    if (entries != 0) {
+      counters_ = out_.scratch(SEGMENT_COUNTERS * sizeof(u32));
+      entries_ = out_.scratch(static_cast<i64>(entries * sizeof(listed_tile)));
+      plan_clear_counters(out_, counters_, SEGMENT_COUNTERS);
+    }
+    add_short_segments();
+    if (entries != 0) add_tiles_and_merges();
+  }
+
+ private:
+  u32 merge_shared_bytes(u32 threads) const {
+    return cut_bytes + tile_shared_bytes(threads, item_bytes(task_.key_bytes, true));
+  }
+
+  // Each list's blocks are twice as large as those of the one before. Returns the entries of all lists.
+  u64 choose_lists() {
+    const u32 largest = tile_capacity(out_.device, task_,
+                                      threads_that_fit(out_.device, tuning_.tile_threads, [&](u32 threads) {
+                                        return merge_shared_bytes(threads);
+                                      }));
+    u64 entries = 0;
+    u32 covered = u32{team_items} << (tuning_.team_sizes - 1);
+    for (u32& count = first_.list_count; covered < std::min<u64>(task_.length, largest); ++count) {
+      const u32 tile = std::min(u32{tile_items} * WARP << count, largest);
+      u64 room = std::min(first_.segments, task_.length / (covered + 1));
+      if (tile == largest) room += task_.length / tile;
+      first_.lists[count] = {entries, static_cast<u32>(room), tile};
+      entries += room;
+      covered = tile;
+    }
+    return entries;
+  }
+
+  void add_short_segments() {
+    const u32 exchanged = out_.device.native_warps ? 0 : item_bytes(task_.key_bytes, task_.stable);
+    const auto shared_bytes = [&](u32 threads) {
+      return u32{sizeof(segment_census)} +
+             threads * team_items * (task_.operands.value_bytes + task_.key_bytes + 2 + exchanged);
+    };
+    const u32 threads = threads_that_fit(out_.device, tuning_.short_threads, shared_bytes);
+    // More segments to a block fill more of its teams, but there must be blocks for the whole device.
+    first_.block_segments =
+        static_cast<u32>(std::clamp<u64>(first_.segments / blocks_to_fill(threads), 1, BLOCK_SEGMENTS));
+    const auto& [keys, values, keys_out, values_out] = task_.memory;
+    out_.add(short_segments_kernel, {task_.key_parameter(), task_.stable, team_items},
+             {divide_up<u64>(first_.segments, first_.block_segments), threads, shared_bytes(threads)}, first_,
+             {keys, values, keys_out, values_out, region_of(offsets_), counters_, entries_});
+  }
+
+  void add_tiles_and_merges() {
+    const u32 last = first_.list_count - 1;
+    const tile_list& longest = first_.lists[last];
+    const u32 passes = log2_up(divide_up<u64>(task_.length, longest.tile_length));
+    const auto merged = static_cast<i64>(passes == 0 ? 0 : task_.length);
+    const region other_keys = out_.scratch(merged * task_.key_bytes);
+    const region other_values = out_.scratch(merged * task_.operands.value_bytes);
+    const auto& [keys, values, keys_out, values_out] = task_.memory;
+
+    grid_shape grid{};
+    for (u32 i = 0; i <= last; ++i) {
+      const tile_list& list = first_.lists[i];
+      grid = block_sort_grid(task_, list.room, list.tile_length);
+      grid.blocks = std::min(grid.blocks, blocks_to_fill(grid.threads));
+      out_.add(segment_tiles_kernel, {task_.key_parameter(), task_.stable, tile_items}, grid,
+               {first_.operands, list, i, 0},
+               {keys, values, keys_out, values_out, other_keys, other_values, counters_, entries_});
+    }
+    grid.shared_bytes = merge_shared_bytes(grid.threads);
+    for (u32 pass = 0; pass < passes; ++pass) {
+      out_.add(segment_merge_kernel, {task_.key_parameter(), tile_items}, grid,
+               {first_.operands, longest, last, pass},
+               {keys_out, values_out, other_keys, other_values, counters_, entries_});
+    }
+  }
+
+  u64 blocks_to_fill(u32 threads) const {
+    return divide_up<u64>(u64{out_.device.compute_units} * tuning_.threads_a_unit, threads);
+  }
+
+  plan& out_;
+  const sort_task& task_;
+  const any_view& offsets_;
+  const segmented_tuning& tuning_;
+  short_segments_arguments first_{};
+  region counters_;
+  region entries_;
+};
+
+}  // namespace
+
+void plan_segmented_sort(plan& out, const sort_views& views, const any_view& offsets,
+                         const sort_options& options) {
+  sort_task task = describe_task(views, options, axis_set{1});
+  segment_operands operands{task.operands.order, {}, task.length, task.operands.value_bytes, 0};
+  for (std::size_t k = 0;
+       const any_view* view : {views.keys, views.values, views.keys_out, views.payload_out}) {
+    if (view != nullptr) {
+      operands.stride[k] = view->strides()[0];
+      task.memory[k] = region_of(*view);
+    }
+    ++k;
+  }
+  segmented_planner(out, task, operands, offsets).add_launches();
+}
+
+}  // namespace lanesort::detail

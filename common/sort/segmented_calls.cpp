@@ -1,0 +1,67 @@
+// The public segmented sorts: each checks its operands and hands them to plan_segmented_sort.
+
+#include <lanesort/segmented_sort.hpp>
+
+#include "common/execute.hpp"
+#include "common/failure.hpp"
+#include "common/key_order.hpp"
+#include "common/operands.hpp"
+#include "common/sort/segmented.hpp"
+
+namespace lanesort {
+namespace {
+
+using namespace detail;
+
+void check_segmented_sort(const queue& q, const sort_views& views, const any_view& offsets,
+                          const sort_options& options) {
+  const input keys{"keys", views.keys};
+  const input values{"values", views.values};
+  const input keys_out{"keys_out", views.keys_out};
+  const input values_out{"values_out", views.payload_out};
+
+  check_is_key(keys);
+  require(views.keys->rank() == 1, "keys must have rank 1, but has shape ", views.keys->shape());
+  checked_axes(options.axis, 1);
+  make_key_order(views.keys->dtype(), options.descending, options.nans, ties::by_position, options.bits);
+  require(options.algorithm == sort_algorithm::automatic, "the algorithm must be automatic");
+  require(offsets.dtype() == dtype::int32 || offsets.dtype() == dtype::int64,
+          "offsets must be int32 or int64, but is ", offsets.dtype());
+  require(offsets.rank() == 1 && !offsets.empty(), "offsets must have shape [n + 1] for n segments, but has ",
+          offsets.shape());
+
+  check_same_shape(keys, keys_out);
+  check_same_type(keys, keys_out);
+  if (views.values != nullptr) {
+    check_same_shape(keys, values);
+    check_same_shape(keys, values_out);
+    check_same_type(values, values_out);
+  }
+  check_operands(
+      q, {keys, values, {"offsets", &offsets}},
+      {{keys_out.name, views.keys_out, {views.keys}}, {values_out.name, views.payload_out, {views.values}}});
+}
+
+void run_segmented_sort(const char* call, const queue& q, const sort_views& views, const any_view& offsets,
+                        const sort_options& options) {
+  named(call, [&] {
+    check_segmented_sort(q, views, offsets, options);
+    if (views.keys->empty() || offsets.size() == 1) return;
+    execute(q, [&](plan& out) { plan_segmented_sort(out, views, offsets, options); });
+  });
+}
+
+}  // namespace
+
+void segmented_sort(const queue& q, const any_view& keys, const any_view& offsets, const any_view& keys_out,
+                    const sort_options& options) {
+  run_segmented_sort("segmented_sort", q, {&keys, nullptr, &keys_out, nullptr}, offsets, options);
+}
+
+void segmented_sort_by_key(const queue& q, const any_view& keys, const any_view& values,
+                           const any_view& offsets, const any_view& keys_out, const any_view& values_out,
+                           const sort_options& options) {
+  run_segmented_sort("segmented_sort_by_key", q, {&keys, &values, &keys_out, &values_out}, offsets, options);
+}
+
+}  // namespace lanesort

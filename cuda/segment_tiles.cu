@@ -1,0 +1,15 @@
+#include "common/sort/segmented.hpp"
+#include "cuda/entry.cuh"
+
+namespace lanesort::detail {
+
+template <int KEY_BYTES, int STABLE, int ITEMS>
+struct segment_tiles_body {
+#include "kernels/segment_tiles.cl"
+};
+
+LANESORT_INSTANCES(segment_tiles) {
+  LANESORT_BUILD_DOUBLE_TEMPLATE(segment_tiles, key_widths, both_ways, tile_items);
+}
+
+}  // namespace lanesort::detail

@@ -1,0 +1,15 @@
+#include "common/sort/segmented.hpp"
+#include "cuda/entry.cuh"
+
+namespace lanesort::detail {
+
+template <int KEY_BYTES, int STABLE, int ITEMS>
+struct short_segments_body {
+#include "kernels/short_segments.cl"
+};
+
+LANESORT_INSTANCES(short_segments) {
+  LANESORT_BUILD_DOUBLE_TEMPLATE(short_segments, key_widths, both_ways, team_items);
+}
+
+}  // namespace lanesort::detail

@@ -1,0 +1,179 @@
+// Takes a run of neighbouring segments, sorts the short ones in registers, and lists the others for the
+// kernels that follow. Parameters: KEY_BYTES, STABLE, ITEMS.
+
+#include "segments.cl"
+#include "team_sort.cl"
+
+typedef struct {
+  u64 start;
+  u64 length;
+} segment;
+
+FUNCTION u64 read_offset(const short_segments_arguments* a, __global const void* offsets, u64 index) {
+  const i64 at = (i64)index * a->offset_stride;
+  const i64 offset =
+      a->offset_bytes == 8 ? ((__global const i64*)offsets)[at] : ((__global const i32*)offsets)[at];
+  return offset < 0 ? 0 : min((u64)offset, a->operands.length);
+}
+
+// The block's i-th segment. Whatever the offsets hold, it lies within the keys.
+FUNCTION segment read_segment(const short_segments_arguments* a, __global const void* offsets, u32 i) {
+  const u64 index = (u64)block_index() * a->block_segments + i;
+  segment found;
+  found.start = read_offset(a, offsets, index);
+  found.length = max(read_offset(a, offsets, index + 1), found.start) - found.start;
+  return found;
+}
+
+FUNCTION u32 kind_of(const short_segments_arguments* a, u64 length) {
+  if (length <= (u32)ITEMS << (a->team_sizes - 1)) return 32 - clz(((u32)length - 1) / ITEMS);
+  u32 list = 0;
+  UNROLL for (u32 i = 0; i + 1 < MAX_TILE_LISTS; ++i) list +=
+      i + 1 < a->list_count && length > a->lists[i].tile_length;
+  return TEAM_SIZES + list;
+}
+
+FUNCTION void write_entry(tile_list list, __global listed_tile* entries, u64 place, segment whole,
+                          u32 index) {
+  const listed_tile entry = {whole.start, whole.length, index, 0};
+  if (place < list.room) entries[list.first + place] = entry;
+}
+
+// A segment of the last list claims its own entries. There are few such.
+FUNCTION void list_tiles(tile_list list, segment whole, __global u32* list_length, __global u32* most_passes,
+                         __global listed_tile* entries) {
+  const u32 tiles = (u32)((whole.length + list.tile_length - 1) / list.tile_length);
+  const u64 first = atomic_add(list_length, tiles);
+  atomic_max(most_passes, merge_passes(whole.length, list.tile_length));
+  ROLLED for (u32 tile = 0; tile < tiles; ++tile) write_entry(list, entries, first + tile, whole, tile);
+}
+
+FUNCTION void list_long_segments(const short_segments_arguments* a, __local segment_census* found,
+                                 __global const void* offsets, __global u32* counters,
+                                 __global listed_tile* entries) {
+  if (thread_index() + 1 < a->list_count && found->count[TEAM_SIZES + thread_index()] != 0) {
+    found->claimed[thread_index()] =
+        atomic_add(counters + thread_index(), found->count[TEAM_SIZES + thread_index()]);
+  }
+  block_barrier();
+  ROLLED for (u32 list = 0; list < a->list_count; ++list) {
+    for (u32 i = thread_index(); i < found->count[TEAM_SIZES + list]; i += block_threads()) {
+      const segment whole = read_segment(a, offsets, found->member[TEAM_SIZES + list][i]);
+      if (list + 1 < a->list_count) {
+        write_entry(a->lists[list], entries, (u64)found->claimed[list] + i, whole, 0);
+      } else {
+        list_tiles(a->lists[list], whole, counters + list, counters + MOST_PASSES, entries);
+      }
+    }
+  }
+}
+
+// The block's shared memory after the census: ITEMS slots for each thread.
+typedef struct {
+  __local u8* values;
+  __local key_bits* keys;
+  __local u16* origins;  // by rank: the slot that the element came from
+  __local item* exchange;
+} stage;
+
+// A team's members take a segment's positions in turn, so that their accesses coalesce.
+FUNCTION u32 slot_of(u32 position, u32 team_bits) {
+  const u32 member_mask = (1u << team_bits) - 1;
+  return (position >> team_bits) * block_threads() + (thread_index() & ~member_mask) +
+         (position & member_mask);
+}
+
+// Runs `statement` with the `position` and the `slot` of each element that this thread moves.
+#define FOR_EACH_MOVED(team_bits, length, statement)                                    \
+  UNROLL for (int j = 0; j < ITEMS; ++j) {                                              \
+    const u32 position = (j << team_bits) + (thread_index() & ((1u << team_bits) - 1)); \
+    const u32 slot = j * block_threads() + thread_index();                              \
+    if (position < length) {                                                            \
+      statement;                                                                        \
+    }                                                                                   \
+  }
+
+// Each team of the block sorts one segment, which may be empty.
+FUNCTION void sort_by_teams(const key_order* order, stage s, u32 team_bits, span from, span to, u32 length) {
+  word words[ITEMS];
+  item items[ITEMS];
+  UNROLL for (int j = 0; j < ITEMS; ++j) {
+    words[j] = 0;
+    items[j] = last_item();
+  }
+  FOR_EACH_MOVED(team_bits, length, words[j] = from.keys[position * from.key_stride]);
+  if (STABLE && from.payload) {
+    WITH_WIDTH(from.payload_bytes,
+               FOR_EACH_MOVED(team_bits, length,
+                              ((__local element*)s.values)[slot] =
+                                  ((__global const element*)from.payload)[position * from.payload_stride]));
+  }
+  if (STABLE) FOR_EACH_MOVED(team_bits, length, s.keys[slot] = (key_bits)words[j]);
+  words_of(order, words, words, ITEMS);
+  FOR_EACH_MOVED(team_bits, length, items[j] = make_item(words[j], slot));
+
+  sort_team(items, 1u << team_bits, s.exchange);
+
+  // Within a team the slots climb as the positions do, so they have served to keep the sort stable.
+  UNROLL for (int j = 0; j < ITEMS; ++j) words[j] = item_word(items[j]);
+  if (!STABLE) keys_of(order, words, ITEMS);
+  UNROLL for (int j = 0; j < ITEMS; ++j) {
+    const u32 slot = slot_of((thread_index() & ((1u << team_bits) - 1)) * ITEMS + j, team_bits);
+    if (STABLE) {
+      s.origins[slot] = (u16)item_position(items[j]);
+    } else {
+      s.keys[slot] = (key_bits)words[j];
+    }
+  }
+  block_barrier();
+
+  FOR_EACH_MOVED(team_bits, length,
+                 to.keys[position * to.key_stride] = s.keys[STABLE ? s.origins[slot] : slot]);
+  if (STABLE && to.payload) {
+    WITH_WIDTH(to.payload_bytes,
+               FOR_EACH_MOVED(team_bits, length,
+                              ((__global element*)to.payload)[position * to.payload_stride] =
+                                  ((__local element*)s.values)[s.origins[slot]]));
+  }
+}
+
+FUNCTION void run(const short_segments_arguments* a, __local u32* spare, __local segment_census* found,
+                  __global key_bits* keys, __global u8* values, __global key_bits* keys_out,
+                  __global u8* values_out, __global const void* offsets, __global u32* counters,
+                  __global listed_tile* entries) {
+  // Group the block's segments by kind.
+  if (thread_index() < SEGMENT_KINDS) found->count[thread_index()] = 0;
+  block_barrier();
+  const u32 segments = (u32)min(a->segments - (u64)block_index() * a->block_segments, (u64)a->block_segments);
+  for (u32 i = thread_index(); i < segments; i += block_threads()) {
+    const u64 length = read_segment(a, offsets, i).length;
+    if (length == 0) continue;
+    const u32 kind = kind_of(a, length);
+    found->member[kind][atomic_inc(&found->count[kind])] = (u8)i;
+  }
+  block_barrier();
+
+  list_long_segments(a, found, offsets, counters, entries);
+
+  const u32 slots = block_threads() * ITEMS;
+  stage s;
+  s.values = (__local u8*)(found + 1);
+  s.keys = (__local key_bits*)(s.values + a->operands.value_bytes * slots);
+  s.origins = (__local u16*)(s.keys + slots);
+  s.exchange = (__local item*)(s.origins + slots);
+  const span inputs = whole_span(&a->operands, KEYS, keys, values);
+  const span outputs = whole_span(&a->operands, KEYS_OUT, keys_out, values_out);
+
+  // Sort as many of one kind at a time as the block has teams.
+  u32 team_bits = 0;
+  ROLLED for (u32 first = 0;; first += block_threads() >> team_bits) {
+    for (; team_bits < a->team_sizes && first >= found->count[team_bits]; ++team_bits) first = 0;
+    block_barrier();
+    if (team_bits == a->team_sizes) break;
+    const u32 i = first + (thread_index() >> team_bits);
+    segment mine = {0, 0};
+    if (i < found->count[team_bits]) mine = read_segment(a, offsets, found->member[team_bits][i]);
+    sort_by_teams(&a->operands.order, s, team_bits, span_after(inputs, mine.start),
+                  span_after(outputs, mine.start), (u32)mine.length);
+  }
+}
