@@ -70,6 +70,8 @@ FUNCTION void fetch(T* destination, const T* source) {
   *destination = *source;
 }
 
+FUNCTION void prefetch_line(const u8* address) { asm volatile("prefetch.global.L2 [%0];" ::"l"(address)); }
+
 FUNCTION void wait_for_fetches() {
 #if __CUDA_ARCH__ >= 800
   asm volatile("cp.async.wait_all;" ::: "memory");

@@ -8,6 +8,6 @@ struct histogram_body {
 #include "kernels/histogram.cl"
 };
 
-LANESORT_INSTANCES(histogram) { LANESORT_BUILD_SINGLE_TEMPLATE(histogram, key_widths, histogram_items); }
+LANESORT_INSTANCES(histogram) { LANESORT_BUILD_DOUBLE_TEMPLATE(histogram, key_widths, partition_items); }
 
 }  // namespace lanesort::detail

@@ -33,6 +33,8 @@ FUNCTION bool block_any(bool vote, __local u32* spare) {
   block_barrier();
   if (vote) atomic_or(&spare[0], 1u);
   block_barrier();
-  return spare[0] != 0;
+  const bool any = spare[0] != 0;
+  block_barrier();
+  return any;
 #endif
 }

@@ -1,62 +1,50 @@
-// Sorts a lane, or the buckets that partitioning left of one, a tile at a time on the chip.
-// Parameters: KEY_BYTES, STABLE, ITEMS.
+// Sorts a lane, or a bucket that partitioning left of one, on the chip. It has no loop over tiles, which
+// would cost more registers than there are. Parameters: KEY_BYTES, STABLE, ITEMS.
 
 #include "block_sort.h"
+#include "oversize.cl"
 #include "pieces.cl"
-#include "run_merge.cl"
+#include "tile_io.cl"
 #include "tile_sort.cl"
-#include "tile_store.cl"
 
 // With buckets, `keys` and `values` are dense scratch, which holds words unless STABLE, and `other_keys` and
 // `other_values` are as large and free.
-FUNCTION void run(const block_sort_arguments* a, __local u32* spare, __local item* tile,
+FUNCTION void run(const block_sort_arguments* a, __local u32* spare, __local void* tile,
                   __global key_bits* keys, __global u8* values, __global key_bits* keys_out,
                   __global u8* payload_out, __global const u64* bucket_ends, __global key_bits* other_keys,
                   __global u8* other_values) {
   const sort_operands* operands = &a->operands;
   const u32 capacity = block_threads() * ITEMS;
-  const bool whole_lane = a->bucket_bits == 0;
-  const u64 first_bucket = (u64)block_index() * a->buckets_per_block;
-  const u32 lane = (u32)(first_bucket >> a->bucket_bits);
+  const u32 lane = block_index() >> a->bucket_bits;
+  u64 start = 0;
+  u64 length = operands->shape.axis[0].extent;
+  if (bucket_ends) {
+    // Of two buckets that fit one tile, the first block takes both.
+    const u32 first = block_index() & ~1u;
+    const u64 middle = bucket_ends[first];
+    const u64 end = bucket_ends[first + 1];
+    start = piece_start(bucket_ends, a->bucket_bits, first);
+    const u64 cut = a->joins_buckets && end - start <= capacity ? end : middle;
+    length = block_index() == first ? cut - start : end - cut;
+    if (block_index() != first) start = cut;
+  }
+  if (length == 0) return;
 
-  u64 start = whole_lane ? 0 : piece_start(bucket_ends, a->bucket_bits, first_bucket);
-  u32 taken = 0;
-  do {
-    // Neighbouring buckets that fit one tile are sorted together.
-    u64 end = whole_lane ? operands->shape.axis[0].extent : bucket_ends[first_bucket + taken];
-    while (++taken < a->buckets_per_block && bucket_ends[first_bucket + taken] - start <= capacity) {
-      end = bucket_ends[first_bucket + taken];
-    }
+  span from = span_after(lane_span(operands, KEYS, lane, keys, values), start);
+  if (length > capacity) {
+    sort_oversize(
+        &operands->order, from, span_after(lane_span(operands, KEYS, lane, other_keys, other_values), start),
+        span_after(lane_span(operands, KEYS_OUT, lane, keys_out, payload_out), start), length, spare);
+    return;
+  }
 
-    // The tiles of an oversize bucket are sorted where they lie, and then merged.
-    const bool oversize = end - start > capacity;
-    u64 first = start;
-    do {
-      const u32 count = (u32)min(end - first, (u64)capacity);
-      span from = span_after(lane_span(operands, KEYS, lane, keys, values), first);
-      word words[ITEMS];
-      load_stripe(words, from.keys, from.key_stride, count);
-      if (STABLE || whole_lane) words_of(&operands->order, words, words, ITEMS);
+  const u32 count = (u32)length;
+  word words[ITEMS];
+  const bool lossy = load_tile(&operands->order, !STABLE && bucket_ends, words, from, count, spare);
 
-      sort_tile(words, count, tile, spare);
+  sort_tile(words, count, tile, spare);
 
-      from = span_after(lane_span(operands, KEYS, afresh(lane), keys, values), first);
-      span to = span_after(lane_span(operands, KEYS_OUT, lane, keys_out, payload_out), first);
-      if (oversize) to = from;
-      if (STABLE) {
-        store_permuted(tile, count, from, to);
-      } else {
-        store_words(&operands->order, !oversize, tile, count, to);
-      }
-      block_barrier();
-      first += capacity;
-    } while (first < end);
-    if (oversize) {
-      merge_runs(&operands->order, span_after(lane_span(operands, KEYS, lane, keys, values), start),
-                 span_after(lane_span(operands, KEYS, lane, other_keys, other_values), start),
-                 span_after(lane_span(operands, KEYS_OUT, lane, keys_out, payload_out), start), end - start,
-                 capacity);
-    }
-    start = end;
-  } while (taken < a->buckets_per_block);
+  from = span_after(lane_span(operands, KEYS, afresh(lane), keys, values), start);
+  store_tile(&operands->order, lossy, tile, count, from,
+             span_after(lane_span(operands, KEYS_OUT, lane, keys_out, payload_out), start));
 }

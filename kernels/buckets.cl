@@ -4,6 +4,7 @@
 
 #include "chunks.cl"
 #include "linear_map.cl"
+#include "spans.cl"
 
 // A range is cut finer than into buckets, which keeps the map's multiplier precise.
 enum { FINE_BITS = 7 };
@@ -24,10 +25,6 @@ FUNCTION __global bucket_rule* bucket_rules(__global segment_rule* rule) {
   return (__global bucket_rule*)(rule + 1);
 }
 
-FUNCTION linear_map map_of_range(const partition_arguments* a, word low, word high) {
-  return make_linear_map(low, high, 1u << (a->bucket_bits + FINE_BITS));
-}
-
 // Also copies the search tree to shared memory, so a barrier must follow.
 FUNCTION classifier load_classifier(const partition_arguments* a, __global u8* rules, u32 segment,
                                     __local word* tree) {
@@ -39,7 +36,9 @@ FUNCTION classifier load_classifier(const partition_arguments* a, __global u8* r
   c.method = rule->method;
   c.low = (word)rule->low;
   c.high = (word)rule->high;
-  if (c.method == BY_RANGE) c.map = map_of_range(a, c.low, c.high);
+  c.map.shift = rule->shift;
+  c.map.multiplier = rule->multiplier;
+  c.map.base = c.low << c.map.shift;
   return c;
 }
 
@@ -52,13 +51,20 @@ FUNCTION void classify(const partition_arguments* a, classifier c, __local const
   if (c.method == BY_RANGE) {
     UNROLL for (int j = 0; j < ITEMS; ++j) bucket[j] = bucket_in_range(c, words[j]);
   } else if (c.method == BY_DIGIT) {
-    UNROLL for (int j = 0; j < ITEMS; ++j) bucket[j] = digit_of(a, words[j]);
+    UNROLL for (int j = 0; j < ITEMS; ++j) bucket[j] =
+        (u32)(words[j] >> a->digit_shift) & ((1u << a->bucket_bits) - 1);
   } else {
+    // Nodes go by their offsets in bytes, which saves an instruction a level.
+    const u32 node = sizeof(word);
     const word root = tree[1];
-    UNROLL for (int j = 0; j < ITEMS; ++j) bucket[j] = words[j] > root ? 3 : 2;
+    UNROLL for (int j = 0; j < ITEMS; ++j) bucket[j] = words[j] > root ? 3 * node : 2 * node;
     ROLLED for (u32 level = 1; level < a->bucket_bits; ++level) {
-      UNROLL for (int j = 0; j < ITEMS; ++j) bucket[j] = 2 * bucket[j] + (words[j] > tree[bucket[j]]);
+      UNROLL for (int j = 0; j < ITEMS; ++j) {
+        const word splitter = *(__local const word*)((__local const u8*)tree + bucket[j]);
+        bucket[j] *= 2;
+        if (words[j] > splitter) bucket[j] += node;
+      }
     }
-    UNROLL for (int j = 0; j < ITEMS; ++j) bucket[j] -= 1u << a->bucket_bits;
+    UNROLL for (int j = 0; j < ITEMS; ++j) bucket[j] = bucket[j] / node - (1u << a->bucket_bits);
   }
 }

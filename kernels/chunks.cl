@@ -4,42 +4,54 @@
 
 #include "partition.h"
 #include "pieces.cl"
-#include "spans.cl"
 
-// Positions count from the start of the lane.
+FUNCTION u32 chunk_length(const partition_arguments* a) { return a->tile << a->chunk_bits; }
+
+// A segment's keys, and its chunks. The last of those may be empty.
 typedef struct {
-  u32 segment;
-  u32 lane;
-  u64 segment_start;
   u64 start;
   u64 end;
-} chunk;
+  u32 first_chunk;
+  u32 chunks;
+} segment_extent;
 
-// A whole segment. The first pass has no table of ends.
-FUNCTION chunk segment_chunk(const partition_arguments* a, __global const u64* segment_ends, u32 segment) {
-  chunk whole;
-  whole.segment = segment;
-  whole.lane = segment >> a->segment_bits;
-  whole.start = whole.segment_start = piece_start(segment_ends, a->segment_bits, segment);
-  whole.end = segment_ends ? segment_ends[segment] : a->operands.shape.axis[0].extent;
-  return whole;
+// The first pass has no table of ends. Giving each segment one chunk more than it crosses boundaries between
+// chunk lengths numbers the chunks without a scan.
+FUNCTION segment_extent find_segment(const partition_arguments* a, __global const u64* ends, u32 segment) {
+  segment_extent found = {0, a->operands.shape.axis[0].extent, (segment >> a->segment_bits) * a->lane_chunks,
+                          a->lane_chunks};
+  if (!ends) return found;
+  found.start = piece_start(ends, a->segment_bits, segment);
+  found.end = ends[segment];
+  const u32 before = (u32)(found.start / chunk_length(a));
+  found.first_chunk += before + (segment & ((1u << a->segment_bits) - 1));
+  found.chunks = (u32)(found.end / chunk_length(a)) - before + 1;
+  return found;
 }
 
-// This block's chunk, which is empty if the segment is short.
-FUNCTION chunk block_chunk(const partition_arguments* a, __global const u64* segment_ends) {
-  chunk mine = segment_chunk(a, segment_ends, block_index() / a->chunks);
-  const u64 round = (u64)a->chunks * a->tile;
-  const u64 length = (mine.end - mine.start + round - 1) / round * a->tile;
-  mine.start = min(mine.start + block_index() % a->chunks * length, mine.end);
-  mine.end = min(mine.start + length, mine.end);
-  return mine;
+FUNCTION chunk chunk_of_segment(const partition_arguments* a, u32 segment, u64 start, u64 end, u32 index) {
+  chunk made = {start, start + (u64)index * chunk_length(a), 0, segment};
+  if (made.start < end) made.count = (u32)min(end - made.start, (u64)chunk_length(a));
+  return made;
 }
 
-// Counts and totals have an entry for each bucket of each chunk or segment.
+// The first pass has no table of chunks; `sample` writes that of a later one.
+FUNCTION chunk find_chunk(const partition_arguments* a, __global const chunk* chunks, u32 index) {
+  if (chunks) return chunks[index];
+  return chunk_of_segment(a, index / a->lane_chunks, 0, a->operands.shape.axis[0].extent,
+                          index % a->lane_chunks);
+}
+
+FUNCTION u32 lane_of(const partition_arguments* a, u32 segment) { return segment >> a->segment_bits; }
+
+// Counts and totals have an entry for each bucket of each chunk, tile or segment.
 FUNCTION u64 entry_of(const partition_arguments* a, u32 row, u32 bucket) {
   return ((u64)row << a->bucket_bits) + bucket;
 }
 
-FUNCTION u32 digit_of(const partition_arguments* a, word key) {
-  return (u32)(key >> a->digit_shift) & ((1u << a->bucket_bits) - 1);
+// Where tiles claim their offsets, lanes are short enough for the two halves of a total to be the total
+// itself, and how much of it is claimed.
+FUNCTION __global u32* claim_words(const partition_arguments* a, __global u64* totals, u32 segment,
+                                   u32 bucket) {
+  return (__global u32*)&totals[entry_of(a, segment, bucket)];
 }

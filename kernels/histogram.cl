@@ -3,35 +3,47 @@
 #include "buckets.cl"
 #include "stripes.cl"
 
-// Shared memory: a word and a counter for each bucket.
-FUNCTION void run(const histogram_arguments* a, __local u32* spare, __local word* tree,
-                  __global key_bits* keys, __global const u64* segment_ends, __global u8* rules,
-                  __global u64* counts, __global u64* totals) {
-  const chunk mine = block_chunk(a, segment_ends);
-  const span lane = lane_span(&a->operands, KEYS, mine.lane, keys, 0);
-  const bool has_bucket = thread_index() >> a->bucket_bits == 0;
-  __local u32* counters = (__local u32*)(tree + (1u << a->bucket_bits));
-  const classifier buckets = load_classifier(a, rules, mine.segment, tree);
-  if (has_bucket) counters[thread_index()] = 0;
+// Shared memory: a word for each bucket, and a counter for each bucket of each tile. Unless tiles claim their
+// offsets, it writes the chunk's `counts`, and as `tile_offsets` how many of them come before each tile.
+FUNCTION void run(const histogram_arguments* a, __local u32* spare, __local void* shared,
+                  __global key_bits* keys, __global const chunk* chunks, __global u8* rules,
+                  __global u64* counts, __global u32* tile_offsets, __global u64* totals) {
+  const chunk mine = find_chunk(a, chunks, block_index());
+  const span from = span_after(lane_span(&a->operands, KEYS, lane_of(a, mine.segment), keys, 0), mine.start);
+  const u32 buckets = 1u << a->bucket_bits;
+  __local word* tree = (__local word*)shared;
+  __local u32* counters = (__local u32*)(tree + buckets);
+
+  // The first tile's keys are on their way while the block prepares.
+  word words[ITEMS];
+  load_stripe(words, from.keys, from.key_stride, min(mine.count, a->tile));
+  const classifier rule = load_classifier(a, rules, mine.segment, tree);
+  for (u32 i = thread_index(); i < buckets << a->chunk_bits; i += block_threads()) counters[i] = 0;
   block_barrier();
 
-  const u32 tile = block_threads() * ITEMS;
-  for (u64 first = mine.start; first < mine.end; first += tile) {
-    const u32 count = (u32)min(mine.end - first, (u64)tile);
-    word words[ITEMS];
-    load_stripe(words, span_after(lane, first).keys, lane.key_stride, count);
+  __local u32* of_tile = counters;
+  for (u32 first = 0; first < mine.count; first += a->tile, of_tile += buckets) {
+    const u32 count = min(mine.count - first, a->tile);
+    if (first != 0) load_stripe(words, span_after(from, first).keys, from.key_stride, count);
     if (!a->reads_words) words_of(&a->operands.order, words, words, ITEMS);
     u32 bucket[ITEMS];
-    classify(a, buckets, tree, words, bucket);
+    classify(a, rule, tree, words, bucket);
     const stripe held = stripe_of(count);
-    FOR_EACH_HELD(held, atomic_inc(&counters[bucket[j]]));
+    FOR_EACH_HELD(held, atomic_inc(&of_tile[bucket[j]]));
   }
   block_barrier();
 
-  if (!has_bucket) return;
-  const u32 count = counters[thread_index()];
-  // Claims are for lanes whose totals fit their low halves.
-  __global u32* total = (__global u32*)&totals[entry_of(a, mine.segment, thread_index())];
-  counts[entry_of(a, block_index(), thread_index())] =
-      a->claims && count != 0 ? atomic_add(total, count) : count;
+  const u32 bucket = thread_index();
+  if (bucket >= buckets) return;
+  u32 count = 0;
+  for (u32 tile = 0; tile < 1u << a->chunk_bits; ++tile) {
+    if (tile != 0 && !a->claims)
+      tile_offsets[entry_of(a, (block_index() << a->chunk_bits) + tile, bucket)] = count;
+    count += counters[tile * buckets + bucket];
+  }
+  if (!a->claims) {
+    counts[entry_of(a, block_index(), bucket)] = count;
+  } else if (count != 0) {
+    atomic_add(&claim_words(a, totals, mine.segment, bucket)[0], count);
+  }
 }

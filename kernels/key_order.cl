@@ -45,6 +45,21 @@ FUNCTION void words_of(const key_order* order, const word* keys, word* words, co
   }
 }
 
+// Whether a key may differ from the one that its word stands for.
+FUNCTION bool any_loses_bits(const key_order* order, const word* keys, const int count) {
+  if (KEY_BYTES == 1 || order->kind != ORDER_FLOAT_VALUES) return (word)order->mask != KEY_ONES;
+  bool lossy = false;
+  UNROLL for (int j = 0; j < count; ++j) {
+    lossy |= (keys[j] == KEY_SIGN) | ((keys[j] | KEY_SIGN) > (word)order->limit);
+  }
+  return lossy;
+}
+
+FUNCTION word float_value_key(const key_order* order, word sorted) {
+  const word magnitude = sorted < KEY_SIGN ? KEY_SIGN - sorted : sorted - KEY_SIGN;
+  return magnitude == 0 ? 0 : magnitude | ((~sorted ^ (word)order->flip) & KEY_SIGN);
+}
+
 // The inverse of word_of, for the orders that give each key a word of its own.
 FUNCTION word key_of(const key_order* order, word sorted) {
   if (KEY_BYTES == 1 || order->kind == ORDER_INTEGERS) return sorted ^ (word)order->flip;
@@ -54,11 +69,13 @@ FUNCTION word key_of(const key_order* order, word sorted) {
   return ascending > limit ? ascending : total ^ (total & KEY_SIGN ? KEY_SIGN : KEY_ONES);
 }
 
-// As key_of for a register array, in place, with one branch for all of it.
+// The inverse of words_of, in place, for keys that lose no bits.
 FUNCTION void keys_of(const key_order* order, word* words, const int count) {
   if (KEY_BYTES == 1 || order->kind == ORDER_INTEGERS) {
     UNROLL for (int j = 0; j < count; ++j) words[j] ^= (word)order->flip;
-  } else {
+  } else if (order->kind == ORDER_FLOAT_BITS) {
     UNROLL for (int j = 0; j < count; ++j) words[j] = key_of(order, words[j]);
+  } else {
+    UNROLL for (int j = 0; j < count; ++j) words[j] = float_value_key(order, words[j]);
   }
 }

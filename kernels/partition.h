@@ -1,38 +1,39 @@
 #pragma once
 
 // A partition pass splits each segment of each lane into buckets. A segment is a lane, or a bucket of the
-// pass before. It is cut into chunks, one to a block: `histogram` counts a chunk's keys by bucket,
-// `scan_chunks` turns the counts into offsets, and `reorder` moves the keys. `sample` first chooses the
+// pass before. It is cut into chunks of a few tiles. `histogram` counts each chunk's keys by bucket,
+// `scan_chunks` turns the counts into offsets, and `reorder` moves each tile. `sample` first chooses the
 // buckets, unless they are digits.
 
 #include "sort_operands.h"
 
 BEGIN_SHARED_TYPES
 
-enum { MAX_BUCKET_BITS = 8 };
-
 typedef struct {
   sort_operands operands;
-  u32 segment_bits;  // a lane has 2^segment_bits segments
-  u32 bucket_bits;   // a segment gets 2^bucket_bits buckets, and a block has at least as many threads
-  u32 chunks;        // of a segment
-  u32 tile;          // a chunk is a multiple of this
+  u32 lane_chunks;   // at least those of any split of a lane into its segments
+  u32 tile;          // in keys
+  u16 chunk_bits;    // a chunk has 2^chunk_bits tiles
+  u16 segment_bits;  // a lane has 2^segment_bits segments
+  u16 bucket_bits;   // a segment gets 2^bucket_bits buckets, at most 256, and a block has at least as many
+                     // threads
   u16 digit_shift;   // where the digit starts, in a pass without rules
   u16 oversampling;  // samples for each bucket
   u16 reads_words;   // the keys are words already
-  u16 claims;        // chunks claim their offsets with atomics, in any order, and there is no scan
+  u16 claims;        // tiles claim their offsets with atomics, in any order, and there is no scan
+  u16 scan_width;    // the buckets of a block of `scan_chunks`
 } partition_arguments;
 
 typedef partition_arguments sample_arguments, histogram_arguments, reorder_arguments;
-typedef partition_arguments serial_histogram_arguments, serial_reorder_arguments;
+typedef partition_arguments scan_chunks_arguments, serial_histogram_arguments, serial_reorder_arguments;
 
+// Positions count from the start of the lane.
 typedef struct {
-  u64 columns;  // one for each bucket of each segment
-  u32 bucket_bits;
-  u32 chunks;
-  u32 width;  // the columns of a block, whose other threads share the chunks
-  u32 unused;
-} scan_chunks_arguments;
+  u64 segment_start;
+  u64 start;
+  u32 count;
+  u32 segment;
+} chunk;
 
 enum { BY_DIGIT, BY_RANGE, BY_SPLITTERS };
 
@@ -41,7 +42,9 @@ typedef struct {
   u64 low;  // BY_RANGE: the buckets divide [low, high] evenly, and the outer two also take what lies beyond
   u64 high;
   u32 method;
-  u32 unused[3];
+  u32 shift;  // of its linear_map
+  u32 multiplier;
+  u32 unused;
 } segment_rule;
 
 typedef struct {

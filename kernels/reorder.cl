@@ -1,4 +1,4 @@
-// Moves the keys of a chunk, and their values, to their buckets. Each tile is first gathered by bucket in
+// Moves the keys of a tile, and their values, to their buckets. The tile is first gathered by bucket in
 // shared memory, so that its writes coalesce. With STABLE the keys keep their bits and their order within a
 // bucket; without, they are written as words and have no values. Parameters: KEY_BYTES, VALUE_BYTES, STABLE,
 // ITEMS.
@@ -32,42 +32,46 @@ FUNCTION stage make_stage(__local u8* shared, u32 buckets) {
   return s;
 }
 
-// Where this thread's bucket starts in the lane. One block of the segment also writes where the buckets end.
+// Computing a bucket again can be cheaper than staging it.
+FUNCTION bool recomputes_buckets(classifier rule) { return !STABLE && rule.method == BY_RANGE; }
+
+FUNCTION u64 total_of(const partition_arguments* a, __global u64* totals, u32 segment, u32 bucket) {
+  return a->claims ? claim_words(a, totals, segment, bucket)[0] : totals[entry_of(a, segment, bucket)];
+}
+
+// Where this thread's bucket starts in the lane. The segment's first block also writes where the buckets end.
 FUNCTION u64 find_bucket_start(const partition_arguments* a, chunk mine, __global u8* rules,
-                               __global const u64* totals, __global u64* bucket_ends, __local u32* spare) {
+                               __global u64* totals, __global u64* bucket_ends, __local u32* spare) {
   const u32 bucket = thread_index();
   const bool has_bucket = bucket >> a->bucket_bits == 0;
-  const u64 total = has_bucket ? totals[entry_of(a, mine.segment, bucket)] : 0;
-  u64 start = mine.segment_start;
-  if (a->operands.shape.axis[0].extent >> 32 == 0) {
-    start += block_exclusive_sum((u32)total, spare);
-  } else {
-    start += block_exclusive_sum((u32)total & 0xFFFFFF, spare);
-    start += (u64)block_exclusive_sum((u32)(total >> 24), spare) << 24;
-  }
-  if (has_bucket && bucket_ends && block_index() % a->chunks == 0) {
+  const u64 total = has_bucket ? total_of(a, totals, mine.segment, bucket) : 0;
+  // A long lane is summed in two halves. PoCL cannot compile the branch around that barrier.
+  const bool long_lane = !NATIVE_WARPS || a->operands.shape.axis[0].extent >> 32 != 0;
+  u64 start = mine.segment_start + block_exclusive_sum((u32)total & (long_lane ? 0xFFFFFF : ~0u), spare);
+  if (long_lane) start += (u64)block_exclusive_sum((u32)(total >> 24), spare) << 24;
+
+  if (has_bucket && bucket_ends && mine.start == mine.segment_start) {
     const bucket_rule rule = bucket_rules(rule_of(a, rules, mine.segment))[bucket];
-    const u64 owned = totals[entry_of(a, mine.segment, rule.owner)];
+    const u64 owned = total_of(a, totals, mine.segment, rule.owner);
     const u32 sharers_after = rule.owner + rule.sharers - 1 - bucket;
     bucket_ends[entry_of(a, mine.segment, bucket)] = start + total - owned * sharers_after / rule.sharers;
   }
   return start;
 }
 
-// Turns the counters into the slots at which their keys start. Returns the keys of this thread's bucket.
-FUNCTION u32 assign_slots(stage s, u32 buckets, u64 cursor, __local u32* spare) {
+// Turns the counters into the slots at which their keys start.
+FUNCTION void assign_slots(stage s, u32 buckets, __local u32* spare) {
   const u32 rows = thread_index() >= buckets ? 0 : STABLE ? block_threads() / WARP : 1;
   __local u32* column = s.counters + thread_index();
   u32 size = 0;
   for (u32 row = 0; row < rows; ++row) size += column[row * buckets];
   u32 slot = block_exclusive_sum(size, spare);
-  if (rows != 0) s.displacement[thread_index()] = (i64)cursor - slot;
+  if (rows != 0) s.displacement[thread_index()] -= slot;
   for (u32 row = 0; row < rows; ++row) {
     const u32 in_row = column[row * buckets];
     column[row * buckets] = slot;
     slot += in_row;
   }
-  return size;
 }
 
 // Without values to read, the payload is each key's position.
@@ -96,87 +100,96 @@ FUNCTION void write_dense_element(stage s, span to, stripe mine, int j, u32 buck
     ((__global value_bits*)to.payload + mine.first + displacement)[j * WARP] = s.values[slot];
 }
 
+FUNCTION void write_tile(stage s, span to, u32 count, classifier rule) {
+  const stripe held = stripe_of(count);
+  if (recomputes_buckets(rule)) {
+    FOR_EACH_HELD(held,
+                  write_dense_element(s, to, held, j, bucket_in_range(rule, s.keys[index_of(held, j)])));
+  } else if (!STABLE || (to.keys && to.key_stride == 1 &&
+                         (VALUE_BYTES == 0 || (to.payload_stride == 1 && to.payload_bytes == VALUE_BYTES)))) {
+    FOR_EACH_HELD(held, write_dense_element(s, to, held, j, s.buckets[index_of(held, j)]));
+  } else {
+    for (u32 slot = thread_index(); slot < count; slot += block_threads())
+      write_element(s, to, slot, s.buckets[slot]);
+  }
+}
+
 FUNCTION void run(const reorder_arguments* a, __local u32* spare, __local u8* shared, __global key_bits* keys,
                   __global u8* values, __global key_bits* keys_out, __global u8* payload_out,
-                  __global const u64* segment_ends, __global u8* rules, __global const u64* counts,
-                  __global const u64* totals, __global u64* bucket_ends) {
+                  __global const chunk* chunks, __global u8* rules, __global const u64* counts,
+                  __global const u32* tile_offsets, __global u64* totals, __global u64* bucket_ends) {
   const u32 buckets = 1u << a->bucket_bits;
-  const u32 tile = block_threads() * ITEMS;
+  const bool has_bucket = thread_index() < buckets;
   const stage s = make_stage(shared, buckets);
-  const chunk mine = block_chunk(a, segment_ends);
+  const u32 skipped = (block_index() & ((1u << a->chunk_bits) - 1)) * a->tile;
+  chunk mine = find_chunk(a, chunks, block_index() >> a->chunk_bits);
+  mine.start += skipped;
+  mine.count = min(mine.count - min(mine.count, skipped), a->tile);
+  if (mine.count == 0 && mine.start != mine.segment_start) return;
+
+  // Load, and meanwhile find where each bucket's keys go.
+  const span from =
+      span_after(lane_span(&a->operands, KEYS, lane_of(a, mine.segment), keys, values), mine.start);
+  word moved[ITEMS];
+  load_stripe(moved, from.keys, from.key_stride, mine.count);
+  if (VALUE_BYTES != 0) prefetch_payload(from, mine.count);
   const classifier rule = load_classifier(a, rules, mine.segment, s.tree);
-  const bool recomputes = !STABLE && rule.method == BY_RANGE;  // cheaper than staging the buckets
-  const span lane = lane_span(&a->operands, KEYS, mine.lane, keys, values);
-  const span to = lane_span(&a->operands, KEYS_OUT, mine.lane, keys_out, payload_out);
-  const bool dense =
-      !STABLE || (to.keys && to.key_stride == 1 &&
-                  (VALUE_BYTES == 0 || (to.payload_stride == 1 && to.payload_bytes == VALUE_BYTES)));
-
-  u64 cursor = thread_index() < buckets ? counts[entry_of(a, block_index(), thread_index())] : 0;
-  cursor += find_bucket_start(a, mine, rules, totals, bucket_ends, spare);
-
-  for (u64 first = mine.start; first < mine.end; first += tile) {
-    // Load and classify. Padding ranks last: by its place in the last bucket, or in one more bucket.
-    const u32 count = (u32)min(mine.end - first, (u64)tile);
-    const span from = span_after(lane, first);
-    word moved[ITEMS];
-    word words[ITEMS];
-    u32 place[ITEMS];
-    load_stripe(moved, from.keys, from.key_stride, count);
-    if (STABLE) {
-      words_of(&a->operands.order, moved, words, ITEMS);
-    } else if (!a->reads_words) {
-      words_of(&a->operands.order, moved, moved, ITEMS);
-    }
-    classify(a, rule, s.tree, STABLE ? words : moved, place);
-    if (count < tile) {
-      const stripe held = stripe_of(count);
-      UNROLL for (int j = 0; j < ITEMS; ++j) place[j] = holds(held, j) ? place[j] : buckets - STABLE;
-    }
-
-    // Rank within the buckets. With STABLE the barrier waits for the last tile, under the counters, to be
-    // written.
-    __local u32* counters = s.counters + (STABLE ? warp_index() * buckets : 0);
-    value_bits carried[ITEMS];
-    if (STABLE) {
-      block_barrier();
-      for (u32 b = index_in_warp(); b < buckets; b += WARP) counters[b] = 0;
-      warp_barrier();
-      rank_in_order(place, counters, spare);
-      if (VALUE_BYTES != 0) load_values(carried, from, first, count);
-    } else {
-      if (thread_index() < buckets) counters[thread_index()] = 0;
-      if (thread_index() == 0) counters[buckets] = 0;
-      block_barrier();
-      rank_in_any_order(place, counters, spare);
-    }
-    block_barrier();
-    cursor += assign_slots(s, buckets, cursor, spare);
-    if (!STABLE && thread_index() == 0) counters[buckets] = count;
-    block_barrier();
-
-    // Gather by bucket.
-    UNROLL for (int j = 0; j < ITEMS; ++j) place[j] += counters[place[j] >> 16];
-    if (STABLE) block_barrier();
-    UNROLL for (int j = 0; j < ITEMS; ++j) {
-      s.keys[place[j] & 0xFFFF] = (key_bits)moved[j];
-      if (VALUE_BYTES != 0) s.values[place[j] & 0xFFFF] = carried[j];
-    }
-    if (!recomputes) {
-      UNROLL for (int j = 0; j < ITEMS; ++j) s.buckets[place[j] & 0xFFFF] = (u8)(place[j] >> 16);
-    }
-    block_barrier();
-
-    // Write.
-    const stripe held = stripe_of(count);
-    if (recomputes) {
-      FOR_EACH_HELD(held,
-                    write_dense_element(s, to, held, j, bucket_in_range(rule, s.keys[index_of(held, j)])));
-    } else if (dense) {
-      FOR_EACH_HELD(held, write_dense_element(s, to, held, j, s.buckets[index_of(held, j)]));
-    } else {
-      for (u32 slot = thread_index(); slot < count; slot += block_threads())
-        write_element(s, to, slot, s.buckets[slot]);
-    }
+  u64 offset = 0;
+  if (has_bucket && !a->claims) {
+    offset = counts[entry_of(a, block_index() >> a->chunk_bits, thread_index())];
+    if (skipped != 0) offset += tile_offsets[entry_of(a, block_index(), thread_index())];
   }
+  const u32 all_counters = STABLE ? block_threads() / WARP * buckets : buckets + 1;
+  for (u32 i = thread_index(); i < all_counters; i += block_threads()) s.counters[i] = 0;
+  offset += find_bucket_start(a, mine, rules, totals, bucket_ends, spare);
+  if (has_bucket) s.displacement[thread_index()] = (i64)offset;
+
+  // Classify. Padding ranks last: by its place in the last bucket, or in one more bucket.
+  word words[ITEMS];
+  u32 place[ITEMS];
+  if (STABLE) {
+    words_of(&a->operands.order, moved, words, ITEMS);
+  } else if (!a->reads_words) {
+    words_of(&a->operands.order, moved, moved, ITEMS);
+  }
+  classify(a, rule, s.tree, STABLE ? words : moved, place);
+  if (mine.count < a->tile) {
+    const stripe held = stripe_of(mine.count);
+    UNROLL for (int j = 0; j < ITEMS; ++j) place[j] = holds(held, j) ? place[j] : buckets - STABLE;
+  }
+
+  // Rank within the buckets. A claim made now lies beside those of tiles that are written at about the same
+  // time, so the cache lines that they share are whole before they reach memory.
+  __local u32* counters = s.counters + (STABLE ? warp_index() * buckets : 0);
+  if (STABLE) {
+    rank_in_order(place, counters, spare);
+  } else {
+    rank_in_any_order(place, counters, spare);
+  }
+  block_barrier();
+  u32 claimed = 0;
+  if (!STABLE && a->claims && has_bucket && counters[thread_index()] != 0) {
+    claimed = atomic_add(&claim_words(a, totals, mine.segment, thread_index())[1], counters[thread_index()]);
+  }
+  value_bits carried[ITEMS];
+  if (VALUE_BYTES != 0) load_values(carried, from, mine.start, mine.count);
+  assign_slots(s, buckets, spare);
+  if (!STABLE && thread_index() == 0) counters[buckets] = mine.count;
+  block_barrier();
+
+  // Gather by bucket. With STABLE the tile overwrites the counters.
+  UNROLL for (int j = 0; j < ITEMS; ++j) place[j] += counters[place[j] >> 16];
+  if (STABLE) block_barrier();
+  UNROLL for (int j = 0; j < ITEMS; ++j) {
+    s.keys[place[j] & 0xFFFF] = (key_bits)moved[j];
+    if (VALUE_BYTES != 0) s.values[place[j] & 0xFFFF] = carried[j];
+  }
+  if (!recomputes_buckets(rule)) {
+    UNROLL for (int j = 0; j < ITEMS; ++j) s.buckets[place[j] & 0xFFFF] = (u8)(place[j] >> 16);
+  }
+  if (!STABLE && has_bucket) s.displacement[thread_index()] += claimed;
+  block_barrier();
+
+  write_tile(s, lane_span(&a->operands, KEYS_OUT, lane_of(a, mine.segment), keys_out, payload_out),
+             mine.count, rule);
 }

@@ -67,10 +67,15 @@ FUNCTION void write_splitter(const partition_arguments* a, __local const item* s
 }
 
 FUNCTION void run(const sample_arguments* a, __local u32* spare, __local item* samples,
-                  __global key_bits* keys, __global const u64* segment_ends, __global u8* rules,
-                  __global u64* totals) {
-  const chunk whole = segment_chunk(a, segment_ends, block_index());
-  const span from = span_after(lane_span(&a->operands, KEYS, whole.lane, keys, 0), whole.start);
+                  __global key_bits* keys, __global const u64* segment_ends, __global chunk* chunks,
+                  __global u8* rules, __global u64* totals) {
+  const u32 segment = block_index();
+  const segment_extent whole = find_segment(a, segment_ends, segment);
+  for (u32 i = thread_index(); chunks && i < whole.chunks; i += block_threads()) {
+    chunks[whole.first_chunk + i] = chunk_of_segment(a, segment, whole.start, whole.end, i);
+  }
+
+  const span from = span_after(lane_span(&a->operands, KEYS, lane_of(a, segment), keys, 0), whole.start);
   const u32 count = (u32)a->oversampling << a->bucket_bits;
   const u64 part = ((whole.end - whole.start) << 12) / count;
 
@@ -85,19 +90,21 @@ FUNCTION void run(const sample_arguments* a, __local u32* spare, __local item* s
 
   const word low = item_word(samples[0]);
   const word high = item_word(samples[count - 1]);
+  const linear_map map = make_linear_map(low, high + (low == high), 1u << (a->bucket_bits + FINE_BITS));
   const u32 bucket = thread_index();
   const bool has_bucket = bucket >> a->bucket_bits == 0;
-  const bool uneven = block_any(
-      low == high || (has_bucket && is_dense_at(a, samples, map_of_range(a, low, high), bucket)), spare);
+  const bool uneven = block_any(low == high || (has_bucket && is_dense_at(a, samples, map, bucket)), spare);
 
-  __global segment_rule* rule = rule_of(a, rules, whole.segment);
+  __global segment_rule* rule = rule_of(a, rules, segment);
   if (bucket == 0) {
     rule->low = low;
     rule->high = high;
+    rule->shift = map.shift;
+    rule->multiplier = map.multiplier;
     rule->method = uneven ? BY_SPLITTERS : BY_RANGE;
   }
   if (!has_bucket) return;
-  totals[entry_of(a, whole.segment, bucket)] = 0;
+  totals[entry_of(a, segment, bucket)] = 0;
   __global bucket_rule* entry = bucket_rules(rule) + bucket;
   entry->owner = bucket;
   entry->sharers = 1;

@@ -1,20 +1,22 @@
 // Replaces each chunk's count of a bucket with the sum over the chunks before it, and writes the bucket's
 // total. A column of counts is shared by several threads, each with a slice of the chunks.
 
-#include "partition.h"
+#include "chunks.cl"
 
 // Shared memory: a sum for each thread.
-FUNCTION void run(const scan_chunks_arguments* a, __local u32* spare, __local u64* sums, __global u64* counts,
-                  __global u64* totals) {
-  const u32 slices = block_threads() / a->width;
-  const u32 slice = thread_index() / a->width;
-  const u32 in_block = thread_index() % a->width;
-  const u64 column = (u64)block_index() * a->width + in_block;
-  const u32 slice_chunks = column < a->columns ? (a->chunks + slices - 1) / slices : 0;
-  const u32 first = slice * slice_chunks;
-  const u32 end = min(first + slice_chunks, a->chunks);
+FUNCTION void run(const scan_chunks_arguments* a, __local u32* spare, __local u64* sums,
+                  __global const u64* segment_ends, __global u64* counts, __global u64* totals) {
+  const u32 width = a->scan_width;
+  const u32 slices = block_threads() / width;
+  const u32 slice = thread_index() / width;
+  const u32 in_block = thread_index() % width;
   const u64 buckets = (u64)1 << a->bucket_bits;
-  __global u64* entries = counts + (column & ~(buckets - 1)) * a->chunks + (column & (buckets - 1));
+  const u64 column = (u64)block_index() * width + in_block;
+  const segment_extent whole = find_segment(a, segment_ends, (u32)(column >> a->bucket_bits));
+  const u32 slice_chunks = (whole.chunks + slices - 1) / slices;
+  const u32 first = slice * slice_chunks;
+  const u32 end = min(first + slice_chunks, whole.chunks);
+  __global u64* entries = counts + entry_of(a, whole.first_chunk, (u32)(column & (buckets - 1)));
 
   u64 sum = 0;
   for (u32 c = first; c < end; ++c) sum += entries[c * buckets];
@@ -22,8 +24,8 @@ FUNCTION void run(const scan_chunks_arguments* a, __local u32* spare, __local u6
   block_barrier();
 
   u64 before = 0;
-  for (u32 s = 0; s < slice; ++s) before += sums[s * a->width + in_block];
-  if (slice + 1 == slices && column < a->columns) totals[column] = before + sum;
+  for (u32 s = 0; s < slice; ++s) before += sums[s * width + in_block];
+  if (slice + 1 == slices) totals[column] = before + sum;
 
   // Batches keep several loads in flight.
   enum { BATCH = 8 };

@@ -1,8 +1,8 @@
 // Sorts the tiles of one list on the chip. Parameters: KEY_BYTES, STABLE, ITEMS.
 
 #include "segments.cl"
+#include "tile_io.cl"
 #include "tile_sort.cl"
-#include "tile_store.cl"
 
 FUNCTION u64 start_of(listed_tile tile, u32 tile_length) {
   return tile.segment_start + keys_before(tile, tile_length);
@@ -22,8 +22,7 @@ FUNCTION void run(const segment_tiles_arguments* a, __local u32* spare, __local 
     const u32 count = keys_in(listed, tile_length);
     span from = span_after(whole_span(operands, KEYS, keys, values), start_of(listed, tile_length));
     word words[ITEMS];
-    load_stripe(words, from.keys, from.key_stride, count);
-    words_of(&operands->order, words, words, ITEMS);
+    const bool lossy = load_tile(&operands->order, false, words, from, count, spare);
 
     sort_tile(words, count, tile, spare);
 
@@ -31,10 +30,6 @@ FUNCTION void run(const segment_tiles_arguments* a, __local u32* spare, __local 
     from = span_after(whole_span(operands, KEYS, keys, values), start_of(listed, tile_length));
     const span to = side_of(operands, both, merge_passes(listed.segment_length, tile_length),
                             start_of(listed, tile_length));
-    if (STABLE) {
-      store_permuted(tile, count, from, to);
-    } else {
-      store_words(&operands->order, true, (__local item*)tile, count, to);
-    }
+    store_tile(&operands->order, lossy, tile, count, from, to);
   }
 }

@@ -1,10 +1,11 @@
 // `reorder` for a CPU, by digit: one thread moves a whole chunk, in order. Parameter: KEY_BYTES.
 
 #include "chunks.cl"
+#include "spans.cl"
 
 // Moves each key `i` of the chunk to its `place`, and runs `statement` to move the payload.
 #define FOR_EACH_KEY(statement)                                                 \
-  for (i64 i = (i64)mine.start; i < (i64)mine.end; ++i) {                       \
+  for (i64 i = (i64)mine.start; i < (i64)mine.start + mine.count; ++i) {        \
     const key_bits key = from.keys[i * from.key_stride];                        \
     const i64 place = cursors[word_of(&order, key) >> shift & (buckets - 1)]++; \
     if (to.keys) to.keys[place * to.key_stride] = key;                          \
@@ -14,9 +15,9 @@
 FUNCTION void run(const serial_reorder_arguments* a, __local u32* spare, __local i64* cursors,
                   __global key_bits* keys, __global u8* values, __global key_bits* keys_out,
                   __global u8* payload_out, __global const u64* counts, __global const u64* totals) {
-  const chunk mine = block_chunk(a, 0);
-  const span from = lane_span(&a->operands, KEYS, mine.lane, keys, values);
-  const span to = lane_span(&a->operands, KEYS_OUT, mine.lane, keys_out, payload_out);
+  const chunk mine = find_chunk(a, 0, block_index());
+  const span from = lane_span(&a->operands, KEYS, mine.segment, keys, values);
+  const span to = lane_span(&a->operands, KEYS_OUT, mine.segment, keys_out, payload_out);
   const key_order order = a->operands.order;
   const u32 buckets = 1u << a->bucket_bits;
   const u32 shift = a->digit_shift;

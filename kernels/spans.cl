@@ -34,3 +34,12 @@ FUNCTION span lane_span(const sort_operands* operands, const int operand, u64 la
   found.payload_stride = operands->shape.axis[0].stride[operand + 1];
   return found;
 }
+
+// Starts a dense payload on its way into the cache.
+FUNCTION void prefetch_payload(span from, u32 count) {
+  enum { CACHE_LINE = 128 };
+  const u32 bytes = from.payload && from.payload_stride == 1 ? count * from.payload_bytes : 0;
+  ROLLED for (u32 at = thread_index() * CACHE_LINE; at < bytes; at += block_threads() * CACHE_LINE) {
+    prefetch_line(from.payload + at);
+  }
+}

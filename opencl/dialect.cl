@@ -41,8 +41,27 @@ FUNCTION void block_barrier() { barrier(CLK_LOCAL_MEM_FENCE); }
 FUNCTION void block_barrier_global() { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
 
 // Copies an element from global to local memory. It has arrived after `wait_for_fetches` and a barrier.
+#if NATIVE_WARPS && NVIDIA_ARCHITECTURE >= 8
+#define FETCH(destination, source)                                              \
+  (sizeof(*(source)) >= 4 ? fetch_bytes(destination, source, sizeof(*(source))) \
+                          : (void)(*(destination) = *(source)))
+FUNCTION void fetch_bytes(__local void* destination, __global const void* source, const u32 bytes) {
+  const u32 to = (u32)(size_t)destination;
+  if (bytes == 4) asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(to), "l"(source));
+  if (bytes == 8) asm volatile("cp.async.ca.shared.global [%0], [%1], 8;" ::"r"(to), "l"(source));
+  if (bytes == 16) asm volatile("cp.async.ca.shared.global [%0], [%1], 16;" ::"r"(to), "l"(source));
+}
+FUNCTION void wait_for_fetches() { asm volatile("cp.async.wait_all;" ::: "memory"); }
+#else
 #define FETCH(destination, source) (*(destination) = *(source))
 FUNCTION void wait_for_fetches() {}
+#endif
+
+FUNCTION void prefetch_line(__global const u8* address) {
+#if NATIVE_WARPS
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+#endif
+}
 
 // The same value, which the compiler takes for a new one: what follows from it is computed again, not kept.
 FUNCTION u32 afresh(u32 value) {

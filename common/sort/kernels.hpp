@@ -28,7 +28,7 @@ using wide_key_widths = value_list<4, 8>;
 // The items of a thread.
 using network_items = value_list<4, 8, 10, 12, 16>;
 inline constexpr int tile_items = 17;
-inline constexpr int histogram_items = 16;
+using partition_items = value_list<8, 16>;
 constexpr int reorder_items(int key_bytes, int value_bytes) { return key_bytes + value_bytes <= 8 ? 16 : 8; }
 
 inline constexpr kernel<network_sort_arguments, 4> network_sort_kernel(
@@ -39,17 +39,17 @@ inline constexpr kernel<network_sort_arguments, 4> network_sort_kernel(
 
 inline constexpr kernel<block_sort_arguments, 7> block_sort_kernel(
     "block_sort", {"KEY_BYTES", "STABLE", "ITEMS"}, [](const parameter_values& values) {
-      return item_bytes(values) > 8 ? occupancy{512, 1} : occupancy{1024, 1};
+      return occupancy{values[0] < 8 ? 1024 : values[1] != 0 ? 512 : 768, 1};
     });
 
-inline constexpr kernel<sample_arguments, 4> sample_kernel("sample", {"KEY_BYTES", "ITEMS"},
+inline constexpr kernel<sample_arguments, 5> sample_kernel("sample", {"KEY_BYTES", "ITEMS"},
                                                            [](const parameter_values&) {
                                                              return occupancy{512, 1};
                                                            });
-inline constexpr kernel<histogram_arguments, 5> histogram_kernel("histogram", {"KEY_BYTES", "ITEMS"});
-inline constexpr kernel<scan_chunks_arguments, 2> scan_chunks_kernel("scan_chunks");
-inline constexpr kernel<reorder_arguments, 9> reorder_kernel("reorder",
-                                                             {"KEY_BYTES", "VALUE_BYTES", "STABLE", "ITEMS"});
+inline constexpr kernel<histogram_arguments, 6> histogram_kernel("histogram", {"KEY_BYTES", "ITEMS"});
+inline constexpr kernel<scan_chunks_arguments, 3> scan_chunks_kernel("scan_chunks");
+inline constexpr kernel<reorder_arguments, 10> reorder_kernel("reorder", {"KEY_BYTES", "VALUE_BYTES",
+                                                                          "STABLE", "ITEMS"});
 inline constexpr kernel<serial_histogram_arguments, 2> serial_histogram_kernel("serial_histogram",
                                                                                {"KEY_BYTES"});
 inline constexpr kernel<serial_reorder_arguments, 6> serial_reorder_kernel("serial_reorder", {"KEY_BYTES"});

@@ -86,7 +86,7 @@ grid_shape block_sort_grid(const sort_task& task, u64 blocks, u32 capacity) {
 void plan_block_sort(plan& out, const sort_task& task) {
   const auto& [keys, values, keys_out, payload_out] = task.memory;
   out.add(block_sort_kernel, on_chip_parameters(task, tile_items),
-          block_sort_grid(task, task.lanes, static_cast<u32>(task.length)), {task.operands, 0, 1},
+          block_sort_grid(task, task.lanes, static_cast<u32>(task.length)), {task.operands, 0, 0},
           {keys, values, keys_out, payload_out});
 }
 

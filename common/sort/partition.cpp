@@ -74,67 +74,75 @@ u32 partitioner::reorder_shared_bytes(u32 threads, u32 bucket_bits) const {
 }
 
 partition_arguments partitioner::shape_of_pass(u32 segment_bits, u32 bucket_bits) const {
-  constexpr u32 serial_tile = 16384;
-  constexpr u64 longest_chunk = u64{1} << 30;  // Its counters have 32 bits.
-  const u32 tile = tuning_.serial ? serial_tile : threads_ * items_;
-  const u64 segments = task_.lanes << segment_bits;
-  const u64 segment_length = divide_up(task_.length, u64{1} << segment_bits);
-  const u64 tiles = divide_up<u64>(segment_length, tile);
-
-  // A CPU gets a few chunks for each core. A GPU gets short chunks, so that neighbours write at the same
-  // time.
-  const u64 enough = divide_up<u64>(u64{out_.device.compute_units} * (tuning_.serial ? 2 : 8), segments);
-  const u64 fewest = tuning_.serial ? 1 : divide_up<u64>(tiles, tuning_.chunk_tiles);
+  const u64 units = out_.device.compute_units;
+  const u64 segments = u64{1} << segment_bits;
   partition_arguments pass{};
-  pass.segment_bits = segment_bits;
-  pass.bucket_bits = bucket_bits;
-  pass.chunks =
-      static_cast<u32>(std::max({fewest, std::min(enough, tiles), divide_up(task_.length, longest_chunk)}));
-  pass.tile = tile;
+  pass.segment_bits = static_cast<u16>(segment_bits);
+  pass.bucket_bits = static_cast<u16>(bucket_bits);
   pass.claims = !in_order_ && task_.length >> 32 == 0;
+  if (tuning_.serial) {
+    // A few chunks for each core, within what 32-bit counters hold.
+    const u64 share = divide_up(task_.length, divide_up(2 * units, task_.lanes));
+    pass.tile = static_cast<u32>(std::clamp<u64>(share, 1U << 14, 1U << 30));
+  } else {
+    // Longer chunks make the tables smaller, but leave more tiles empty and fewer blocks to count.
+    pass.tile = threads_ * items_;
+    const u64 room =
+        std::min(task_.length / (8 * segments), task_.length * task_.lanes / (4 * units)) / pass.tile;
+    pass.chunk_bits = static_cast<u16>(std::min(tuning_.chunk_bits, log2_down(room | 1)));
+  }
+  const u64 chunk_length = u64{pass.tile} << pass.chunk_bits;
+  pass.lane_chunks = static_cast<u32>(segments == 1 ? divide_up(task_.length, chunk_length)
+                                                    : task_.length / chunk_length + segments);
   return pass;
 }
 
 void partitioner::reserve(const partition_arguments& pass) {
-  const u64 columns = task_.lanes << (pass.segment_bits + pass.bucket_bits);
-  total_entries_ = std::max(total_entries_, columns);
-  count_entries_ = std::max(count_entries_, columns * pass.chunks);
+  const u64 entries = pass.claims != 0 ? 0 : task_.lanes * pass.lane_chunks << pass.bucket_bits;
+  count_entries_ = std::max(count_entries_, entries);
+  if (pass.chunk_bits != 0) tile_entries_ = std::max(tile_entries_, entries << pass.chunk_bits);
+  total_entries_ = std::max(total_entries_, task_.lanes << (pass.segment_bits + pass.bucket_bits));
 }
 
 void partitioner::take_scratch() {
   counts_ = out_.scratch(static_cast<i64>(8 * count_entries_));
+  tile_offsets_ = out_.scratch(static_cast<i64>(4 * tile_entries_));
   totals_ = out_.scratch(static_cast<i64>(8 * total_entries_));
 }
 
-void partitioner::add_scan(const partition_arguments& pass) const {
-  const u64 columns = task_.lanes << (pass.segment_bits + pass.bucket_bits);
+// A thread takes about eight chunks of one bucket, and a block at least a cache line of buckets.
+void partitioner::add_scan(partition_arguments pass, region segment_ends) const {
+  const u32 buckets = 1U << pass.bucket_bits;
   const u32 largest = tuning_.serial ? u32{WARP} : std::bit_floor(out_.device.max_threads);
-  const u32 slices = std::min(std::bit_ceil(divide_up(pass.chunks, 8U)), largest / 8);
-  const u32 threads = std::clamp(8 * slices, std::min(largest, 128U), largest);
-  const u32 width = threads / slices;
-  out_.add(scan_chunks_kernel, {}, {divide_up<u64>(columns, width), threads, 8 * threads},
-           {columns, pass.bucket_bits, pass.chunks, width, 0}, {counts_, totals_});
+  const u32 slices =
+      std::min(std::bit_ceil(divide_up(pass.lane_chunks >> pass.segment_bits, 8U)), largest / 8);
+  const u32 width = std::min(buckets, std::max(8U, std::min(largest, 128U) / slices));
+  pass.scan_width = static_cast<u16>(width);
+  out_.add(scan_chunks_kernel, {},
+           {(task_.lanes << pass.segment_bits) * (buckets / width), width * slices, 8 * width * slices}, pass,
+           {segment_ends, counts_, totals_});
 }
 
 void partitioner::add_pass(const partition_arguments& pass, const lane_storage& from, const lane_storage& to,
                            const tables& sampled) const {
-  const u64 blocks = (task_.lanes << pass.segment_bits) * pass.chunks;
+  const u64 chunks = task_.lanes * pass.lane_chunks;
   const u32 buckets = 1U << pass.bucket_bits;
   const int key_bytes = task_.key_parameter();
   if (tuning_.serial) {
-    out_.add(serial_histogram_kernel, {key_bytes}, {blocks, 1, 4 * buckets}, pass, {from.keys, counts_});
-    add_scan(pass);
-    out_.add(serial_reorder_kernel, {key_bytes}, {blocks, 1, 8 * buckets}, pass,
+    out_.add(serial_histogram_kernel, {key_bytes}, {chunks, 1, 4 * buckets}, pass, {from.keys, counts_});
+    add_scan(pass, {});
+    out_.add(serial_reorder_kernel, {key_bytes}, {chunks, 1, 8 * buckets}, pass,
              {from.keys, from.payload, to.keys, to.payload, counts_, totals_});
     return;
   }
-  out_.add(histogram_kernel, {key_bytes, histogram_items}, {blocks, std::min(threads_, 256U), 12 * buckets},
-           pass, {from.keys, sampled.segment_ends, sampled.rules, counts_, totals_});
-  if (pass.claims == 0) add_scan(pass);
-  out_.add(reorder_kernel, {key_bytes, static_cast<int>(value_bytes_), in_order_, static_cast<int>(items_)},
-           {blocks, threads_, reorder_shared_bytes(threads_, pass.bucket_bits)}, pass,
-           {from.keys, from.payload, to.keys, to.payload, sampled.segment_ends, sampled.rules, counts_,
-            totals_, sampled.bucket_ends});
+  const auto items = static_cast<int>(items_);
+  out_.add(histogram_kernel, {key_bytes, items}, {chunks, threads_, (8 + (4U << pass.chunk_bits)) * buckets},
+           pass, {from.keys, sampled.chunks, sampled.rules, counts_, tile_offsets_, totals_});
+  if (pass.claims == 0) add_scan(pass, sampled.segment_ends);
+  out_.add(reorder_kernel, {key_bytes, static_cast<int>(value_bytes_), in_order_, items},
+           {chunks << pass.chunk_bits, threads_, reorder_shared_bytes(threads_, pass.bucket_bits)}, pass,
+           {from.keys, from.payload, to.keys, to.payload, sampled.chunks, sampled.rules, counts_,
+            tile_offsets_, totals_, sampled.bucket_ends});
 }
 
 }  // namespace lanesort::detail

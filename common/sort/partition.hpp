@@ -45,6 +45,7 @@ class partitioner {
   // The tables of a pass of the sample sort. A pass by digit has none.
   struct tables {
     region segment_ends;
+    region chunks;
     region rules;
     region bucket_ends;
   };
@@ -53,7 +54,7 @@ class partitioner {
 
  private:
   u32 reorder_shared_bytes(u32 threads, u32 bucket_bits) const;
-  void add_scan(const partition_arguments& pass) const;
+  void add_scan(partition_arguments pass, region segment_ends) const;
 
   plan& out_;
   const sort_task& task_;
@@ -64,8 +65,10 @@ class partitioner {
   u32 threads_ = 1;
   u32 max_bucket_bits_;
   u64 count_entries_ = 0;
+  u64 tile_entries_ = 0;
   u64 total_entries_ = 0;
   region counts_;
+  region tile_offsets_;
   region totals_;
 };
 

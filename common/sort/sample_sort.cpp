@@ -18,7 +18,7 @@ u32 sample_threads(const device_profile& device, const sort_task& task) {
 
 // Sets the pass's oversampling to what one block can sort.
 void add_sample(plan& out, const sort_task& task, partition_arguments& pass,
-                const std::array<region, 4>& buffers) {
+                const std::array<region, 5>& buffers) {
   const u32 buckets = 1U << pass.bucket_bits;
   const u32 oversampling = std::min(sort_tunings[out.device.row].oversampling,
                                     sample_threads(out.device, task) * tile_items / buckets);
@@ -52,8 +52,15 @@ void plan_sample_sort(plan& out, const sort_task& task) {
     ++bits;
   const auto bits_before = [&](u32 pass) { return bits * pass / count; };
 
-  for (u32 i = 0; i < count; ++i)
-    passes.reserve(passes.shape_of_pass(bits_before(i), bits_before(i + 1) - bits_before(i)));
+  const auto shape_of = [&](u32 pass) {
+    return passes.shape_of_pass(bits_before(pass), bits_before(pass + 1) - bits_before(pass));
+  };
+  u64 listed_chunks = 0;
+  for (u32 i = 0; i < count; ++i) {
+    passes.reserve(shape_of(i));
+    if (i > 0) listed_chunks = std::max(listed_chunks, task.lanes * shape_of(i).lane_chunks);
+  }
+  const region chunks = out.scratch(static_cast<i64>(listed_chunks * sizeof(chunk)));
   passes.take_scratch();
   const auto buckets = static_cast<i64>(task.lanes << bits);
   const auto segments = static_cast<i64>(task.lanes << bits_before(count - 1));
@@ -66,23 +73,24 @@ void plan_sample_sort(plan& out, const sort_task& task) {
   region segment_ends;
   for (u32 i = 0; i < count; ++i) {
     const u32 side = (count - 1 - i) % 2;
-    partition_arguments pass = passes.shape_of_pass(bits_before(i), bits_before(i + 1) - bits_before(i));
+    partition_arguments pass = shape_of(i);
     pass.operands = operands_between(task, from, scratch[side]);
     pass.reads_words = i > 0 && !task.stable;
-    add_sample(out, task, pass, {from.keys, segment_ends, rules, passes.totals()});
-    passes.add_pass(pass, from, scratch[side], {segment_ends, rules, ends[side]});
+    const region listed = i > 0 ? chunks : region{};
+    add_sample(out, task, pass, {from.keys, segment_ends, listed, rules, passes.totals()});
+    passes.add_pass(pass, from, scratch[side], {segment_ends, listed, rules, ends[side]});
     from = scratch[side];
     segment_ends = ends[side];
   }
 
   // Where there are buckets to spare, a block takes two, which mostly fit one tile together.
   const bool plenty = static_cast<u64>(buckets) >= u64{8} * out.device.compute_units;
-  const u32 buckets_per_block = plenty ? 2 : 1;
+
   const u64 mean = divide_up(task.length, u64{1} << bits);
   const auto capacity = static_cast<u32>(std::min<u64>(largest_tile, mean * 17 / (plenty ? 8 : 7)));
   out.add(block_sort_kernel, {task.key_parameter(), task.stable, tile_items},
-          block_sort_grid(finish, static_cast<u64>(buckets) / buckets_per_block, capacity),
-          {operands_between(task, from, outputs_of(task)), bits, buckets_per_block},
+          block_sort_grid(finish, static_cast<u64>(buckets), capacity),
+          {operands_between(task, from, outputs_of(task)), bits, plenty},
           {from.keys, from.payload, task.memory[KEYS_OUT], task.memory[PAYLOAD_OUT], segment_ends,
            scratch[1].keys, scratch[1].payload});
 }
