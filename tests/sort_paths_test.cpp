@@ -96,6 +96,23 @@ void check_random_cases(u64 first_seed) {
   });
 }
 
+// At the shortest length that launches it.
+void check_each_variant(dtype key, dtype value) {
+  on_miniature_rows([&](const target& on) {
+    std::set<detail::kernel_variant> seen;
+    for (const sort_algorithm algorithm : algorithms) {
+      for (const sort_call call : {sort_call::sort, sort_call::sort_by_key}) {
+        sort_case c{call, key, value, {2, 1}, {.algorithm = algorithm}};
+        for (const i64 length : lengths_around_changes(on.profile, c, longest_lane(on))) {
+          c.shape[1] = length;
+          if (record(on.profile, [&](const queue& q) { plan_sort_case(q, c); }).adds_to(seen))
+            check_sort(on, c);
+        }
+      }
+    }
+  });
+}
+
 }  // namespace
 
 #define LANESORT_TEST(name, type) \
@@ -194,20 +211,32 @@ TEST_CASE("sort: long rows in place") {
   on_each_device([](const target& on) { check_sort(on, {.shape = {4, 129280}, .in_place = true}); });
 }
 
-TEST_CASE("sort: each kernel variant of float keys once" * doctest::test_suite("races")) {
-  on_miniature_rows([](const target& on) {
-    std::set<detail::kernel_variant> seen;
-    for (const sort_algorithm algorithm : algorithms) {
-      for (const sort_call call : {sort_call::sort, sort_call::sort_by_key}) {
-        sort_case c{.call = call, .shape = {2, 1}, .options = {.algorithm = algorithm}, .in_place = true};
-        for (const i64 length : lengths_around_changes(on.profile, c, longest_lane(on))) {
-          c.shape[1] = length;
-          if (record(on.profile, [&](const queue& q) { plan_sort_case(q, c); }).adds_to(seen))
-            check_sort(on, c);
+TEST_SUITE("races") {
+  TEST_CASE("sort: each kernel variant of float keys") { check_each_variant(dtype::float32, dtype::bytes4); }
+  TEST_CASE("sort: each kernel variant of wide keys") { check_each_variant(dtype::int64, dtype::bytes16); }
+  TEST_CASE("sort: each kernel variant of narrow keys") { check_each_variant(dtype::int8, dtype::bytes1); }
+
+  // The miniature row's blocks are one warp, which cannot race with another.
+  TEST_CASE("sort: blocks of several warps") {
+    on_each_row({tuning_row::gpu}, [](const target& on) {
+      for (const i64 length : {100, 900, 5000}) {
+        for (const sort_call call : {sort_call::sort, sort_call::sort_by_key}) {
+          check_sort(on, {.call = call, .shape = {2, length}, .data = distribution::zipf, .in_place = true});
         }
       }
-    }
-  });
+    });
+  }
+
+  TEST_CASE("sort: the branches that the data chooses") {
+    on_miniature_rows([](const target& on) {
+      for (const distribution data :
+           {distribution::uniform, distribution::sorted, distribution::mostly_zeros}) {
+        for (const sort_call call : {sort_call::sort, sort_call::argsort}) {
+          check_sort(on, {.call = call, .shape = {2500}, .data = data, .strided = true});
+        }
+      }
+    });
+  }
 }
 
 }  // namespace lanesort::test

@@ -1,5 +1,9 @@
 #include "tests/support/operations.hpp"
 
+#include <lanesort/opencl.hpp>
+
+#include "tests/transform_functors.hpp"
+
 namespace lanesort::test {
 namespace {
 
@@ -27,8 +31,34 @@ void add_sorts(std::vector<operation>& all) {
     all.push_back({name + std::string("sort_by_key in place"), rows_of({dtype::float32, dtype::int32}),
                    [=](const queue& q, const views& x) { sort_by_key(q, x[0], x[1], x[0], x[1], options); }});
   }
+  all.push_back({"sort of narrow keys in place", rows_of({dtype::uint8}),
+                 [](const queue& q, const views& x) { sort(q, x[0], x[0]); }});
   all.push_back({"argsort", rows_of({dtype::float32, dtype::int64}),
                  [](const queue& q, const views& x) { argsort(q, x[0], x[1].flip(1)); }});
+}
+
+// New data brings new segments, from empty ones to one of most of the keys.
+void add_segmented_sorts(std::vector<operation>& all) {
+  const auto segmented = [](i64 length) {
+    constexpr i64 bounds = 502;
+    const auto offsets = [=](u64 seed) {
+      random_source random(seed);
+      std::vector<int> cuts(bounds);
+      for (int& cut : cuts) cut = static_cast<int>(random.between(0, length) >> random.between(0, 8));
+      std::sort(cuts.begin(), cuts.end());
+      if (seed % 2 == 0) std::fill(cuts.begin() + bounds / 2, cuts.end(), static_cast<int>(length));
+      return host_array(cuts, {bounds});
+    };
+    return operands{{dtype::int32, {bounds}, offsets},
+                    {dtype::float32, {length}},
+                    {dtype::float32, {length}},
+                    {dtype::int32, {length}}};
+  };
+  all.push_back({"segmented_sort", segmented,
+                 [](const queue& q, const views& x) { segmented_sort(q, x[1], x[0], x[2]); }});
+  all.push_back({"segmented_sort_by_key in place", segmented, [](const queue& q, const views& x) {
+                   segmented_sort_by_key(q, x[1], x[3], x[0], x[1], x[3]);
+                 }});
 }
 
 // The keys, and then outputs of these types for the first k, or for the whole of a shorter lane.
@@ -57,6 +87,18 @@ void add_selections(std::vector<operation>& all) {
   all.push_back({"top_k_by_key with lengths", with_values_and_lengths, [](const queue& q, const views& x) {
                    top_k_by_key(q, x[0], x[3], x[1], x[2], {.lengths = x[4]});
                  }});
+}
+
+// A recording queue passes for an OpenCL one, so this needs that backend.
+void add_transform([[maybe_unused]] std::vector<operation>& all) {
+#if LANESORT_WITH_OPENCL
+  all.push_back({"transform", rows_of({dtype::float16, dtype::float16}), [](const queue& q, const views& x) {
+                   if constexpr (LANESORT_WITH_CUDA) {
+                     if (q.device().backend() == backend::cuda) return scale_on_cuda(q, 1.5F, x[0], x[1]);
+                   }
+                   transform(q, "a * 1.5f", x[0], x[1]);
+                 }});
+#endif
 }
 
 void add_arithmetic(std::vector<operation>& all) {
@@ -94,8 +136,10 @@ const std::vector<operation>& all_operations() {
     std::vector<operation> all{{"copy", rows_of({dtype::int16, dtype::int16}),
                                 [](const queue& q, const views& x) { copy(q, x[0].flip(1), x[1]); }}};
     add_sorts(all);
+    add_segmented_sorts(all);
     add_selections(all);
     add_arithmetic(all);
+    add_transform(all);
     return all;
   }();
   return list;
