@@ -13,18 +13,63 @@ typedef struct {
   real centre, factor, shift;
 } line;
 
-FUNCTION line line_of(const normalize_arguments* a, __global const summary* groups, __global const u8* scale,
-                      __global const u8* bias, i64 channel) {
-  const u64 group = ((u64)channel | a->group_channels) >> 31 ? (u64)channel / a->group_channels
-                                                             : quotient((u32)channel, a->by_group_channels);
-  const summary found = groups[group];
-  line made = {found.mean_high, found.spread, 0};
-  if (scale) {
-    made.factor *= widened(load_pack(scale + channel * a->scale_stride * BYTES, BYTES));
-    made.shift = widened(load_pack(bias + channel * a->bias_stride * BYTES, BYTES));
+// The lines of `count` neighbouring lanes, from the thread's first on.
+FUNCTION void find_lines(const normalize_arguments* a, const share* mine, __global const summary* groups,
+                         __global const u8* scale, __global const u8* bias, line* lines, const int count) {
+  const i64* next_lane = a->shares.shape.axis[1].stride;
+  const u64 channel = (u64)mine->first.of[3];
+  const u64 group = (channel | a->group_channels) >> 31 ? channel / a->group_channels
+                                                        : quotient((u32)channel, a->by_group_channels);
+  const u32 channel_step = (u32)next_lane[3];
+  u32 left_in_group = (u32)min((group + 1) * a->group_channels - channel, (u64)SPAN);
+  i64 scale_at = (i64)channel * a->scale_stride, bias_at = (i64)channel * a->bias_stride;
+  groups += mine->first.of[2] + group;
+  UNROLL for (int j = 0; j < count; ++j) {
+    const summary found = *groups;
+    const real factor = found.spread * (scale ? widened(load_pack(scale + scale_at * BYTES, BYTES)) : 1);
+    const real shift = scale ? widened(load_pack(bias + bias_at * BYTES, BYTES)) : 0;
+    const line made = {found.mean_high, factor, shift - found.mean_low * factor};
+    lines[j] = made;
+    scale_at += channel_step * a->scale_stride;
+    bias_at += channel_step * a->bias_stride;
+    left_in_group -= channel_step;
+    groups += next_lane[2] + (left_in_group == 0);
+    if (left_in_group == 0) left_in_group = (u32)min(a->group_channels, (u64)SPAN);
   }
-  made.shift -= found.mean_low * made.factor;
-  return made;
+}
+
+// On NVIDIA these two mark their cache lines to go first, which saves the part of x that is yet to be read.
+// The planner sees the addresses there, and makes a launch wide only if they are aligned.
+FUNCTION pack load_in_passing(__global const u8* from) {
+#if NATIVE_WARPS
+  if (WIDE) {
+    pack loaded;
+    asm volatile("ld.global.cs.v4.u32 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(loaded.word[0]), "=r"(loaded.word[1]), "=r"(loaded.word[2]), "=r"(loaded.word[3])
+                 : "l"(from));
+    return loaded;
+  }
+#endif
+  return load_span(from, 1, BYTES, SPAN);
+}
+
+FUNCTION void store_in_passing(__global u8* to, pack value) {
+#if NATIVE_WARPS
+  if (WIDE) {
+    asm volatile("st.global.cs.v4.u32 [%0], {%1, %2, %3, %4};"
+                 :
+                 : "l"(to), "r"(value.word[0]), "r"(value.word[1]), "r"(value.word[2]), "r"(value.word[3]));
+    return;
+  }
+#endif
+  store_span(to, value, BYTES, SPAN);
+}
+
+FUNCTION void load_batch(__global const u8* x, const share* mine, u32 done, pack* loaded) {
+  i64 from = mine->first.of[0] + done * mine->step.of[0];
+  UNROLL for (int i = 0; i < ACCESSES; ++i, from += mine->step.of[0]) {
+    loaded[i] = done + i < mine->count ? load_in_passing(x + from * BYTES) : pack_of(0);
+  }
 }
 
 FUNCTION pack normalized(pack elements, const line* lines, const bool silu) {
@@ -45,28 +90,26 @@ FUNCTION void run(const normalize_arguments* a, __local u32* spare, __local void
   const share mine = share_of(s, grid_blocks() - 1 - block_index());
   if (mine.count == 0) return;
 
+  // The first batch is under way while the lines are found.
+  pack loaded[ACCESSES];
+  load_batch(x, &mine, 0, loaded);
   line lines[SPAN];
-  UNROLL for (int j = 0; j < SPAN; ++j) {
-    const i64* stride = s->shape.axis[1].stride;
-    if (j > 0 && !s->across) {
-      lines[j] = lines[0];
-    } else {
-      lines[j] = line_of(a, groups + mine.first.of[2] + j * stride[2], scale, bias,
-                         mine.first.of[3] + j * stride[3]);
-    }
+  if (s->across) {
+    find_lines(a, &mine, groups, scale, bias, lines, SPAN);
+  } else {
+    find_lines(a, &mine, groups, scale, bias, lines, 1);
+    UNROLL for (int j = 1; j < SPAN; ++j) lines[j] = lines[0];
   }
 
-  i64 from = mine.first.of[0], to = mine.first.of[1];
-  ROLLED for (u32 done = 0; done < mine.count; done += ACCESSES) {
-    pack loaded[ACCESSES] = {{0}};
-    UNROLL for (int i = 0; i < ACCESSES; ++i, from += mine.step.of[0]) {
-      if (i < mine.count - done) loaded[i] = load_span(x + from * BYTES, 1, BYTES, SPAN);
-    }
+  i64 to = mine.first.of[1];
+  ROLLED for (u32 done = 0;;) {
     UNROLL for (int i = 0; i < ACCESSES; ++i, to += mine.step.of[1]) {
-      if (i >= mine.count - done) continue;
-      store_span(out + to * BYTES,
-                 a->silu ? normalized(loaded[i], lines, true) : normalized(loaded[i], lines, false), BYTES,
-                 SPAN);
+      if (done + i >= mine.count) continue;
+      store_in_passing(out + to * BYTES,
+                       a->silu ? normalized(loaded[i], lines, true) : normalized(loaded[i], lines, false));
     }
+    done += ACCESSES;
+    if (done >= mine.count) return;
+    load_batch(x, &mine, done, loaded);
   }
 }

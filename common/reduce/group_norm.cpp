@@ -92,8 +92,10 @@ void plan_normalize(plan& out, const group_norm_call& call, const any_view& x, r
   const dims of_channels = call.strides(0, 1);
   const layout shape = with_best_lane(
       collapse(x.shape(), {&x.strides(), &call.out.strides(), &of_samples, &of_channels}), 2, bytes);
-  const bool wide = allows_wide(shape, 0, bytes) && allows_wide(shape, 1, bytes) &&
-                    out.bytes_to_alignment(region_of(call.out), 16) == 0;
+  const auto is_wide = [&](int operand, const any_view& view) {
+    return allows_wide(shape, operand, bytes) && out.bytes_to_alignment(region_of(view), 16) == 0;
+  };
+  const bool wide = is_wide(0, x) && is_wide(1, call.out);
   const shared_lanes shared = share_lanes(out.device, shape, bytes, wide, 0);
   const bool affine = call.scale != nullptr;
   const auto group_channels = static_cast<u64>(call.group_channels());

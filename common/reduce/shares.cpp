@@ -16,13 +16,13 @@ struct block_tuning {
 };
 
 struct share_tuning {
-  block_tuning stream;  // where threads exchange nothing
+  block_tuning stream;  // where threads exchange nothing; narrow accesses take twice the steps
   block_tuning fold;
   block_tuning whole_lanes;  // spares a fold its next pass, if there is about one block for each compute unit
   u32 threads_per_unit;      // a thread's run grows once there is work for this many on each compute unit
 };
 
-constexpr tuning_table<share_tuning> tunings{.hopper = {{256, 256, 1}, {256, 256, 8}, {1024, 128, 16}, 1024},
+constexpr tuning_table<share_tuning> tunings{.hopper = {{256, 256, 2}, {256, 256, 8}, {1024, 128, 16}, 1024},
                                              .nvidia = {{256, 256, 2}, {256, 256, 8}, {1024, 128, 16}, 1024},
                                              .gpu = {{256, 128, 4}, {256, 128, 8}, {256, 128, 16}, 2048},
                                              .cpu = {{32, 64, 8}, {32, 64, 8}, {32, 64, 16}, 128},
@@ -54,7 +54,7 @@ shared_lanes deal(const device_profile& device, const lane_work& work, const blo
   const u64 stretch = std::clamp<u64>(block.stretch_bytes / work.access_bytes, 1, WARP);
   const u64 least_slots = work.across ? std::min(stretch, std::bit_ceil(work.slots)) : 1;
   const u64 least_phases =
-      work.across ? 1 : std::min(stretch, std::bit_ceil(divide_up(work.length, work.batch)));
+      work.across ? 1 : std::min(stretch, std::bit_floor(std::max<u64>(work.length / work.batch, 1)));
   const u64 phases =
       std::clamp(std::bit_ceil(divide_up(work.length, run)), least_phases, threads / least_slots);
   const u64 slots =
@@ -123,8 +123,9 @@ shared_lanes share_lanes(const device_profile& device, const layout& shape, i64 
   const block_tuning& block = summary_bytes != 0 ? tuning.fold : tuning.stream;
   const u64 accesses = work.length * work.slots;
   const u64 fair_steps = accesses / (work.batch * device.compute_units * tuning.threads_per_unit);
+  const u64 most_steps = summary_bytes == 0 && !wide ? 2 * block.steps : block.steps;
   const shared_lanes usual =
-      deal(device, work, block, work.batch * std::clamp<u64>(fair_steps, 1, block.steps));
+      deal(device, work, block, work.batch * std::clamp<u64>(fair_steps, 1, most_steps));
   if (summary_bytes == 0 || usual.parts == 1) return usual;
 
   // With one step to a thread, the parts count the steps that a single block would need.
@@ -134,7 +135,7 @@ shared_lanes share_lanes(const device_profile& device, const layout& shape, i64 
   const u64 blocks = whole.grid.blocks;
   const bool is_brief =
       accesses * work.access_bytes <= brief_block_bytes * std::min<u64>(blocks, device.compute_units);
-  const bool fills_device = blocks <= device.compute_units && 5 * blocks >= 2 * device.compute_units;
+  const bool fills_device = blocks <= device.compute_units && 4 * blocks >= 3 * u64{device.compute_units};
   return is_brief || fills_device ? whole : usual;
 }
 
