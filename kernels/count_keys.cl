@@ -18,8 +18,9 @@ FUNCTION void count_key(const tally* into, u32 key) {
     ++into->table[key];
   } else if (KEY_BYTES == 1) {
     atomic_inc(into->bins + key * into->copies);
-  } else if (key - into->first_bin < into->bin_count) {
-    atomic_inc(into->bins + (key - into->first_bin));
+  } else {
+    // A key of another slice goes to one of WARP bins after the last, which costs less than a branch.
+    atomic_inc(into->bins + min(key - into->first_bin, into->bin_count + thread_index() % WARP));
   }
 }
 
@@ -54,7 +55,7 @@ FUNCTION void run(const count_keys_arguments* a, __local u32* spare, __local u32
   const u32 chunk = block_index() / a->slices / a->lanes;
   const u64 first = (u64)chunk * a->chunk_length;
   const u32 copies = 1u << a->copies_log2;
-  const tally into = {shared + thread_index() % copies,
+  const tally into = {shared + (KEY_BYTES == 1 ? thread_index() % copies : 0),
                       tables + ((u64)lane * a->tables + chunk / a->chunks_per_table) * BINS, first_bin,
                       min(a->slice_bins, BINS - first_bin), copies};
 

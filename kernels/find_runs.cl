@@ -3,11 +3,12 @@
 #include "block.cl"
 #include "counting.cl"
 
-FUNCTION u64 run_length(const find_runs_arguments* a, __global const u32* tables, u32 order_word) {
-  __global const u32* bin = tables + key_of(&a->order, order_word);
-  u64 length = *bin;
-  ROLLED for (u32 table = 1; table < a->tables; ++table) length += bin[(u64)table * BINS];
-  return length;
+// The lengths of the runs of the order words from `first` on.
+FUNCTION void load_runs(u64* lengths, const find_runs_arguments* a, __global const u32* tables, u32 first) {
+  UNROLL for (int j = 0; j < RUNS_PER_THREAD; ++j) lengths[j] = 0;
+  ROLLED for (u32 table = 0; table < a->tables; ++table, tables += BINS) {
+    UNROLL for (int j = 0; j < RUNS_PER_THREAD; ++j) lengths[j] += tables[key_of(&a->order, first + j)];
+  }
 }
 
 // The low 20 bits of a block's values cannot overflow 32, and the others cannot for any lane that fits
@@ -28,8 +29,9 @@ FUNCTION void run(const find_runs_arguments* a, __local u32* spare, __local u64*
 
   // No block waits for another: each adds up the runs before its part by itself.
   u64 before = 0;
-  for (u32 at = thread_index() * RUNS_PER_THREAD; at < first; at += block_threads() * RUNS_PER_THREAD) {
-    UNROLL for (int j = 0; j < RUNS_PER_THREAD; ++j) before += run_length(a, tables, at + j);
+  for (u32 table = 0; table < a->tables; ++table) {
+    for (u32 at = thread_index(); at < first; at += block_threads())
+      before += tables[(u64)table * BINS + key_of(&a->order, at)];
   }
   before += wide_exclusive_sum(before, spare);
 
@@ -40,13 +42,12 @@ FUNCTION void run(const find_runs_arguments* a, __local u32* spare, __local u64*
     if (start >= end) break;
     before = *carried;
 
+    // Only the last step can have threads beyond the end, and their sums reach no other.
     const u32 at = start + thread_index() * RUNS_PER_THREAD;
     u64 lengths[RUNS_PER_THREAD];
+    load_runs(lengths, a, tables, min(at, end - RUNS_PER_THREAD));
     u64 total = 0;
-    UNROLL for (int j = 0; j < RUNS_PER_THREAD; ++j) {
-      lengths[j] = at < end ? run_length(a, tables, at + j) : 0;
-      total += lengths[j];
-    }
+    UNROLL for (int j = 0; j < RUNS_PER_THREAD; ++j) total += lengths[j];
     before += wide_exclusive_sum(total, spare);
     UNROLL for (int j = 0; j < RUNS_PER_THREAD; ++j) {
       before += lengths[j];

@@ -2,10 +2,7 @@
 // of two runs. Runs that overlapping segments have left unsorted lead to no access outside them.
 // Parameters: KEY_BYTES, ITEMS.
 
-enum { STABLE = 1 };
-
 #include "segments.cl"
-#include "tile_merge.cl"
 
 // The tiles for which a block searches at once, two threads for each, so that it waits for memory just once.
 enum { BATCH = WARP / 2 };
@@ -72,71 +69,97 @@ FUNCTION stretches stretches_of(const segment_operands* operands, sides both, me
   return in;
 }
 
-FUNCTION i64 place_of(stretches in, u32 position) {
-  return (i64)(position < in.split ? position : position + in.gap);
+// The block's shared memory after the cuts: ITEMS slots for each thread.
+typedef struct {
+  __local u8* values;
+  __local key_bits* keys;
+  __local u16* origins;  // by rank: the slot that the element comes from
+} stage;
+
+// Runs `statement` for each `slot` below `count` that this thread moves, with `at` pointing at that `element`
+// of a strided array.
+#define FOR_EACH_SLOT(count, array, stride, statement)                                                  \
+  {                                                                                                     \
+    u32 slot = afresh(thread_index());                                                                  \
+    __global element* at = (__global element*)(array) + slot * (stride);                                \
+    UNROLL for (int j = 0; j < ITEMS; ++j, slot += block_threads(), at += block_threads() * (stride)) { \
+      if (slot < (count)) statement;                                                                    \
+    }                                                                                                   \
+  }
+
+#define FETCH_STRETCHES(in, staged, array, stride) \
+  FOR_EACH_SLOT(                                   \
+      in.count, array, stride,                     \
+      FETCH((__local element*)(staged) + slot, slot < in.split ? at : at + (i64)in.gap * (stride)))
+
+FUNCTION void load_stretches(stage s, stretches in) {
+  if (in.from.payload) {
+    WITH_WIDTH(in.from.payload_bytes, FETCH_STRETCHES(in, s.values, in.from.payload, in.from.payload_stride));
+  }
+  typedef key_bits element;
+  FETCH_STRETCHES(in, s.keys, in.from.keys, in.from.key_stride);
+  wait_for_fetches();
 }
 
-// Fills the tile: the second stretch is padded.
-FUNCTION void load_items(const key_order* order, stretches in, __local item* tile) {
-  const u32 thread = afresh(thread_index());
-  word words[ITEMS];
+// Finds the origins of this thread's ITEMS ranks. ITEMS is odd, which spreads the threads over the banks.
+FUNCTION void find_origins(key_order known, const u32 kind, stage s, u32 count, u32 split) {
+  known.kind = kind;
+  const key_order* order = &known;
+  const u32 rank = thread_index() * ITEMS;
+  if (rank >= count) return;
+  u32 a = rank - min(rank, count - split);
+  for (u32 high = min(rank, split); a < high;) {
+    const u32 probe = (a + high) / 2;
+    if (word_of(order, s.keys[split + rank - 1 - probe]) < word_of(order, s.keys[probe])) {
+      high = probe;
+    } else {
+      a = probe + 1;
+    }
+  }
+  u32 b = split + rank - a;
+  word first = word_of(order, s.keys[a]);
+  word second = word_of(order, s.keys[min(b, count - 1)]);
   UNROLL for (int j = 0; j < ITEMS; ++j) {
-    words[j] =
-        in.from.keys[place_of(in, min(j * block_threads() + thread, in.count - 1)) * in.from.key_stride];
-  }
-  words_of(order, words, words, ITEMS);
-  UNROLL for (int j = 0; j < ITEMS; ++j) {
-    const u32 position = j * block_threads() + thread;
-    tile[position] = choose(position < in.count, make_item(words[j], position), last_item());
+    const bool take_second = (b < count) & ((a >= split) | (second < first));
+    const u32 origin = take_second ? b++ : a++;
+    s.origins[rank + j] = (u16)origin;
+    const word next = word_of(order, s.keys[min(origin + 1, count - 1)]);
+    first = take_second ? first : next;
+    second = take_second ? next : second;
   }
 }
 
-FUNCTION void merge_items(__local item* tile, u32 count, u32 split) {
-  const u32 first = afresh(thread_index()) * ITEMS;
-  item merged[ITEMS];
-  if (first < count) merge_window(merged, tile, 0, split, block_threads() * ITEMS, first);
-  block_barrier();
-  if (first < count) {
-    UNROLL for (int j = 0; j < ITEMS; ++j) tile[first + j] = merged[j];
+// One branch on the kind of order serves all comparisons.
+FUNCTION void merge_stretches(const key_order* order, stage s, u32 count, u32 split) {
+  if (KEY_BYTES == 1 || order->kind == ORDER_INTEGERS) {
+    find_origins(*order, ORDER_INTEGERS, s, count, split);
+  } else if (order->kind == ORDER_FLOAT_BITS) {
+    find_origins(*order, ORDER_FLOAT_BITS, s, count, split);
+  } else {
+    find_origins(*order, ORDER_FLOAT_VALUES, s, count, split);
   }
-  block_barrier();
 }
 
-// Copies `element`s in the order of the tile's items. They lie in two climbing streams, so the reads coalesce
-// well.
-enum { IN_FLIGHT = 6 };
-#define GATHER(destination, to_stride, source, from_stride)                                         \
-  ROLLED for (u32 first = thread_index(); first < in.count; first += IN_FLIGHT * block_threads()) { \
-    element moved[IN_FLIGHT];                                                                       \
-    UNROLL for (int j = 0; j < IN_FLIGHT; ++j) {                                                    \
-      const u32 position = item_position(tile[min(first + j * block_threads(), in.count - 1)]);     \
-      moved[j] = ((__global const element*)source)[place_of(in, position) * from_stride];           \
-    }                                                                                               \
-    UNROLL for (int j = 0; j < IN_FLIGHT; ++j) {                                                    \
-      const u32 rank = first + j * block_threads();                                                 \
-      if (rank < in.count) ((__global element*)destination)[rank * to_stride] = moved[j];           \
-    }                                                                                               \
-  }
-
-FUNCTION void store_merged(stretches in, __local const item* tile, span to) {
-  {
-    typedef key_bits element;
-    GATHER(to.keys, to.key_stride, in.from.keys, in.from.key_stride);
-  }
+FUNCTION void store_merged(stage s, u32 count, span to) {
   if (to.payload) {
-    WITH_WIDTH(to.payload_bytes,
-               GATHER(to.payload, to.payload_stride, in.from.payload, in.from.payload_stride));
+    WITH_WIDTH(to.payload_bytes, FOR_EACH_SLOT(count, to.payload, to.payload_stride,
+                                               *at = ((__local element*)s.values)[s.origins[slot]]));
   }
+  typedef key_bits element;
+  FOR_EACH_SLOT(count, to.keys, to.key_stride, *at = s.keys[s.origins[slot]]);
 }
 
-// Shared memory: two cuts for each tile of a batch, and then a tile.
+// Shared memory: two cuts for each tile of a batch, and then the stage.
 FUNCTION void run(const segment_merge_arguments* a, __local u32* spare, __local u64* cuts,
                   __global key_bits* keys_out, __global u8* values_out, __global key_bits* other_keys,
                   __global u8* other_values, __global const u32* counters,
                   __global const listed_tile* entries) {
   const segment_operands* operands = &a->operands;
   const sides both = {keys_out, values_out, other_keys, other_values};
-  __local item* tile = (__local item*)(cuts + 2 * BATCH);
+  stage s;
+  s.values = (__local u8*)(cuts + 2 * BATCH);
+  s.keys = (__local key_bits*)(s.values + block_threads() * ITEMS * operands->value_bytes);
+  s.origins = (__local u16*)(s.keys + block_threads() * ITEMS);
   const u32 listed = a->pass < counters[MOST_PASSES] ? min(counters[a->list_index], a->list.room) : 0;
   for (u32 turn = 0;; ++turn) {
     const u32 i = block_index() + turn * grid_blocks();
@@ -147,28 +170,20 @@ FUNCTION void run(const segment_merge_arguments* a, __local u32* spare, __local 
     const u32 searched = i + thread_index() / 2 * grid_blocks();
     if (turn % BATCH == 0 && thread_index() < 2 * BATCH && searched < listed) {
       const merged_tile of = find_tile(a, entries, searched);
-      if (of.count != 0) {
-        cuts[thread_index()] = find_cut(&operands->order, side_of(operands, both, of.passes_left, of.start),
-                                        of, of.skipped + thread_index() % 2 * of.count);
-      }
+      cuts[thread_index()] =
+          of.count == 0 ? 0
+                        : find_cut(&operands->order, side_of(operands, both, of.passes_left, of.start), of,
+                                   of.skipped + thread_index() % 2 * of.count);
     }
     block_barrier();
 
-    // Load, merge and store. The tile is looked up twice to spare the merge's registers.
-    __local const u64* own_cuts = cuts + turn % BATCH * 2;
-    merged_tile of = find_tile(a, entries, i);
-    u32 split = 0;
-    if (of.count != 0) {
-      const stretches in = stretches_of(operands, both, of, own_cuts);
-      load_items(&operands->order, in, tile);
-      split = in.split;
-    }
+    // Load, merge and store.
+    const merged_tile of = find_tile(a, entries, i);
+    const stretches in = stretches_of(operands, both, of, cuts + turn % BATCH * 2);
+    load_stretches(s, in);
     block_barrier();
-    merge_items(tile, of.count, split);
-    of = find_tile(a, entries, afresh(i));
-    if (of.count != 0) {
-      store_merged(stretches_of(operands, both, of, own_cuts), tile,
-                   side_of(operands, both, of.passes_left - 1, of.start + of.skipped));
-    }
+    merge_stretches(&operands->order, s, in.count, in.split);
+    block_barrier();
+    store_merged(s, in.count, side_of(operands, both, of.passes_left - 1, of.start + of.skipped));
   }
 }

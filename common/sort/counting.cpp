@@ -6,7 +6,7 @@ namespace lanesort::detail {
 namespace {
 
 struct counting_tuning {
-  std::array<u32, 2> least_length;  // of a lane of 8-bit keys, and of 16-bit keys
+  std::array<u32, 2> least_length;  // of a lane of 8-bit and of 16-bit keys, to outweigh its bins
   u32 most_slices;                  // Each reads the keys again, and with more a radix sort is faster.
   u32 most_slice_bins;
   u32 threads;      // of a block that counts or scans; with 1, it counts in global memory without atomics
@@ -16,9 +16,9 @@ struct counting_tuning {
 };
 
 constexpr tuning_table<counting_tuning> counting_tunings{
-    .hopper = {{4096, 32768}, 8, 65536, 1024, 16384, 1U << 31, 65536},
-    .nvidia = {{4096, 32768}, 8, 65536, 1024, 16384, 1U << 31, 65536},
-    .gpu = {{4096, 65536}, 8, 65536, 256, 32768, 1U << 31, 65536},
+    .hopper = {{4096, 262144}, 8, 65536, 1024, 16384, 1U << 31, 65536},
+    .nvidia = {{4096, 262144}, 8, 65536, 1024, 16384, 1U << 31, 65536},
+    .gpu = {{4096, 262144}, 8, 65536, 256, 32768, 1U << 31, 65536},
     .cpu = {{2048, 262144}, 1, 65536, 1, 262144, 1U << 31, 262144},
     .miniature = {{1500, 4500}, 20, 25000, 32, 256, 1024, 512},
 };
@@ -29,7 +29,7 @@ u32 bins_of(const sort_task& task) { return 1U << 8 * task.key_bytes; }
 count_keys_arguments shape_of_count(const device_profile& device, const sort_task& task) {
   const counting_tuning& tuning = counting_tunings[device.row];
   const bool serial = tuning.threads == 1;
-  const u32 room = std::min(tuning.most_slice_bins, device.shared_bytes / 4);
+  const u32 room = std::min(tuning.most_slice_bins, device.shared_bytes / 4 - WARP);
   count_keys_arguments count{};
   count.lanes = static_cast<u32>(task.lanes);
   count.slices = serial ? 1 : divide_up(bins_of(task), room);
@@ -58,7 +58,7 @@ void add_count(plan& out, const sort_task& task, const count_keys_arguments& cou
   const bool serial = threads == 1;
   const u64 blocks = task.lanes * count.slices * divide_up<u64>(task.length, count.chunk_length);
   out.add(count_keys_kernel, {task.key_parameter(), serial},
-          {blocks, threads, serial ? 0 : 4 * count.slice_bins << count.copies_log2}, count,
+          {blocks, threads, serial ? 0 : 4 * ((count.slice_bins << count.copies_log2) + WARP)}, count,
           {tables, task.memory[KEYS]});
 }
 
@@ -90,12 +90,9 @@ bool suits_counting_sort(const device_profile& device, const sort_task& task) {
   const counting_tuning& tuning = counting_tunings[device.row];
   if (task.stable || task.key_bytes > 2 || task.length < tuning.least_length[task.key_bytes - 1])
     return false;
-  // Bins that outweigh the keys cost more than they save, unless they are too few to matter.
-  constexpr u64 few_bytes = 8 << 20;
   const count_keys_arguments count = shape_of_count(device, task);
   const u64 bin_bytes = task.lanes * bins_of(task) * (4 * u64{count.tables} + 8);
-  return count.slices <= tuning.most_slices && bin_bytes <= static_cast<u64>(device.max_allocation) &&
-         bin_bytes <= std::max(task.lanes * task.length * task.key_bytes, few_bytes);
+  return count.slices <= tuning.most_slices && bin_bytes <= static_cast<u64>(device.max_allocation);
 }
 
 void plan_counting_sort(plan& out, const sort_task& task) {

@@ -23,7 +23,7 @@ constexpr tuning_table<segmented_tuning> segmented_tunings{
     .miniature = {3, 32, 64, 32},
 };
 
-// Before the tile, in the shared memory of kernels/segment_merge.cl.
+// Before the stage, in the shared memory of kernels/segment_merge.cl.
 constexpr u32 cut_bytes = WARP * sizeof(u64);
 
 class segmented_planner {
@@ -51,7 +51,7 @@ class segmented_planner {
 
  private:
   u32 merge_shared_bytes(u32 threads) const {
-    return cut_bytes + tile_shared_bytes(threads, item_bytes(task_.key_bytes, true));
+    return cut_bytes + threads * tile_items * (task_.operands.value_bytes + task_.key_bytes + 2);
   }
 
   // Each list's blocks are twice as large as those of the one before. Returns the entries of all lists.
