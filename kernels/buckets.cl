@@ -50,6 +50,10 @@ FUNCTION void classify(const partition_arguments* a, classifier c, __local const
                        const word* words, u32* bucket) {
   if (c.method == BY_RANGE) {
     UNROLL for (int j = 0; j < ITEMS; ++j) bucket[j] = bucket_in_range(c, words[j]);
+  } else if (c.method == BY_ONE_KEY) {
+    const u32 last = (1u << a->bucket_bits) - 1;
+    UNROLL for (int j = 0; j < ITEMS; ++j) bucket[j] =
+        words[j] > c.low ? last : (words[j] == c.low) & (c.low != 0);
   } else if (c.method == BY_DIGIT) {
     UNROLL for (int j = 0; j < ITEMS; ++j) bucket[j] =
         (u32)(words[j] >> a->digit_shift) & ((1u << a->bucket_bits) - 1);

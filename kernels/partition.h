@@ -11,8 +11,10 @@ BEGIN_SHARED_TYPES
 
 typedef struct {
   sort_operands operands;
-  u32 lane_chunks;   // at least those of any split of a lane into its segments
-  u32 tile;          // in keys
+  u32 lane_chunks;  // at least those of any split of a lane into its segments
+  u32 tile;         // in keys
+  u32 lookahead;    // see prefetch_keys_ahead
+  u32 unused;
   u16 chunk_bits;    // a chunk has 2^chunk_bits tiles
   u16 segment_bits;  // a lane has 2^segment_bits segments
   u16 bucket_bits;   // a segment gets 2^bucket_bits buckets, at most 256, and a block has at least as many
@@ -35,12 +37,12 @@ typedef struct {
   u32 segment;
 } chunk;
 
-enum { BY_DIGIT, BY_RANGE, BY_SPLITTERS };
+enum { BY_DIGIT, BY_RANGE, BY_SPLITTERS, BY_ONE_KEY };
 
 // How `sample` chose to split a segment. A `bucket_rule` for each bucket follows it.
 typedef struct {
-  u64 low;  // BY_RANGE: the buckets divide [low, high] evenly, and the outer two also take what lies beyond
-  u64 high;
+  u64 low;   // BY_RANGE: the buckets divide [low, high] evenly, and the outer two also take what lies beyond
+  u64 high;  // BY_ONE_KEY: every splitter is `low`, so that comparing with it stands for the search
   u32 method;
   u32 shift;  // of its linear_map
   u32 multiplier;

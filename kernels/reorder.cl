@@ -40,17 +40,15 @@ FUNCTION u64 total_of(const partition_arguments* a, __global u64* totals, u32 se
 }
 
 // Where this thread's bucket starts in the lane. The segment's first block also writes where the buckets end.
-FUNCTION u64 find_bucket_start(const partition_arguments* a, chunk mine, __global u8* rules,
+FUNCTION u64 find_bucket_start(const partition_arguments* a, chunk mine, u64 total, __global u8* rules,
                                __global u64* totals, __global u64* bucket_ends, __local u32* spare) {
   const u32 bucket = thread_index();
-  const bool has_bucket = bucket >> a->bucket_bits == 0;
-  const u64 total = has_bucket ? total_of(a, totals, mine.segment, bucket) : 0;
   // A long lane is summed in two halves. PoCL cannot compile the branch around that barrier.
   const bool long_lane = !NATIVE_WARPS || a->operands.shape.axis[0].extent >> 32 != 0;
   u64 start = mine.segment_start + block_exclusive_sum((u32)total & (long_lane ? 0xFFFFFF : ~0u), spare);
   if (long_lane) start += (u64)block_exclusive_sum((u32)(total >> 24), spare) << 24;
 
-  if (has_bucket && bucket_ends && mine.start == mine.segment_start) {
+  if (bucket >> a->bucket_bits == 0 && bucket_ends && mine.start == mine.segment_start) {
     const bucket_rule rule = bucket_rules(rule_of(a, rules, mine.segment))[bucket];
     const u64 owned = total_of(a, totals, mine.segment, rule.owner);
     const u32 sharers_after = rule.owner + rule.sharers - 1 - bucket;
@@ -132,17 +130,24 @@ FUNCTION void run(const reorder_arguments* a, __local u32* spare, __local u8* sh
       span_after(lane_span(&a->operands, KEYS, lane_of(a, mine.segment), keys, values), mine.start);
   word moved[ITEMS];
   load_stripe(moved, from.keys, from.key_stride, mine.count);
-  if (VALUE_BYTES != 0) prefetch_payload(from, mine.count);
+  const bool scanned = has_bucket && !a->claims;
+  const u64 total = has_bucket ? total_of(a, totals, mine.segment, thread_index()) : 0;
+  const u64 before_chunk = scanned ? counts[entry_of(a, block_index() >> a->chunk_bits, thread_index())] : 0;
+  const u32 before_tile =
+      scanned && skipped != 0 ? tile_offsets[entry_of(a, block_index(), thread_index())] : 0;
   const classifier rule = load_classifier(a, rules, mine.segment, s.tree);
-  u64 offset = 0;
-  if (has_bucket && !a->claims) {
-    offset = counts[entry_of(a, block_index() >> a->chunk_bits, thread_index())];
-    if (skipped != 0) offset += tile_offsets[entry_of(a, block_index(), thread_index())];
+  if (VALUE_BYTES != 0) prefetch_payload(from, mine.count);
+  prefetch_keys_ahead(&a->operands.shape, a->lookahead, lane_of(a, mine.segment), mine.start, from,
+                      mine.count);
+  __local u32* counters = s.counters + (STABLE ? warp_index() * buckets : 0);
+  if (STABLE) {
+    for (u32 b = index_in_warp(); b < buckets; b += WARP) counters[b] = 0;
+  } else {
+    if (has_bucket) counters[thread_index()] = 0;
+    if (thread_index() == 0) counters[buckets] = 0;
   }
-  const u32 all_counters = STABLE ? block_threads() / WARP * buckets : buckets + 1;
-  for (u32 i = thread_index(); i < all_counters; i += block_threads()) s.counters[i] = 0;
-  offset += find_bucket_start(a, mine, rules, totals, bucket_ends, spare);
-  if (has_bucket) s.displacement[thread_index()] = (i64)offset;
+  const u64 start = find_bucket_start(a, mine, total, rules, totals, bucket_ends, spare);
+  if (has_bucket) s.displacement[thread_index()] = (i64)(start + before_chunk + before_tile);
 
   // Classify. Padding ranks last: by its place in the last bucket, or in one more bucket.
   word words[ITEMS];
@@ -160,7 +165,6 @@ FUNCTION void run(const reorder_arguments* a, __local u32* spare, __local u8* sh
 
   // Rank within the buckets. A claim made now lies beside those of tiles that are written at about the same
   // time, so the cache lines that they share are whole before they reach memory.
-  __local u32* counters = s.counters + (STABLE ? warp_index() * buckets : 0);
   if (STABLE) {
     rank_in_order(place, counters, spare);
   } else {

@@ -97,11 +97,13 @@ FUNCTION void run(const sample_arguments* a, __local u32* spare, __local item* s
 
   __global segment_rule* rule = rule_of(a, rules, segment);
   if (bucket == 0) {
-    rule->low = low;
+    const word first_splitter = item_word(samples[a->oversampling - 1]);
+    const bool one_key = uneven && first_splitter == item_word(samples[count - a->oversampling - 1]);
+    rule->low = one_key ? first_splitter : low;
     rule->high = high;
     rule->shift = map.shift;
     rule->multiplier = map.multiplier;
-    rule->method = uneven ? BY_SPLITTERS : BY_RANGE;
+    rule->method = one_key ? BY_ONE_KEY : uneven ? BY_SPLITTERS : BY_RANGE;
   }
   if (!has_bucket) return;
   totals[entry_of(a, segment, bucket)] = 0;

@@ -9,8 +9,9 @@
 #include "tile_merge.cl"
 #include "word_range.cl"
 
-// Each round of sort_windows and merge_seams moves an item by up to a window.
-enum { SEAM_ROUNDS = 3, CROWDED_BIN = 2 * ITEMS };
+// Each round of sort_windows and merge_seams moves an item by up to a window. Evenly spread words stay below
+// CROWDED_BIN, and the rounds can order a bin of up to HOPELESS_BIN.
+enum { SEAM_ROUNDS = 3, CROWDED_BIN = ITEMS - 3, HOPELESS_BIN = 2 * ITEMS };
 
 FUNCTION void clear_bins(__local u32* bins, u32 windows) {
   if (thread_index() < windows) {
@@ -18,8 +19,9 @@ FUNCTION void clear_bins(__local u32* bins, u32 windows) {
   }
 }
 
-// Counts the keys into cleared bins, and leaves where each bin starts. Returns whether a bin is crowded.
-FUNCTION bool find_bin_starts(__local u32* bins, const u32* bin, u32 windows, __local u32* spare) {
+// Counts the keys into cleared bins, and leaves where each bin starts. Returns whether a bin holds more than
+// `limit`.
+FUNCTION bool find_bin_starts(__local u32* bins, const u32* bin, u32 windows, u32 limit, __local u32* spare) {
   const bool active = thread_index() < windows;
   if (active) {
     UNROLL for (int j = 0; j < ITEMS; ++j) atomic_inc(&bins[bin[j]]);
@@ -44,24 +46,31 @@ FUNCTION bool find_bin_starts(__local u32* bins, const u32* bin, u32 windows, __
     }
   }
   if (thread_index() + 1 == windows) mine[ITEMS] = start;
-  return block_any(most > CROWDED_BIN, spare);
+  return block_any(most > limit, spare);
 }
 
 // Turns each word's bin into a slot within that bin. Returns false, with no slots, if that would not bring
 // the words near their places. Without STABLE a crowded bin may well hold equal items, which are in order
 // however they lie.
-FUNCTION bool find_slots(u32* slot, const word* words, linear_map map, u32 windows, __local u32* bins,
-                         __local u32* spare) {
+FUNCTION bool find_slots(u32* slot, const word* words, linear_map map, bool bin_for_each_word, u32 windows,
+                         __local u32* bins, __local u32* spare) {
+  // Crowded bins are spread over the ranks that their counts give them: first by where in its bin each word
+  // lies, and then, taking a bin that is still crowded for one of equal words, by position. The seams find
+  // out a wrong guess.
+  enum { BY_WORD, BY_POSITION, NO_MORE };
+  const int last_way = STABLE ? NO_MORE : BY_POSITION;
   const bool active = thread_index() < windows;
   bool crowded;
-  ROLLED for (int attempt = 0;; ++attempt) {
-    crowded = find_bin_starts(bins, slot, windows, spare);
-    if (!crowded | (attempt == 1)) break;
-    // The words are not spread evenly over their range. The count tells how they are, and so a rank for each.
+  ROLLED for (int way = bin_for_each_word ? BY_POSITION : BY_WORD;; ++way) {
+    crowded = find_bin_starts(bins, slot, windows, way == last_way ? HOPELESS_BIN : CROWDED_BIN, spare);
+    if (!crowded | (way == last_way)) break;
     if (active) {
+      const u32 step = ~0u / (windows * ITEMS);
+      const stripe mine = stripe_of(0);
       UNROLL for (int j = 0; j < ITEMS; ++j) {
         const u32 start = bins[slot[j]];
-        slot[j] = start + mul_hi(fraction_of(map, words[j]), bins[slot[j] + 1] - start);
+        const u32 fraction = way == BY_WORD ? fraction_of(map, words[j]) : index_of(mine, j) * step;
+        slot[j] = start + mul_hi(fraction, bins[slot[j] + 1] - start);
       }
     }
     block_barrier();
@@ -93,8 +102,9 @@ FUNCTION bool scatter_to_bins(word* words, word_range range, u32 count, u32 wind
       slot[j] = holds(mine, j) ? slot[j] : index_of(mine, j);
     }
   }
-  const bool binned =
-      find_slots(slot, words, map, all_equal ? 0 : windows, (__local u32*)shared, spare) && !all_equal;
+  const bool binned = find_slots(slot, words, map, range.high - range.low < count / 2,
+                                 all_equal ? 0 : windows, (__local u32*)shared, spare) &&
+                      !all_equal;
   if (!binned) {
     UNROLL for (int j = 0; j < ITEMS; ++j) slot[j] = index_of(mine, j);
   }
@@ -123,11 +133,12 @@ FUNCTION void sort_tile(word* words, u32 count, __local void* shared, __local u3
 
   // A step with no windows does nothing. That stands in for branches around barriers, which PoCL cannot
   // compile in numbers.
-  int rounds_left = scatter_to_bins(words, range, count, windows, shared, spare) ? SEAM_ROUNDS : 0;
+  int rounds_left = scatter_to_bins(words, range, count, windows, shared, spare) ? SEAM_ROUNDS : 1;
   u32 unsorted_windows = range.low == range.high ? 0 : windows;
   do {
     sort_windows(tile, unsorted_windows);
-    if (merge_seams(tile, rounds_left > 0 ? windows : 0, spare) && rounds_left > 0) unsorted_windows = 0;
+    if (merge_seams(tile, rounds_left > 0 ? unsorted_windows : 0, spare) && rounds_left > 0)
+      unsorted_windows = 0;
   } while ((unsorted_windows != 0) & (rounds_left-- > 0));
   merge_all_windows(tile, unsorted_windows);
 }

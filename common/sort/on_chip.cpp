@@ -33,12 +33,9 @@ team_shape smallest_team(const device_profile& device, const sort_task& task) {
 
 u32 choose_walk(const sort_task& task) {
   const layout& shape = task.operands.shape;
-  bool packed = shape.rank <= 2;
-  for (std::size_t k = 0; k < MAX_OPERANDS; ++k) {
-    if (!task.memory[k]) continue;
-    packed &= shape.axis[0].stride[k] == 1 &&
-              (shape.rank == 1 || shape.axis[1].stride[k] == static_cast<i64>(task.length));
-  }
+  bool packed = true;
+  for (std::size_t k = 0; k < MAX_OPERANDS; ++k)
+    packed &= !task.memory[k] || is_packed(shape, static_cast<int>(k));
   if (packed) return WALK_PACKED;
   const int written = task.memory[PAYLOAD_OUT] ? PAYLOAD_OUT : KEYS_OUT;
   const bool across =
@@ -56,6 +53,17 @@ parameter_values on_chip_parameters(const sort_task& task, u32 items) {
 }
 
 }  // namespace
+
+bool is_packed(const layout& shape, int operand) {
+  return shape.rank <= 2 && shape.axis[0].stride[operand] == 1 &&
+         (shape.rank == 1 || shape.axis[1].stride[operand] == static_cast<i64>(shape.axis[0].extent));
+}
+
+u32 lookahead_of(const device_profile& device, const sort_task& task, const layout& shape) {
+  return is_packed(shape, KEYS)
+             ? sort_tunings[device.row].lookahead_bytes / (task.key_bytes + task.operands.payload_bytes)
+             : 0;
+}
 
 void plan_network_sort(plan& out, const sort_task& task) {
   const team_shape team = smallest_team(out.device, task);
@@ -86,7 +94,8 @@ grid_shape block_sort_grid(const sort_task& task, u64 blocks, u32 capacity) {
 void plan_block_sort(plan& out, const sort_task& task) {
   const auto& [keys, values, keys_out, payload_out] = task.memory;
   out.add(block_sort_kernel, on_chip_parameters(task, tile_items),
-          block_sort_grid(task, task.lanes, static_cast<u32>(task.length)), {task.operands, 0, 0},
+          block_sort_grid(task, task.lanes, static_cast<u32>(task.length)),
+          {task.operands, 0, 0, lookahead_of(out.device, task, task.operands.shape), 0},
           {keys, values, keys_out, payload_out});
 }
 

@@ -123,7 +123,7 @@ void partitioner::add_scan(partition_arguments pass, region segment_ends) const 
            {segment_ends, counts_, totals_});
 }
 
-void partitioner::add_pass(const partition_arguments& pass, const lane_storage& from, const lane_storage& to,
+void partitioner::add_pass(partition_arguments pass, const lane_storage& from, const lane_storage& to,
                            const tables& sampled) const {
   const u64 chunks = task_.lanes * pass.lane_chunks;
   const u32 buckets = 1U << pass.bucket_bits;
@@ -136,6 +136,7 @@ void partitioner::add_pass(const partition_arguments& pass, const lane_storage& 
     return;
   }
   const auto items = static_cast<int>(items_);
+  pass.lookahead = lookahead_of(out_.device, task_, pass.operands.shape);
   out_.add(histogram_kernel, {key_bytes, items}, {chunks, threads_, (8 + (4U << pass.chunk_bits)) * buckets},
            pass, {from.keys, sampled.chunks, sampled.rules, counts_, tile_offsets_, totals_});
   if (pass.claims == 0) add_scan(pass, sampled.segment_ends);

@@ -49,7 +49,7 @@ class partitioner {
     region rules;
     region bucket_ends;
   };
-  void add_pass(const partition_arguments& pass, const lane_storage& from, const lane_storage& to,
+  void add_pass(partition_arguments pass, const lane_storage& from, const lane_storage& to,
                 const tables& sampled = {}) const;
 
  private:

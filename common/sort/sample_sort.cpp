@@ -8,20 +8,57 @@ namespace {
 
 constexpr u32 least_bucket_bits = 2;
 
-// The mean bucket fills at most this share of a tile, which leaves room for the error of sampling.
-constexpr u32 tile_per_bucket = 2;
-
 u32 sample_threads(const device_profile& device, const sort_task& task) {
   return threads_that_fit(device, static_cast<u32>(sample_kernel.occupancy_of({}).threads),
                           [&](u32 threads) { return tile_shared_bytes(threads, task.key_bytes); });
 }
 
+// How a sort is split.
+struct bucket_plan {
+  u32 passes;
+  u32 bits;  // of all passes together
+  u32 oversampling;
+  u32 tile;
+  bool joins_buckets;
+
+  u32 bits_before(u32 pass) const { return bits * pass / passes; }
+};
+
+// A tile has room for twice the mean bucket or more, as sampling errs.
+bucket_plan plan_buckets(const device_profile& device, const sort_task& finish, u32 widest) {
+  const sort_tuning& tuning = sort_tunings[device.row];
+  const u32 largest_tile = tile_capacity(device, finish, tuning.bucket_threads);
+  const u32 needed_bits = log2_up(divide_up<u64>(2 * finish.length, largest_tile));
+  const u32 passes = divide_up(needed_bits, widest);
+  u32 bits = std::max(needed_bits, passes * least_bucket_bits);
+  const auto mean = [&] { return divide_up(finish.length, u64{1} << bits); };
+  const auto tile = [&](u64 wanted) { return static_cast<u32>(std::min<u64>(largest_tile, wanted)); };
+
+  // With buckets to spare, tiles are tight, and a block takes two buckets where they fit. Smaller tiles let
+  // more blocks share a multiprocessor, which is worth a wider pass unless that has to keep the order.
+  if (finish.lanes << bits >= u64{8} * device.compute_units) {
+    if (!finish.stable && bits < passes * widest && tuning.spare_bit) ++bits;
+    return {passes, bits, tuning.oversampling, tile(mean() * 17 / 8), true};
+  }
+
+  // A small sort waits for each launch. Roomy tiles let it take few samples.
+  while (bits < passes * widest && finish.lanes << bits < device.compute_units &&
+         mean() > tuning.small_bucket)
+    ++bits;
+  const u64 room = tile(mean() * 4) * u64{2} / mean();  // in halves of the mean
+  return {passes, bits,
+          room >= 7   ? tuning.small_oversampling
+          : room >= 5 ? 2 * tuning.small_oversampling
+                      : tuning.oversampling,
+          tile(mean() * 4), false};
+}
+
 // Sets the pass's oversampling to what one block can sort.
-void add_sample(plan& out, const sort_task& task, partition_arguments& pass,
+void add_sample(plan& out, const sort_task& task, u32 wanted_oversampling, partition_arguments& pass,
                 const std::array<region, 5>& buffers) {
   const u32 buckets = 1U << pass.bucket_bits;
-  const u32 oversampling = std::min(sort_tunings[out.device.row].oversampling,
-                                    sample_threads(out.device, task) * tile_items / buckets);
+  const u32 oversampling =
+      std::min(wanted_oversampling, sample_threads(out.device, task) * tile_items / buckets);
   pass.oversampling = static_cast<u16>(oversampling);
   const u32 threads =
       round_up<u32>(std::max(divide_up<u32>(buckets * oversampling, tile_items), buckets), WARP);
@@ -33,27 +70,18 @@ void add_sample(plan& out, const sort_task& task, partition_arguments& pass,
 }  // namespace
 
 void plan_sample_sort(plan& out, const sort_task& task) {
-  const sort_tuning& tuning = sort_tunings[out.device.row];
   partitioner passes(out, task, task.stable);
   const u32 widest = std::min(passes.max_bucket_bits(),
                               static_cast<u32>(std::bit_width(sample_threads(out.device, task))) - 1);
 
-  // As few passes as the largest tile allows.
   sort_task finish = task;
   finish.operands.value_bytes = carried_bytes(task);
-  const u32 largest_tile = tile_capacity(out.device, finish, tuning.bucket_threads);
-  const u32 needed_bits = log2_up(divide_up<u64>(task.length * tile_per_bucket, largest_tile));
-  const u32 count = divide_up(needed_bits, widest);
-
-  // A sort too small to fill the device takes smaller buckets, if that costs no pass.
-  u32 bits = std::max(needed_bits, count * least_bucket_bits);
-  while (bits < count * widest && task.lanes << bits < u64{2} * out.device.compute_units &&
-         task.length >> bits > 1024)
-    ++bits;
-  const auto bits_before = [&](u32 pass) { return bits * pass / count; };
+  const bucket_plan split = plan_buckets(out.device, finish, widest);
+  const u32 count = split.passes;
 
   const auto shape_of = [&](u32 pass) {
-    return passes.shape_of_pass(bits_before(pass), bits_before(pass + 1) - bits_before(pass));
+    return passes.shape_of_pass(split.bits_before(pass),
+                                split.bits_before(pass + 1) - split.bits_before(pass));
   };
   u64 listed_chunks = 0;
   for (u32 i = 0; i < count; ++i) {
@@ -62,8 +90,8 @@ void plan_sample_sort(plan& out, const sort_task& task) {
   }
   const region chunks = out.scratch(static_cast<i64>(listed_chunks * sizeof(chunk)));
   passes.take_scratch();
-  const auto buckets = static_cast<i64>(task.lanes << bits);
-  const auto segments = static_cast<i64>(task.lanes << bits_before(count - 1));
+  const auto buckets = static_cast<i64>(task.lanes << split.bits);
+  const auto segments = static_cast<i64>(task.lanes << split.bits_before(count - 1));
   const region rules = out.scratch(segments * i64{sizeof(segment_rule)} + buckets * i64{sizeof(bucket_rule)});
   const std::array ends{out.scratch(8 * buckets), out.scratch(count > 1 ? 8 * segments : 0)};
   const std::array scratch{scratch_for(out, task), scratch_for(out, task)};
@@ -77,20 +105,17 @@ void plan_sample_sort(plan& out, const sort_task& task) {
     pass.operands = operands_between(task, from, scratch[side]);
     pass.reads_words = i > 0 && !task.stable;
     const region listed = i > 0 ? chunks : region{};
-    add_sample(out, task, pass, {from.keys, segment_ends, listed, rules, passes.totals()});
+    add_sample(out, task, split.oversampling, pass,
+               {from.keys, segment_ends, listed, rules, passes.totals()});
     passes.add_pass(pass, from, scratch[side], {segment_ends, listed, rules, ends[side]});
     from = scratch[side];
     segment_ends = ends[side];
   }
 
-  // Where there are buckets to spare, a block takes two, which mostly fit one tile together.
-  const bool plenty = static_cast<u64>(buckets) >= u64{8} * out.device.compute_units;
-
-  const u64 mean = divide_up(task.length, u64{1} << bits);
-  const auto capacity = static_cast<u32>(std::min<u64>(largest_tile, mean * 17 / (plenty ? 8 : 7)));
+  const sort_operands operands = operands_between(task, from, outputs_of(task));
   out.add(block_sort_kernel, {task.key_parameter(), task.stable, tile_items},
-          block_sort_grid(finish, static_cast<u64>(buckets), capacity),
-          {operands_between(task, from, outputs_of(task)), bits, plenty},
+          block_sort_grid(finish, static_cast<u64>(buckets), split.tile),
+          {operands, split.bits, split.joins_buckets, lookahead_of(out.device, task, operands.shape), 0},
           {from.keys, from.payload, task.memory[KEYS_OUT], task.memory[PAYLOAD_OUT], segment_ends,
            scratch[1].keys, scratch[1].payload});
 }

@@ -31,6 +31,12 @@ void plan_sample_sort(plan& out, const sort_task& task);
 void plan_radix_sort(plan& out, const sort_task& task);
 void plan_bitonic_sort(plan& out, const sort_task& task);
 
+// Whether an operand holds lane after lane without gaps.
+bool is_packed(const layout& shape, int operand);
+
+// The distance for `prefetch_keys_ahead` of kernels/spans.cl.
+u32 lookahead_of(const device_profile& device, const sort_task& task, const layout& shape);
+
 // The most keys that one block of at most `thread_limit` threads sorts on the chip.
 u32 tile_capacity(const device_profile& device, const sort_task& task, u32 thread_limit);
 
