@@ -191,7 +191,7 @@ TEST_CASE("sort: blocks of at most 896 or 256 or 64 threads") {
       profile.max_threads = threads;
       profile.shared_bytes = shared_bytes;
       const target limited = with_profile(on, profile);
-      CAPTURE(threads);
+      CAPTURE(profile.max_threads);
       for (const i64 length : {1024, 5000, 40000}) {
         check_sort(limited, {.call = sort_call::argsort, .shape = {2, length}});
       }

@@ -67,7 +67,7 @@ class key_maker {
     const double radius = std::sqrt(-2 * std::log(1 - random.fraction()));
     const double value = std::exp(2 * radius * std::cos(2 * std::numbers::pi * random.fraction()));
     if (is_float(type_)) return bits_of(type_, value);
-    return static_cast<u64>(std::min(std::ldexp(value, width_ / 4), static_cast<double>(sign_ / 2)));
+    return static_cast<u64>(std::min(std::ldexp(value, width_ / 4), static_cast<double>(sign_) / 2));
   }
 
   dtype type_;
