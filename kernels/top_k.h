@@ -53,6 +53,10 @@ typedef struct {
 // What the threads of a top_k_filter block tell each other. The counters, `capacity` candidates and
 // k + `crowd` of their numbers follow it in shared memory.
 typedef struct {
+  i64 lane[MAX_OPERANDS];  // its offsets
+  i64 first_key;           // the offset of the chunk
+  u32 chunk_length;
+  u32 chunk_index;
   u32 digit;
   u32 before_digit;
   u32 through_digit;
@@ -64,10 +68,19 @@ typedef struct {
   bound_request first_try;
   u32 chunks;  // of a lane; each fills k slots of the outputs
   u32 chunk_length;
-  u32 capacity;  // of the candidate buffer
-  u32 crowd;     // the most candidates in one bin that are still ranked by comparing all pairs
-  u32 unused;
+  u32 capacity;    // of the candidate buffer
+  u32 crowd;       // the most candidates in one bin that are still ranked by comparing all pairs
+  u32 prefetched;  // loads of the sieve that are fetched into the cache while the bound is found
+  divisor by_chunks;
 } top_k_filter_arguments;
+
+typedef struct {
+  selection select;
+  divisor by_k;
+  divisor by_lane_blocks;
+  u32 lane_blocks;
+  u32 team_shift;  // a key has a team of 2^team_shift threads
+} top_k_merge_arguments;
 
 enum { SELECT_DIGIT_BITS = 8, SELECT_DIGITS = 1 << SELECT_DIGIT_BITS, COLLECTED_PER_THREAD = 8 };
 

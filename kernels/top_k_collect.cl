@@ -21,9 +21,9 @@ FUNCTION void run(const top_k_collect_arguments* a, __local u32* spare, __local 
                   __global key_bits* words_out, __global void* positions_out) {
   const selection* s = &a->select;
   const u32 lane = block_index() / a->chunks, chunk_index = block_index() % a->chunks;
-  const u64 length = length_of_lane(s, lengths, lane);
-  const lane_chunk chunk = chunk_of_lane(s, keys, locate_lane(&s->shape, lane), length,
-                                         (u64)chunk_index * a->chunk_length, a->chunk_length);
+  const u64 length = length_of_lane(s, lengths, lane), start = (u64)chunk_index * a->chunk_length;
+  const lane_chunk chunk =
+      chunk_of_lane(s, keys, locate_lane(&s->shape, lane), length, start, a->chunk_length);
   const word last = (word)progress[lane].prefix;
   const u64 lane_start = lane * s->k, filled_end = lane_start + min(s->k, length);
 
@@ -61,7 +61,7 @@ FUNCTION void run(const top_k_collect_arguments* a, __local u32* spare, __local 
       before += words[j] < last ? 1 : 1 << HALF_BITS;
       if (slot >= filled_end) continue;
       words_out[slot] = (key_bits)words[j];
-      store_index(positions_out, slot, chunk.start + first + j, a->position_bytes);
+      store_index(positions_out, slot, start + first + j, a->position_bytes);
     }
     block_barrier();
     next_below += sums[0] & HALF_ONES;

@@ -34,36 +34,51 @@ FUNCTION u32 find_candidates(const top_k_filter_arguments* a, const lane_chunk* 
   return count;
 }
 
-// Where a lane has several chunks, `lengths_out` gets how many slots they fill. These are the first slots,
-// since every chunk but the last is at least k long.
+// One thread finds the block's chunk, which spares the others the instructions and the registers. Where a
+// lane has several chunks, `lengths_out` gets how many slots they fill. These are the first slots, since
+// every chunk but the last is at least k long.
+FUNCTION void note_chunk(const top_k_filter_arguments* a, __local filter_notes* notes,
+                         __global const i32* lengths, __global i32* lengths_out) {
+  const selection* s = &a->select;
+  const u32 lane_index = quotient(block_index(), a->by_chunks),
+            chunk_index = block_index() - lane_index * a->chunks;
+  const offsets lane = locate_lane(&s->shape, lane_index);
+  const u64 length = length_of_lane(s, lengths, lane_index), start = (u64)chunk_index * a->chunk_length;
+  *(__local offsets*)notes->lane = lane;
+  notes->first_key = element_at(s, lane, TOP_K_KEYS, start);
+  notes->chunk_length = length_of_chunk(length, start, a->chunk_length);
+  notes->chunk_index = chunk_index;
+  if (s->has_lengths && a->chunks > 1 && chunk_index == 0) {
+    const u32 k = (u32)s->k;
+    lengths_out[lane_index] = (u32)length / a->chunk_length * k + min(k, (u32)length % a->chunk_length);
+  }
+}
+
 FUNCTION void run(const top_k_filter_arguments* a, __local u32* spare, __local filter_notes* notes,
                   __global const key_bits* keys, __global const void* values, __global const i32* lengths,
                   __global key_bits* keys_out, __global void* payload_out, __global i32* lengths_out) {
   const selection* s = &a->select;
   const selection_buffers buffers = {keys, values, keys_out, payload_out};
   const u32 k = (u32)s->k;
-  const u32 lane_index = block_index() / a->chunks, chunk_index = block_index() % a->chunks;
-  const offsets lane = locate_lane(&s->shape, lane_index);
-  const u64 length = length_of_lane(s, lengths, lane_index);
-  const lane_chunk chunk =
-      chunk_of_lane(s, keys, lane, length, (u64)chunk_index * a->chunk_length, a->chunk_length);
-  if (s->has_lengths && a->chunks > 1 && chunk_index == 0 && thread_index() == 0) {
-    lengths_out[lane_index] = (u32)length / a->chunk_length * k + min(k, (u32)length % a->chunk_length);
-  }
+  if (thread_index() == 0) note_chunk(a, notes, lengths, lengths_out);
+  block_barrier();
+  const lane_chunk chunk = {keys + notes->first_key, s->shape.axis[0].stride[TOP_K_KEYS],
+                            notes->chunk_length};
+  prefetch_chunk(&chunk, a->prefetched);
 
   ranking ranks;
   ranks.bin_ends = (__local u32*)(notes + 1);
   ranks.candidates = (__local candidate*)(ranks.bin_ends + COUNTERS_PER_THREAD * block_threads());
   ranks.by_bin = (__local u16*)(ranks.candidates + a->capacity);
   const u32 count = find_candidates(a, &chunk, notes, ranks.bin_ends, ranks.candidates, spare);
-  arrange(&ranks, count, chunk.length, k, a->crowd, spare);
+  arrange(&ranks, count, chunk.length, k, s->sorted, a->crowd, spare);
 
-  const u64 first_slot = (u64)chunk_index * k;
+  const offsets lane = *(__local offsets*)notes->lane;
+  const u64 start = (u64)notes->chunk_index * a->chunk_length, first_slot = (u64)notes->chunk_index * k;
   ROLLED for (u32 place = thread_index(); place < min(count, k + a->crowd); place += block_threads()) {
     candidate found;
     const u32 rank = rank_of_place(&ranks, place, k, s->sorted, &found);
-    if (rank < k)
-      write_slot(s, &buffers, lane, first_slot + rank, found.sorted, chunk.start + found.position);
+    if (rank < k) write_slot(s, &buffers, lane, first_slot + rank, found.sorted, start + found.position);
   }
   ROLLED for (u32 slot = count + thread_index(); slot < k; slot += block_threads()) {
     pad_slot(s, &buffers, lane, first_slot + slot);

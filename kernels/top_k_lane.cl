@@ -11,7 +11,6 @@
 typedef struct {
   __global const key_bits* keys;
   i64 stride;
-  u64 start;  // in the lane
   u32 length;
 } lane_chunk;
 
@@ -27,12 +26,16 @@ FUNCTION u64 length_of_lane(const selection* s, __global const i32* lengths, u64
   return s->has_lengths ? min(extent, (u64)max(lengths[(i64)lane * s->lengths_stride], 0)) : extent;
 }
 
-// The part of [start, start + most) that lies within the lane's length.
+// How much of [start, start + most) lies within a lane of this length.
+FUNCTION u32 length_of_chunk(u64 length, u64 start, u32 most) {
+  return (u32)min(length - min(length, start), (u64)most);
+}
+
 FUNCTION lane_chunk chunk_of_lane(const selection* s, __global const key_bits* keys, offsets lane, u64 length,
                                   u64 start, u32 most) {
   const i64 stride = s->shape.axis[0].stride[TOP_K_KEYS];
-  const lane_chunk chunk = {keys + lane.of[TOP_K_KEYS] + (i64)start * stride, stride, start,
-                            (u32)min(length - min(length, start), (u64)most)};
+  const lane_chunk chunk = {keys + lane.of[TOP_K_KEYS] + (i64)start * stride, stride,
+                            length_of_chunk(length, start, most)};
   return chunk;
 }
 

@@ -14,21 +14,26 @@ FUNCTION void keep_best(item* best, const item* others) {
 }
 
 FUNCTION void load_keys(word* keys, const lane_chunk* lane, u32 first, u32 team) {
-  UNROLL for (int j = 0; j < KEPT; ++j) keys[j] =
-      first + j * team < lane->length ? key_in(lane, first + j * team) : 0;
+  __global const key_bits* next = lane->keys + (i64)first * lane->stride;
+  UNROLL for (int j = 0; j < KEPT; ++j, next += team * lane->stride) {
+    if (first + j * team < lane->length) keys[j] = *next;
+  }
 }
 
 // The best of every team-th key from `first` on. The next keys are on their way while the last are sorted.
 FUNCTION void select_share(item* best, const key_order* order, const lane_chunk* lane, u32 first, u32 team) {
   UNROLL for (int j = 0; j < KEPT; ++j) best[j] = last_item();
-  word keys[KEPT];
+  word keys[KEPT] = {0};
   load_keys(keys, lane, first, team);
   ROLLED for (; first < lane->length; first += KEPT * team) {
-    item fresh[KEPT];
-    words_of(order, keys, keys, KEPT);
-    UNROLL for (int j = 0; j < KEPT; ++j) {
-      fresh[j] = choose(first + j * team < lane->length, make_item(keys[j], first + j * team), last_item());
+    word words[KEPT];
+    words_of(order, keys, words, KEPT);
+    // With the last word, a position beyond the lane comes after every key.
+    if (first + (KEPT - 1) * team >= lane->length) {
+      UNROLL for (int j = 1; j < KEPT; ++j) words[j] = first + j * team < lane->length ? words[j] : KEY_ONES;
     }
+    item fresh[KEPT];
+    UNROLL for (int j = 0; j < KEPT; ++j) fresh[j] = make_item(words[j], first + j * team);
     load_keys(keys, lane, first + KEPT * team, team);
     sort_registers(fresh, KEPT);
     keep_best(best, fresh);

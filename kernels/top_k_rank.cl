@@ -65,7 +65,7 @@ FUNCTION void sort_candidates(__local candidate* candidates, u32 count) {
 
 // Prepares `rank_of_place`, from clear counters. If a bin that matters holds more than `crowd`, it sorts all
 // candidates instead.
-FUNCTION void arrange(ranking* r, u32 count, u32 length, u32 k, u32 crowd, __local u32* spare) {
+FUNCTION void arrange(ranking* r, u32 count, u32 length, u32 k, bool sorted, u32 crowd, __local u32* spare) {
   r->bins = fit_bins(r->candidates, count, length, spare);
   ROLLED for (u32 i = thread_index(); i < count; i += block_threads()) {
     atomic_inc(&r->bin_ends[bin_of(r->bins, r->candidates[i])]);
@@ -77,7 +77,7 @@ FUNCTION void arrange(ranking* r, u32 count, u32 length, u32 k, u32 crowd, __loc
   bool crowded = false;
   UNROLL for (int j = 0; j < COUNTERS_PER_THREAD; ++j) {
     const u32 size = own.of[j];
-    crowded |= start < k && size > crowd;
+    crowded |= start < k && size > crowd && (sorted || start + size > k);
     own.of[j] = start;
     start += size;
   }

@@ -7,13 +7,16 @@
 
 enum {
   VECTOR_KEYS = SIEVE_LOAD_BYTES / KEY_BYTES,
+  VECTOR_WORDS = SIEVE_LOAD_BYTES / sizeof(word),
   LOADS_IN_FLIGHT = KEY_BYTES == 1 ? 2 : 4,  // one bit for each of their keys fits a word
+  WORD_KEYS = sizeof(word) / KEY_BYTES,
   GRADE_SHIFT = 8 * (sizeof(word) - KEY_BYTES),
+  BELOW_GRADE = (1 << GRADE_SHIFT) - 1,
 };
 
 typedef union {
   uint4 whole;
-  key_bits keys[VECTOR_KEYS];
+  word words[VECTOR_WORDS];
 } key_vector;
 
 typedef struct {
@@ -28,10 +31,14 @@ typedef struct {
   u32 capacity;
 } sieve;
 
-FUNCTION word grade_of(const sieve* through, word key) {
-  const word high = key << GRADE_SHIFT;
-  const word sign = 0 - (high >> (8 * sizeof(word) - 1));
+// `high` has a key in its top bits, and anything below them. So has the grade.
+FUNCTION word grade_of(const sieve* through, word high) {
+  const word sign = KEY_BYTES == 8 ? (word)((i64)high >> 63) : (word)((i32)high >> 31);
   return (high ^ (sign & through->negative_flip)) * through->direction + through->offset;
+}
+
+FUNCTION word limit_at(const sieve* through, u32 position) {
+  return position <= through->last_tie ? through->early_limit : through->late_limit;
 }
 
 FUNCTION word nans_of_one_sign(const key_order* order) { return KEY_ONES - (word)order->limit; }
@@ -43,9 +50,9 @@ FUNCTION word nan_rotation(const key_order* order) {
 
 // The last grade among the keys whose word is at most `sorted`, of which there must be some.
 FUNCTION word last_grade(const key_order* order, word sorted) {
-  if (order->kind != ORDER_FLOAT_VALUES) return sorted << GRADE_SHIFT;
-  if (sorted >= max((word)order->nan_word, (word)order->limit)) return KEY_ONES << GRADE_SHIFT;
-  return (sorted - (sorted < KEY_SIGN) + nan_rotation(order)) << GRADE_SHIFT;
+  if (order->kind != ORDER_FLOAT_VALUES) return sorted;
+  if (sorted >= max((word)order->nan_word, (word)order->limit)) return KEY_ONES;
+  return sorted - (sorted < KEY_SIGN) + nan_rotation(order);
 }
 
 FUNCTION word first_word(const key_order* order) {
@@ -57,35 +64,62 @@ FUNCTION void set_bound(sieve* through, const key_order* order, candidate bound)
   through->negative_flip = floats ? (KEY_SIGN - 1) << GRADE_SHIFT : 0;
   through->direction = order->flip & 1 ? ~(word)0 : 1;
   through->offset = ((word)order->flip + (floats ? KEY_SIGN + nan_rotation(order) : 0)) << GRADE_SHIFT;
+  through->offset |= through->direction == 1 ? 0 : BELOW_GRADE;  // so that nothing borrows from the grade
   through->last_tie = bound.position;
-  through->early_limit = last_grade(order, bound.sorted);
-  through->late_limit = last_grade(order, bound.sorted - 1);
+  through->early_limit = last_grade(order, bound.sorted) << GRADE_SHIFT | BELOW_GRADE;
+  through->late_limit = last_grade(order, bound.sorted - 1) << GRADE_SHIFT | BELOW_GRADE;
 }
 
-// Takes the first `width` keys of each load. A load that starts within the bound's ties keeps all its ties,
-// which only moves the bound a little further. Positions from `end` on stand for no load.
-FUNCTION void sift(const sieve* through, const key_vector* loads, const u32* positions, u32 end,
-                   const int width) {
+// Key `index` of a thread's loads, which stay in registers.
+FUNCTION word pick_key(const key_vector* loads, u32 index) {
+  key_vector load = loads[0];
+  UNROLL for (int j = 1; j < LOADS_IN_FLIGHT; ++j) {
+    UNROLL for (int i = 0; i < VECTOR_WORDS; ++i) {
+      load.words[i] = index >= j * VECTOR_KEYS ? loads[j].words[i] : load.words[i];
+    }
+  }
+  const u32 byte = index * KEY_BYTES % SIEVE_LOAD_BYTES;
+  word found = load.words[0];
+  UNROLL for (int i = 1; i < VECTOR_WORDS; ++i) found = byte >= i * sizeof(word) ? load.words[i] : found;
+  return found >> 8 * (byte % (u32)sizeof(word)) & KEY_ONES;
+}
+
+// Sifts a thread's loads, which start at `position` and lie a warp's loads apart, up to `end`. A load that
+// starts within the bound's ties keeps all its ties, which only moves the bound a little further.
+FUNCTION void sift_vectors(const sieve* through, const key_vector* loads, u32 position, u32 end) {
   u32 passed = 0;
   UNROLL for (int j = 0; j < LOADS_IN_FLIGHT; ++j) {
-    const word limit = positions[j] <= through->last_tie ? through->early_limit : through->late_limit;
+    const word limit = limit_at(through, position + j * WARP * VECTOR_KEYS);
     u32 bits = 0;
-    UNROLL for (int i = 0; i < width; ++i) {
-      if (grade_of(through, loads[j].keys[i]) <= limit) bits |= 1u << (j * width + i);
+    UNROLL for (int i = 0; i < VECTOR_KEYS; ++i) {
+      const word high = loads[j].words[i / WORD_KEYS] << (GRADE_SHIFT - i % WORD_KEYS * 8 * KEY_BYTES);
+      if (grade_of(through, high) <= limit) bits |= 1u << (j * VECTOR_KEYS + i);
     }
-    if (positions[j] < end) passed |= bits;
+    if (position + j * WARP * VECTOR_KEYS < end) passed |= bits;
   }
   if (passed == 0) return;
 
-  const u32 place = atomic_add(through->count, popcount(passed));
-  if (place + popcount(passed) > through->capacity) return;
-  __local candidate* next = through->kept + place;
-  UNROLL for (int j = 0; j < LOADS_IN_FLIGHT; ++j) {
-    if ((passed >> (j * width) & ((1u << width) - 1)) == 0) continue;
-    UNROLL for (int i = 0; i < width; ++i) {
-      const candidate found = {positions[j] + i, loads[j].keys[i]};
-      if (passed >> (j * width + i) & 1) *next++ = found;
-    }
+  u32 place = atomic_add(through->count, popcount(passed));
+  ROLLED for (; passed != 0 && place < through->capacity; ++place) {
+    const u32 index = 31 - clz(passed);
+    passed ^= 1u << index;
+    const candidate found = {position + index / VECTOR_KEYS * WARP * VECTOR_KEYS + index % VECTOR_KEYS,
+                             pick_key(loads, index)};
+    through->kept[place] = found;
+  }
+}
+
+// The keys before a chunk's first aligned load.
+FUNCTION u32 head_of(const lane_chunk* chunk) {
+  return min(chunk->length, (u32)(0 - (size_t)chunk->keys) % SIEVE_LOAD_BYTES / KEY_BYTES);
+}
+
+// Keeps memory busy with the first `loads` of the sieve, while the block is busy with something else.
+FUNCTION void prefetch_chunk(const lane_chunk* chunk, u32 loads) {
+  const u32 share =
+      min(loads, (chunk->length - head_of(chunk)) / VECTOR_KEYS) >> bit_width(block_threads() / WARP - 1);
+  if (chunk->stride == 1 && share > 0 && index_in_warp() == 0) {
+    prefetch((__global const uint4*)(chunk->keys + head_of(chunk)) + warp_index() * share, share);
   }
 }
 
@@ -94,30 +128,36 @@ FUNCTION void sift_chunk(sieve* through, const key_order* order, const lane_chun
   // No late limit lies below the first word, but then nothing passes after the last tie.
   const bool ends_early = bound.sorted == first_word(order) && bound.position < chunk->length;
   const u32 length = ends_early ? bound.position + 1 : chunk->length;
-  const u32 head = min(length, (u32)(0 - (size_t)chunk->keys) % SIEVE_LOAD_BYTES / KEY_BYTES);
+  const u32 head = min(length, head_of(chunk));
   const u32 vectors = chunk->stride == 1 ? (length - head) / VECTOR_KEYS : 0;
   const u32 middle_length = vectors * VECTOR_KEYS;
-  key_vector loads[LOADS_IN_FLIGHT];
-  u32 positions[LOADS_IN_FLIGHT];
+  const u32 step = LOADS_IN_FLIGHT * block_threads();
 
   // The aligned middle of a dense chunk comes in vectors.
-  ROLLED for (u32 first = thread_index(); first < vectors; first += LOADS_IN_FLIGHT * block_threads()) {
+  ROLLED for (u32 first = warp_index() * WARP * LOADS_IN_FLIGHT + index_in_warp(); first < vectors;
+              first += step) {
+    key_vector loads[LOADS_IN_FLIGHT];
     UNROLL for (int j = 0; j < LOADS_IN_FLIGHT; ++j) {
-      const u32 index = first + j * block_threads();
-      positions[j] = head + index * VECTOR_KEYS;
-      loads[j].whole = ((__global const uint4*)(chunk->keys + head))[min(index, vectors - 1)];
+      loads[j].whole = ((__global const uint4*)(chunk->keys + head))[min(first + j * WARP, vectors - 1)];
     }
-    sift(through, loads, positions, head + middle_length, VECTOR_KEYS);
+    sift_vectors(through, loads, head + first * VECTOR_KEYS, head + middle_length);
   }
 
   // Its two ends, or all of a strided chunk, come key by key.
-  ROLLED for (u32 first = thread_index(); first < length - middle_length;
-              first += LOADS_IN_FLIGHT * block_threads()) {
+  ROLLED for (u32 first = thread_index(); first < length - middle_length; first += step) {
+    candidate singles[LOADS_IN_FLIGHT];
     UNROLL for (int j = 0; j < LOADS_IN_FLIGHT; ++j) {
       const u32 index = first + j * block_threads();
-      positions[j] = index < head ? index : index + middle_length;
-      loads[j].keys[0] = (key_bits)key_in(chunk, min(positions[j], length - 1));
+      singles[j].position = index < head ? index : index + middle_length;
+      singles[j].sorted = key_in(chunk, min(singles[j].position, length - 1));
     }
-    sift(through, loads, positions, length, 1);
+    UNROLL for (int j = 0; j < LOADS_IN_FLIGHT; ++j) {
+      const u32 position = singles[j].position;
+      if (position >= length ||
+          grade_of(through, singles[j].sorted << GRADE_SHIFT) > limit_at(through, position))
+        continue;
+      const u32 place = atomic_inc(through->count);
+      if (place < through->capacity) through->kept[place] = singles[j];
+    }
   }
 }

@@ -21,7 +21,8 @@ constexpr std::array one_type_a_width{dtype::uint8, dtype::bfloat16, dtype::floa
 // From 1 to `most`, with small numbers as likely as large ones.
 i64 any_scale(random_source& random, i64 most) {
   return random.between(
-      1, std::max<i64>(1, most >> random.between(0, std::bit_width(static_cast<u64>(most)) - 1)));
+      1, std::max<i64>(
+             1, most >> random.between(0, static_cast<i64>(std::bit_width(static_cast<u64>(most))) - 1)));
 }
 
 host_array random_lengths(random_source& random, dims shape, int axis, i64 k) {

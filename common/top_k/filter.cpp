@@ -52,16 +52,18 @@ class filter_sizes {
     const u64 scratch = std::max(lanes_ * length_ * key_bytes_ / 10, u64{1} << 19);
     const u64 chunks = length_ < tuning_.split_length
                            ? 1
-                           : std::min({u64{device_.compute_units} * tuning_.chunks_per_unit / lanes_,
-                                       length_ / tuning_.min_chunk, root(length_ / k_ + 1) - 1,
-                                       scratch / (lanes_ * k_ * slot_bytes_)});
+                           : std::min({filling_chunks(), length_ / tuning_.min_chunk,
+                                       root(length_ / k_ + 1) - 1, scratch / (lanes_ * k_ * slot_bytes_)});
     const u64 even = divide_up(length_, std::max(chunks, divide_up(length_, max_top_k_chunk)));
     return round_up<u64>(even, SIEVE_LOAD_BYTES);
   }
 
   // Many small blocks hide each other's pauses; a few blocks must be large to fill the device.
   u32 threads(u64 blocks, u64 chunk) const {
-    const u64 filling = std::min(u64{device_.compute_units} * tuning_.unit_threads / blocks, chunk / 4);
+    const u64 filling =
+        std::min(u64{device_.compute_units} *
+                     (blocks <= device_.compute_units ? tuning_.solo_threads : tuning_.unit_threads) / blocks,
+                 chunk / tuning_.min_share);
     const u64 wanted = std::max({u64{WARP}, filling, std::min<u64>(tuning_.min_threads, chunk / 32)});
     auto threads = static_cast<u32>(std::bit_floor(std::min<u64>(wanted, max_threads())));
     while (threads < max_threads() && capacity_for(threads) < std::min(chunk, 2 * k_)) threads *= 2;
@@ -93,6 +95,12 @@ class filter_sizes {
 
  private:
   u64 candidate_bytes() const { return key_bytes_ == 8 ? 16 : 8; }
+
+  // One block a compute unit is fastest; two serve where that would leave many units idle.
+  u64 filling_chunks() const {
+    const u64 units = u64{device_.compute_units} * tuning_.chunks_per_unit;
+    return 4 * (units % lanes_) <= units ? units / lanes_ : 2 * units / lanes_;
+  }
 
   // The constant covers smooth data, where a whole run of the sample counts as one draw.
   u64 with_margin(u64 count) const { return count + tuning_.deviations * (root(count) + SAMPLE_RUN / 4); }
@@ -133,6 +141,22 @@ top_k_job divert_to_next_stage(plan& out, top_k_job& job, u64 chunks, u64 chunk_
   return next;
 }
 
+// Merging is quick to start, but its work grows with the square of the number of lists.
+void plan_next_stage(plan& out, const top_k_job& job, u64 lists) {
+  const top_k_tuning& tuning = top_k_tunings[out.device.row];
+  const u32 threads = std::bit_floor(std::min(tuning.min_threads, out.device.max_threads));
+  const u64 team = std::bit_ceil(lists - 1), lanes = lane_count(job.select.shape);
+  const u64 lane_blocks = divide_up(lane_length(job.select.shape) * team, threads);
+  if (team > threads || lanes * lane_blocks > u64{out.device.compute_units} * tuning.merge_blocks) {
+    plan_top_k_filter(out, job);
+    return;
+  }
+  out.add(top_k_merge_kernel, {job.key_bytes}, {lanes * lane_blocks, threads, threads * u32{sizeof(u32)}},
+          {job.select, divisor_of(job.select.k), divisor_of(lane_blocks), static_cast<u32>(lane_blocks),
+           log2_up(team)},
+          {job.keys, job.values, job.lengths, job.keys_out, job.payload_out});
+}
+
 }  // namespace
 
 bool suits_filter(const device_profile& device, const top_k_job& job) {
@@ -141,6 +165,7 @@ bool suits_filter(const device_profile& device, const top_k_job& job) {
 }
 
 void plan_top_k_filter(plan& out, const top_k_job& job) {
+  const top_k_tuning& tuning = top_k_tunings[out.device.row];
   const filter_sizes sizes(out.device, job);
   const u64 chunk = sizes.chunk_length();
   const u64 chunks = divide_up(lane_length(job.select.shape), chunk);
@@ -151,12 +176,13 @@ void plan_top_k_filter(plan& out, const top_k_job& job) {
 
   top_k_job stage = job;
   const top_k_job next = chunks > 1 ? divert_to_next_stage(out, stage, chunks, chunk) : top_k_job{};
-  out.add(top_k_filter_kernel, {job.key_bytes},
-          {blocks, threads, static_cast<u32>(sizes.shared_bytes(threads, capacity))},
-          {stage.select, first_try, static_cast<u32>(chunks), static_cast<u32>(chunk),
-           static_cast<u32>(capacity), top_k_tunings[out.device.row].crowd, 0},
-          {stage.keys, stage.values, stage.lengths, stage.keys_out, stage.payload_out, next.lengths});
-  if (chunks > 1) plan_top_k_filter(out, next);
+  out.add(
+      top_k_filter_kernel, {job.key_bytes},
+      {blocks, threads, static_cast<u32>(sizes.shared_bytes(threads, capacity))},
+      {stage.select, first_try, static_cast<u32>(chunks), static_cast<u32>(chunk), static_cast<u32>(capacity),
+       tuning.crowd, threads * tuning.prefetched_per_thread, divisor_of(chunks)},
+      {stage.keys, stage.values, stage.lengths, stage.keys_out, stage.payload_out, next.lengths});
+  if (chunks > 1) plan_next_stage(out, next, chunks);
 }
 
 }  // namespace lanesort::detail

@@ -14,9 +14,8 @@ constexpr int kept_item_bytes(int key_bytes) { return key_bytes <= 2 ? 4 : key_b
 
 // A thread holds two lists of items and one of keys.
 constexpr occupancy network_occupancy(const parameter_values& values) {
-  return {256, kept_item_bytes(values[0]) * values[1] <= 64    ? 4
-               : kept_item_bytes(values[0]) * values[1] <= 128 ? 2
-                                                               : 1};
+  const int key_bytes = values[0], kept = values[1];
+  return {256, (key_bytes == 8 ? 2 : 4) * few_kept / kept};
 }
 
 inline constexpr kernel<top_k_network_arguments, 5> top_k_network_kernel("top_k_network",
@@ -24,6 +23,7 @@ inline constexpr kernel<top_k_network_arguments, 5> top_k_network_kernel("top_k_
                                                                          network_occupancy);
 
 inline constexpr kernel<top_k_filter_arguments, 6> top_k_filter_kernel("top_k_filter", {"KEY_BYTES"});
+inline constexpr kernel<top_k_merge_arguments, 5> top_k_merge_kernel("top_k_merge", {"KEY_BYTES"});
 
 inline constexpr kernel<top_k_count_arguments, 4> top_k_count_kernel("top_k_count", {"KEY_BYTES"});
 inline constexpr kernel<top_k_choose_arguments, 4> top_k_choose_kernel("top_k_choose", {"KEY_BYTES"});

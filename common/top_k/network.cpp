@@ -10,7 +10,7 @@
 namespace lanesort::detail {
 namespace {
 
-constexpr u64 max_length = 0xFFFF;  // an item may have only 16 bits for its position
+constexpr u64 max_length = 1 << 15;  // an item may have only 16 bits, for positions beyond the lane too
 
 int kept_for(const top_k_job& job) { return job.select.k <= few_kept ? few_kept : most_kept; }
 

@@ -15,6 +15,8 @@ struct top_k_tuning {
   // top_k_filter
   u32 min_threads;  // of a block with a long chunk
   u32 max_threads;
+  u32 solo_threads;
+  u32 min_share;          // of a chunk's keys, for each thread
   u32 shared_per_thread;  // in bytes; more would leave a compute unit short of threads
   u32 split_length;       // a shorter lane is not worth a second stage
   u32 min_chunk;
@@ -23,23 +25,32 @@ struct top_k_tuning {
   u32 deviations;  // the margin of a sampled bound, in standard deviations
   u32 crowd;       // see top_k_filter_arguments
 
+  u32 prefetched_per_thread;  // loads
+
+  // top_k_merge
+  u32 merge_blocks;  // the most for each compute unit
+
   // The radix select
   u32 min_radix_chunk;
 };
 
 inline constexpr top_k_tuning nvidia_top_k{.unit_threads = 1024,
-                                           .network_length = 2048,
+                                           .network_length = 768,
                                            .network_threads = 128,
                                            .network_share = 32,
                                            .min_threads = 256,
                                            .max_threads = 1024,
+                                           .solo_threads = 1024,
+                                           .min_share = 8,
                                            .shared_per_thread = 192,
                                            .split_length = 32768,
                                            .min_chunk = 4096,
-                                           .chunks_per_unit = 2,
+                                           .chunks_per_unit = 1,
                                            .samples_per_thread = 4,
                                            .deviations = 4,
                                            .crowd = 256,
+                                           .prefetched_per_thread = 0,
+                                           .merge_blocks = 16,
                                            .min_radix_chunk = 8192};
 
 inline constexpr tuning_table<top_k_tuning> top_k_tunings{
@@ -51,6 +62,8 @@ inline constexpr tuning_table<top_k_tuning> top_k_tunings{
             .network_share = 32,
             .min_threads = 128,
             .max_threads = 256,
+            .solo_threads = 512,
+            .min_share = 8,
             .shared_per_thread = 256,
             .split_length = 16384,
             .min_chunk = 4096,
@@ -58,6 +71,8 @@ inline constexpr tuning_table<top_k_tuning> top_k_tunings{
             .samples_per_thread = 4,
             .deviations = 4,
             .crowd = 256,
+            .prefetched_per_thread = 0,
+            .merge_blocks = 16,
             .min_radix_chunk = 8192},
     .cpu = {.unit_threads = 32,
             .network_length = 4096,
@@ -65,6 +80,8 @@ inline constexpr tuning_table<top_k_tuning> top_k_tunings{
             .network_share = 4096,
             .min_threads = 32,
             .max_threads = 64,
+            .solo_threads = 32,
+            .min_share = 8,
             .shared_per_thread = 4096,
             .split_length = 131072,
             .min_chunk = 32768,
@@ -72,6 +89,8 @@ inline constexpr tuning_table<top_k_tuning> top_k_tunings{
             .samples_per_thread = 16,
             .deviations = 4,
             .crowd = 256,
+            .prefetched_per_thread = 0,
+            .merge_blocks = 16,
             .min_radix_chunk = 32768},
     // Without a margin about every second sample misleads, so the exact select runs on ordinary data.
     .miniature = {.unit_threads = 256,
@@ -80,6 +99,8 @@ inline constexpr tuning_table<top_k_tuning> top_k_tunings{
                   .network_share = 8,
                   .min_threads = 32,
                   .max_threads = 64,
+                  .solo_threads = 256,
+                  .min_share = 4,
                   .shared_per_thread = 64,
                   .split_length = 600,
                   .min_chunk = 128,
@@ -87,6 +108,8 @@ inline constexpr tuning_table<top_k_tuning> top_k_tunings{
                   .samples_per_thread = 1,
                   .deviations = 0,
                   .crowd = 8,
+                  .prefetched_per_thread = 1,
+                  .merge_blocks = 16,
                   .min_radix_chunk = 256}};
 
 }  // namespace lanesort::detail
