@@ -48,6 +48,16 @@ FUNCTION u32 grid_blocks() { return gridDim.x; }
 FUNCTION void block_barrier() { __syncthreads(); }
 FUNCTION void block_barrier_global() { __syncthreads(); }
 
+// A launch may start while the one before it drains; all earlier ones are done. The entry point waits at
+// once, unless the kernel declares `enum { WAITS_ITSELF }`: then each thread calls this before it writes
+// anything, or reads what the launch before it writes.
+FUNCTION void wait_for_previous_launch() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+  asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
 // The same value, which the compiler takes for a new one: what follows from it is computed again, not kept.
 FUNCTION u32 afresh(u32 value) {
   asm volatile("" : "+r"(value));

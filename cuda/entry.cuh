@@ -13,11 +13,7 @@ __global__ void __launch_bounds__(max_threads, min_blocks)
     entry(const __grid_constant__ Arguments arguments, Buffers... buffers) {
   __shared__ u32 spare[BLOCK_WORDS];
   extern __shared__ uint4 dynamic_shared[];
-#if __CUDA_ARCH__ >= 900
-  // A launch may start while the one before it drains. It touches no memory until that one is done.
-  asm volatile("griddepcontrol.wait;" ::: "memory");
-  asm volatile("griddepcontrol.launch_dependents;");
-#endif
+  if constexpr (!requires { Body::WAITS_ITSELF; }) wait_for_previous_launch();
   Body::run(&arguments, spare, reinterpret_cast<Shared*>(dynamic_shared), buffers...);
 }
 

@@ -13,10 +13,13 @@
 #include "fold.h"
 #include "shares.cl"
 
+enum { WAITS_ITSELF };
+
 FUNCTION void run(const fold_arguments* a, __local u32* spare, __local summary* shared,
                   __global const u8* source, __global u8* destination) {
   const sharing* s = &a->shares;
   const share mine = share_of(s, block_index());
+  wait_for_previous_launch();
 
   // Each thread tallies its share, a column of the spans at a time.
   tally tallies[SPAN] = {{0}};

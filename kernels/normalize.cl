@@ -7,6 +7,8 @@ enum { SPAN = LANESORT_SHARE_SPAN(BYTES, WIDE), ACCESSES = LANESORT_SHARE_ACCESS
 
 #include "shares.cl"
 
+enum { WAITS_ITSELF };
+
 // y = (x - centre) * factor + shift. Subtracting first keeps the digits of x that a large mean would round
 // off.
 typedef struct {
@@ -88,11 +90,12 @@ FUNCTION void run(const normalize_arguments* a, __local u32* spare, __local void
   // Backwards, because the cache still holds what the first pass read last.
   const sharing* s = &a->shares;
   const share mine = share_of(s, grid_blocks() - 1 - block_index());
-  if (mine.count == 0) return;
 
-  // The first batch is under way while the lines are found.
+  // The first batch is under way while the launch before, which leaves x alone, finishes the moments.
   pack loaded[ACCESSES];
   load_batch(x, &mine, 0, loaded);
+  wait_for_previous_launch();
+  if (mine.count == 0) return;
   line lines[SPAN];
   if (s->across) {
     find_lines(a, &mine, groups, scale, bias, lines, SPAN);

@@ -40,6 +40,9 @@ FUNCTION u32 grid_blocks() { return (u32)get_num_groups(0); }
 FUNCTION void block_barrier() { barrier(CLK_LOCAL_MEM_FENCE); }
 FUNCTION void block_barrier_global() { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
 
+// Launches do not overlap here.
+FUNCTION void wait_for_previous_launch() {}
+
 // Copies an element from global to local memory. It has arrived after `wait_for_fetches` and a barrier.
 #if NATIVE_WARPS && NVIDIA_ARCHITECTURE >= 8
 #define FETCH(destination, source)                                              \

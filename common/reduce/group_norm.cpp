@@ -136,8 +136,8 @@ void checked_group_norm(const queue& q, const any_view& x, const any_view* scale
   const bool turns = !agree_on_fast_axis(x, out);
   execute(q, [&](plan& launches) {
     check_can_compute(launches.device, x.dtype());
+    if (turns) plan_copy(launches, x, out);  // first, since the last launch reads early
     const region moments = plan_moments(launches, call);
-    if (turns) plan_copy(launches, x, out);
     plan_normalize(launches, call, turns ? out : x, moments);
   });
 }

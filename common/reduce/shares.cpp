@@ -16,16 +16,16 @@ struct block_tuning {
 };
 
 struct share_tuning {
-  block_tuning stream;  // where threads exchange nothing; narrow accesses take twice the steps
+  block_tuning stream;  // where threads exchange nothing
   block_tuning fold;
-  block_tuning whole_lanes;  // spares a fold its next pass, if there is about one block for each compute unit
+  block_tuning whole_lanes;  // spares a small fold its next pass
   u32 threads_per_unit;      // a thread's run grows once there is work for this many on each compute unit
 };
 
-constexpr tuning_table<share_tuning> tunings{.hopper = {{256, 256, 2}, {256, 256, 8}, {1024, 128, 16}, 1024},
-                                             .nvidia = {{256, 256, 2}, {256, 256, 8}, {1024, 128, 16}, 1024},
-                                             .gpu = {{256, 128, 4}, {256, 128, 8}, {256, 128, 16}, 2048},
-                                             .cpu = {{32, 64, 8}, {32, 64, 8}, {32, 64, 16}, 128},
+constexpr tuning_table<share_tuning> tunings{.hopper = {{128, 256, 1}, {256, 256, 8}, {1024, 128, 8}, 512},
+                                             .nvidia = {{128, 256, 1}, {256, 256, 8}, {1024, 128, 8}, 512},
+                                             .gpu = {{256, 128, 2}, {256, 128, 8}, {256, 128, 8}, 1024},
+                                             .cpu = {{32, 64, 8}, {32, 64, 8}, {32, 64, 8}, 128},
                                              .miniature = {{32, 32, 2}, {32, 32, 2}, {64, 32, 3}, 32}};
 
 // A lane along memory of this many bytes is read at full speed.
@@ -45,6 +45,13 @@ struct lane_work {
   u64 thread_bytes;  // of shared memory
 };
 
+// A thread of a short lane should have a batch to load. The cache joins small reads but not small writes, so
+// a stream takes more threads.
+u64 worthwhile_phases(const lane_work& work) {
+  if (work.thread_bytes == 0) return std::bit_ceil(divide_up(work.length, std::min<u64>(work.batch, 8)));
+  return std::bit_floor(std::max<u64>(work.length / work.batch, 1));
+}
+
 // Aims at `run` accesses for each thread.
 shared_lanes deal(const device_profile& device, const lane_work& work, const block_tuning& block, u64 run) {
   u64 threads = std::bit_floor(std::min(block.threads, device.max_threads));
@@ -53,8 +60,7 @@ shared_lanes deal(const device_profile& device, const lane_work& work, const blo
   // Neighbouring threads read one stretch of memory: as slots across the lanes, or as phases along one.
   const u64 stretch = std::clamp<u64>(block.stretch_bytes / work.access_bytes, 1, WARP);
   const u64 least_slots = work.across ? std::min(stretch, std::bit_ceil(work.slots)) : 1;
-  const u64 least_phases =
-      work.across ? 1 : std::min(stretch, std::bit_floor(std::max<u64>(work.length / work.batch, 1)));
+  const u64 least_phases = work.across ? 1 : std::min(stretch, worthwhile_phases(work));
   const u64 phases =
       std::clamp(std::bit_ceil(divide_up(work.length, run)), least_phases, threads / least_slots);
   const u64 slots =
@@ -123,7 +129,8 @@ shared_lanes share_lanes(const device_profile& device, const layout& shape, i64 
   const block_tuning& block = summary_bytes != 0 ? tuning.fold : tuning.stream;
   const u64 accesses = work.length * work.slots;
   const u64 fair_steps = accesses / (work.batch * device.compute_units * tuning.threads_per_unit);
-  const u64 most_steps = summary_bytes == 0 && !wide ? 2 * block.steps : block.steps;
+  const u64 costly_set_up = !wide ? 4 : across ? 2 : 1;
+  const u64 most_steps = summary_bytes != 0 ? block.steps : costly_set_up * block.steps;
   const shared_lanes usual =
       deal(device, work, block, work.batch * std::clamp<u64>(fair_steps, 1, most_steps));
   if (summary_bytes == 0 || usual.parts == 1) return usual;
@@ -132,11 +139,8 @@ shared_lanes share_lanes(const device_profile& device, const layout& shape, i64 
   const u64 steps = deal(device, work, tuning.whole_lanes, work.batch).parts;
   if (steps > tuning.whole_lanes.steps) return usual;
   const shared_lanes whole = deal(device, work, tuning.whole_lanes, work.batch * steps);
-  const u64 blocks = whole.grid.blocks;
-  const bool is_brief =
-      accesses * work.access_bytes <= brief_block_bytes * std::min<u64>(blocks, device.compute_units);
-  const bool fills_device = blocks <= device.compute_units && 4 * blocks >= 3 * u64{device.compute_units};
-  return is_brief || fills_device ? whole : usual;
+  const u64 busy_units = std::min<u64>(whole.grid.blocks, device.compute_units);
+  return accesses * work.access_bytes <= brief_block_bytes * busy_units ? whole : usual;
 }
 
 }  // namespace lanesort::detail
