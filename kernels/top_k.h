@@ -50,8 +50,8 @@ typedef struct {
   u32 most;
 } bound_request;
 
-// What the threads of a top_k_filter block tell each other. The counters, `capacity` candidates and
-// k + `crowd` of their numbers follow it in shared memory.
+// What the threads of a top_k_filter block tell each other. In shared memory it is followed by the
+// counters, `capacity` candidates, a 16-bit copy of the counters, and k + `crowd` numbers of candidates.
 typedef struct {
   i64 lane[MAX_OPERANDS];  // its offsets
   i64 first_key;           // the offset of the chunk

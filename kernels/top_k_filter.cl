@@ -69,7 +69,8 @@ FUNCTION void run(const top_k_filter_arguments* a, __local u32* spare, __local f
   ranking ranks;
   ranks.bin_ends = (__local u32*)(notes + 1);
   ranks.candidates = (__local candidate*)(ranks.bin_ends + COUNTERS_PER_THREAD * block_threads());
-  ranks.by_bin = (__local u16*)(ranks.candidates + a->capacity);
+  ranks.bins.coarse_ends = (__local u16*)(ranks.candidates + a->capacity);
+  ranks.by_bin = ranks.bins.coarse_ends + COUNTERS_PER_THREAD * block_threads();
   const u32 count = find_candidates(a, &chunk, notes, ranks.bin_ends, ranks.candidates, spare);
   arrange(&ranks, count, chunk.length, k, s->sorted, a->crowd, spare);
 

@@ -1,17 +1,22 @@
 #pragma once
 
-// Ranks the first k of the candidates in shared memory. They fall into bins of equal width, and each is
-// compared with the others of its bin. Bins that start past k cost nothing.
+// Ranks the first k of the candidates in shared memory. They fall into bins, and each is compared with the
+// others of its bin. Bins that start past k cost nothing.
 
 #include "top_k_bound.cl"
 #include "word_range.cl"
 
-// Bins over the numbers whose high bits are a word less `least`, and whose low bits are a position.
+// Bins of equal width over the numbers whose high bits are a word less `least`, and whose low bits are a
+// position. Once `equalised`, those are only coarse bins, and tell a candidate's rank roughly, which picks
+// its bin.
 typedef struct {
   word least;
-  u32 word_down;
   u32 word_up;
+  u32 position_up;
   u32 position_down;
+  bool equalised;
+  u32 rank_down;
+  __local u16* coarse_ends;
 } binning;
 
 typedef struct {
@@ -22,23 +27,30 @@ typedef struct {
   bool in_order;  // the candidates themselves are sorted, and the bins mean nothing
 } ranking;
 
-FUNCTION u32 bin_of(binning bins, candidate c) {
-  return (u32)((c.sorted - bins.least) >> bins.word_down) << bins.word_up | c.position >> bins.position_down;
+FUNCTION u32 bin_of(const binning* bins, candidate c) {
+  const u32 number = (u32)((c.sorted - bins->least) << bins->word_up >> (8 * sizeof(word) - 32)) |
+                     c.position << bins->position_up >> bins->position_down;
+  const u32 bin = number >> (32 - counter_bits());
+  if (!bins->equalised) return bin;
+  const u32 start = bin == 0 ? 0 : bins->coarse_ends[bin - 1];
+  return (start + mul_hi(number << counter_bits(), bins->coarse_ends[bin] - start)) >> bins->rank_down;
 }
 
-FUNCTION binning fit_bins(__local const candidate* candidates, u32 count, u32 length, __local u32* spare) {
+FUNCTION void fit_bins(binning* bins, __local const candidate* candidates, u32 count, u32 length,
+                       __local u32* spare) {
   word_range range = {KEY_ONES, 0};
   ROLLED for (u32 i = thread_index(); i < count; i += block_threads()) {
     range.low = min(range.low, candidates[i].sorted);
     range.high = max(range.high, candidates[i].sorted);
   }
   range = block_range(range, spare);
-  const u32 word_bits = bit_width(range.high - range.low);
-  const u32 word_up = counter_bits() - min(word_bits, counter_bits());
-  const u32 position_bits = bit_width(max(length, 1u) - 1);
-  const binning bins = {range.low, word_bits + word_up - counter_bits(), word_up,
-                        position_bits - min(position_bits, word_up)};
-  return bins;
+  const u32 word_bits = bit_width((range.high - range.low) | 1);
+  bins->least = range.low;
+  bins->word_up = 8 * sizeof(word) - word_bits;
+  bins->position_up = word_bits < 32 ? clz(max(length, 2u) - 1) : 0;
+  bins->position_down = min(word_bits, 31u);
+  bins->equalised = false;
+  bins->rank_down = bit_width(count >> counter_bits());
 }
 
 // A bitonic network whose comparators all point one way, so the places past `count` need not exist.
@@ -63,12 +75,11 @@ FUNCTION void sort_candidates(__local candidate* candidates, u32 count) {
   }
 }
 
-// Prepares `rank_of_place`, from clear counters. If a bin that matters holds more than `crowd`, it sorts all
-// candidates instead.
-FUNCTION void arrange(ranking* r, u32 count, u32 length, u32 k, bool sorted, u32 crowd, __local u32* spare) {
-  r->bins = fit_bins(r->candidates, count, length, spare);
+// Turns clear counters into the starts of the bins. Returns whether more than `most` candidates share a bin
+// whose order matters.
+FUNCTION bool find_bin_starts(const ranking* r, u32 count, u32 k, bool sorted, u32 most, __local u32* spare) {
   ROLLED for (u32 i = thread_index(); i < count; i += block_threads()) {
-    atomic_inc(&r->bin_ends[bin_of(r->bins, r->candidates[i])]);
+    atomic_inc(&r->bin_ends[bin_of(&r->bins, r->candidates[i])]);
   }
   block_barrier();
 
@@ -77,16 +88,30 @@ FUNCTION void arrange(ranking* r, u32 count, u32 length, u32 k, bool sorted, u32
   bool crowded = false;
   UNROLL for (int j = 0; j < COUNTERS_PER_THREAD; ++j) {
     const u32 size = own.of[j];
-    crowded |= start < k && size > crowd && (sorted || start + size > k);
+    crowded |= start < k && size > most && (sorted || start + size > k);
     own.of[j] = start;
     start += size;
+    if (!r->bins.equalised) r->bins.coarse_ends[thread_index() * COUNTERS_PER_THREAD + j] = (u16)start;
   }
   ((__local own_counters*)r->bin_ends)[thread_index()] = own;
-  r->in_order = block_any(crowded, spare);
+  return block_any(crowded, spare);
+}
+
+// Prepares `rank_of_place`, from clear counters. Uneven bins are equalised, which is cheap beside comparing
+// all pairs in many of them. If a bin still holds more than `crowd`, all candidates are sorted instead.
+FUNCTION void arrange(ranking* r, u32 count, u32 length, u32 k, bool sorted, u32 crowd, __local u32* spare) {
+  fit_bins(&r->bins, r->candidates, count, length, spare);
+  for (u32 most = sorted ? crowd / 8 : crowd;; most = crowd) {
+    r->in_order = find_bin_starts(r, count, k, sorted, most, spare);
+    if (!r->in_order || r->bins.equalised) break;
+    r->bins.equalised = true;
+    clear_counters(r->bin_ends);
+    block_barrier();
+  }
 
   // Handing out a bin's places moves its counter from its start to its end.
   ROLLED for (u32 i = thread_index(); i < count; i += block_threads()) {
-    const u32 place = atomic_inc(&r->bin_ends[bin_of(r->bins, r->candidates[i])]);
+    const u32 place = atomic_inc(&r->bin_ends[bin_of(&r->bins, r->candidates[i])]);
     if (place < k + crowd) r->by_bin[place] = (u16)i;
   }
   sort_candidates(r->candidates, r->in_order ? count : 0);
@@ -96,7 +121,7 @@ FUNCTION void arrange(ranking* r, u32 count, u32 length, u32 k, bool sorted, u32
 // Unless `sorted`, those share the ranks below k in any way.
 FUNCTION u32 rank_of_place(const ranking* r, u32 place, u32 k, bool sorted, candidate* found) {
   *found = r->candidates[r->in_order ? place : r->by_bin[place]];
-  const u32 bin = bin_of(r->bins, *found);
+  const u32 bin = bin_of(&r->bins, *found);
   const u32 start = bin == 0 ? 0 : r->bin_ends[bin - 1], end = r->bin_ends[bin];
   if (r->in_order || start >= k || (!sorted && end <= k)) return place;
   u32 rank = start;

@@ -58,12 +58,14 @@ top_k_case random_case(random_source& random, dtype type, i64 length, i64 k, i64
   return task;
 }
 
-void check_random_cases(const target& on, int count, i64 most_length, i64 most_k, i64 most_elements) {
+void check_random_cases(const target& on, int count, i64 most_length, i64 most_elements, bool with_sorts) {
   for (int seed = 0; seed < count; ++seed) {
     CAPTURE(seed);
     random_source random(static_cast<u64>(seed));
-    const i64 length = random.one_in(2) ? any_scale(random, most_length) : random.between(1, most_length);
-    const i64 k = std::min(most_k, random.one_in(10) ? length : any_scale(random, length));
+    const i64 length =
+        1 + (random.one_in(2) ? any_scale(random, most_length) : random.between(1, most_length));
+    const i64 most_k = with_sorts ? length : std::min<i64>(length - 1, 2048);
+    const i64 k = random.one_in(10) ? most_k : any_scale(random, most_k);
     check_top_k(on.q, random_case(random, random.among(key_types), length, k, most_elements / length));
   }
 }
@@ -78,9 +80,9 @@ recording plan_of(const detail::device_profile& profile, dtype type, i64 lanes, 
 
 // The lengths at which a call with this k changes kernels, with the one before each.
 std::set<i64> edges_for(const target& on, dtype type, i64 lanes, i64 k, i64 limit) {
-  std::set<i64> lengths{k, limit};
+  std::set<i64> lengths{k + 1, limit};
   const auto call = [&](const queue& q, i64 length) {
-    arg_top_k(q, make_array(q, type, {lanes, std::max(length, k)}).elements,
+    arg_top_k(q, make_array(q, type, {lanes, std::max(length, k + 1)}).elements,
               make_array(q, dtype::int32, {lanes, k}).elements);
   };
   for (const i64 length : lengths_where_kernels_change(on.profile, limit, call))
@@ -93,16 +95,16 @@ std::set<i64> edges_for(const target& on, dtype type, i64 lanes, i64 k, i64 limi
 TEST_CASE("top-k: random calls give the first k of the stable sort") {
   on_each_row([](const target& on) {
     if (on.profile.row == tuning_row::miniature) {
-      check_random_cases(on, 500, 4000, 4000, 12000);
+      check_random_cases(on, 500, 4000, 12000, true);
     } else {
-      // A larger k needs this row's sort kernels, which a CPU takes long to compile.
-      check_random_cases(on, 100, 50000, on.q.device().is_gpu() ? 50000 : 2048, 60000);
+      // A CPU would take long to compile this row's sort kernels, which the largest k need.
+      check_random_cases(on, 100, 50000, 60000, on.q.device().is_gpu());
     }
   });
 }
 
 TEST_CASE("top-k: random calls on long lanes and large batches" * doctest::test_suite("large")) {
-  on_each_gpu([](const target& on) { check_random_cases(on, 60, 1 << 20, 1 << 20, 1 << 21); });
+  on_each_gpu([](const target& on) { check_random_cases(on, 60, 1 << 20, 1 << 21, true); });
 }
 
 TEST_CASE("top-k: every distribution on both sides of each change of kernel") {
@@ -168,11 +170,14 @@ TEST_CASE("top-k: each kernel once" * doctest::test_suite("races")) {
 
 TEST_CASE("top-k: in place, where k is the whole lane") {
   on_affordable_rows([](const target& on) {
-    for (const i64 length : {12, 200, 3000}) {
+    const auto lengths = upload(on.q, std::vector(3, INT32_MAX), {3, 1});
+    for (const i64 length : {12, 200, 201, 3000}) {
+      top_k_options options;
+      if (length != 201) options.lengths = lengths;
       const host_array keys = make_data(dtype::float32, {3, length}, distribution::special, 5);
       const host_array values = make_data(dtype::int64, {3, length}, distribution::uniform, 6);
       const device_array on_keys = to_device(on.q, keys), on_values = to_device(on.q, values);
-      top_k_by_key(on.q, on_keys.elements, on_values.elements, on_keys.elements, on_values.elements);
+      top_k_by_key(on.q, on_keys.elements, on_values.elements, on_keys.elements, on_values.elements, options);
       const host_array order = reference_top_k({keys, length});
       check_same("keys", to_host(on.q, on_keys.elements), take_along(keys, order, -1));
       check_same("values", to_host(on.q, on_values.elements), take_along(values, order, -1));

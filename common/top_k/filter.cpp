@@ -10,8 +10,8 @@
 namespace lanesort::detail {
 namespace {
 
-constexpr u64 max_capacity = u64{1} << 16;  // candidates are numbered in 16 bits
-constexpr u32 counter_bytes = COUNTERS_PER_THREAD * sizeof(u32);
+constexpr u64 max_capacity = 0xFFFF;  // candidates are numbered in 16 bits
+constexpr u32 counter_bytes = COUNTERS_PER_THREAD * (sizeof(u32) + sizeof(u16));  // of a thread
 
 u64 root(u64 value) { return static_cast<u64>(std::ceil(std::sqrt(static_cast<double>(value)))); }
 
@@ -27,10 +27,10 @@ class filter_sizes {
         key_bytes_(static_cast<u64>(job.key_bytes)),
         slot_bytes_(key_bytes_ + job.select.payload_bytes) {}
 
-  // The counters get at most a fifth of the shared memory.
+  // The counters get at most a third of the shared memory.
   u32 max_threads() const {
     return std::bit_floor(
-        std::min({tuning_.max_threads, device_.max_threads, device_.shared_bytes / 5 / counter_bytes}));
+        std::min({tuning_.max_threads, device_.max_threads, device_.shared_bytes / 3 / counter_bytes}));
   }
 
   // With less room the exact select would need all its passes on any data.

@@ -9,6 +9,7 @@
 #include "common/layout.hpp"
 #include "common/operands.hpp"
 #include "common/overlap.hpp"
+#include "common/sort/sort.hpp"
 
 namespace lanesort {
 namespace detail {
@@ -70,7 +71,7 @@ void check(const queue& q, const top_k_operands& given, int axis) {
 const dims* strides_if(const any_view* view) { return view != nullptr ? &view->strides() : nullptr; }
 region region_if(const any_view* view) { return view != nullptr ? region_of(*view) : region{}; }
 
-// The kernels read their inputs while they write, so in place, where k is the whole lane, they get a copy.
+// The kernels read their inputs while they write, so in place they get a copy.
 const any_view* apart_from(plan& out, const any_view* input, const any_view* output, any_view& copy) {
   if (input == nullptr || output == nullptr || !same_view(*input, *output)) return input;
   copy = scratch_view(out, input->dtype(), input->shape());
@@ -142,7 +143,14 @@ void run(const char* call, const queue& q, top_k_operands given, const top_k_opt
     const key_order order =
         make_key_order(given.keys->dtype(), options.largest, options.nans, ties::by_position);
     if (given.payload_out->empty()) return;
-    execute(q, [&](plan& out) { plan_top_k(out, given, axis, order, options.sorted); });
+    execute(q, [&](plan& out) {
+      if (given.lengths == nullptr && given.payload_out->shape() == given.keys->shape()) {
+        plan_sort(out, {given.keys, given.values, given.keys_out, given.payload_out},
+                  {axis, options.largest, options.nans});
+      } else {
+        plan_top_k(out, given, axis, order, options.sorted);
+      }
+    });
   });
 }
 
