@@ -10,6 +10,7 @@ struct block_sort_body {
 
 LANESORT_INSTANCES(block_sort) {
   LANESORT_BUILD_DOUBLE_TEMPLATE(block_sort, key_widths, both_ways, tile_items);
+  LANESORT_BUILD_DOUBLE_TEMPLATE(block_sort, key_widths, both_ways, shallow_tile_items);
 }
 
 }  // namespace lanesort::detail

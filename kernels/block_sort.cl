@@ -39,7 +39,6 @@ FUNCTION void run(const block_sort_arguments* a, __local u32* spare, __local voi
   }
 
   const u32 count = (u32)length;
-  prefetch_keys_ahead(&operands->shape, a->lookahead, lane, start, from, count);
   word words[ITEMS];
   const bool lossy = load_tile(&operands->order, !STABLE && bucket_ends, words, from, count, spare);
 

@@ -8,8 +8,7 @@ typedef struct {
   sort_operands operands;
   u32 bucket_bits;  // a lane has 2^bucket_bits buckets; with 0 it is not partitioned
   u32 joins_buckets;
-  u32 lookahead;  // see prefetch_keys_ahead
-  u32 unused;
+
 } block_sort_arguments;
 
 END_SHARED_TYPES

@@ -3,7 +3,7 @@
 #include "buckets.cl"
 #include "stripes.cl"
 
-// Shared memory: a word for each bucket, and a counter for each bucket of each tile. Unless tiles claim their
+// Shared memory: a counter for each bucket of each tile, and the rule's table. Unless tiles claim their
 // offsets, it writes the chunk's `counts`, and as `tile_offsets` how many of them come before each tile.
 FUNCTION void run(const histogram_arguments* a, __local u32* spare, __local void* shared,
                   __global key_bits* keys, __global const chunk* chunks, __global u8* rules,
@@ -11,13 +11,13 @@ FUNCTION void run(const histogram_arguments* a, __local u32* spare, __local void
   const chunk mine = find_chunk(a, chunks, block_index());
   const span from = span_after(lane_span(&a->operands, KEYS, lane_of(a, mine.segment), keys, 0), mine.start);
   const u32 buckets = 1u << a->bucket_bits;
-  __local word* tree = (__local word*)shared;
-  __local u32* counters = (__local u32*)(tree + buckets);
+  __local u32* counters = (__local u32*)shared;
+  __local void* table = counters + (buckets << a->chunk_bits);
 
   // The first tile's keys are on their way while the block prepares.
   word words[ITEMS];
   load_stripe(words, from.keys, from.key_stride, min(mine.count, a->tile));
-  const classifier rule = load_classifier(a, rules, mine.segment, tree);
+  const segment_rule rule = load_rule(a, rules, mine.segment, table);
   for (u32 i = thread_index(); i < buckets << a->chunk_bits; i += block_threads()) counters[i] = 0;
   block_barrier();
 
@@ -27,7 +27,7 @@ FUNCTION void run(const histogram_arguments* a, __local u32* spare, __local void
     if (first != 0) load_stripe(words, span_after(from, first).keys, from.key_stride, count);
     if (!a->reads_words) words_of(&a->operands.order, words, words, ITEMS);
     u32 bucket[ITEMS];
-    classify(a, rule, tree, words, bucket);
+    classify(a, rule, table, words, bucket);
     const stripe held = stripe_of(count);
     FOR_EACH_HELD(held, atomic_inc(&of_tile[bucket[j]]));
   }

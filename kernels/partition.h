@@ -13,7 +13,7 @@ typedef struct {
   sort_operands operands;
   u32 lane_chunks;  // at least those of any split of a lane into its segments
   u32 tile;         // in keys
-  u32 lookahead;    // see prefetch_keys_ahead
+  u32 curve_cells;  // 0 rules BY_CURVE out
   u32 unused;
   u16 chunk_bits;    // a chunk has 2^chunk_bits tiles
   u16 segment_bits;  // a lane has 2^segment_bits segments
@@ -37,16 +37,23 @@ typedef struct {
   u32 segment;
 } chunk;
 
-enum { BY_DIGIT, BY_RANGE, BY_SPLITTERS, BY_ONE_KEY };
+// How a word finds its bucket, the cheapest first.
+enum {
+  BY_DIGIT,
+  BY_RANGE,     // the buckets divide the sample's range evenly, and the outer two also take what lies beyond
+  BY_ONE_KEY,   // every splitter is `low`, so one comparison stands for the search
+  BY_CURVE,     // cells divide the range evenly, and a table spreads each over its share of the buckets
+  BY_SPLITTERS  // a search among the sample's quantiles
+};
 
-// How `sample` chose to split a segment. A `bucket_rule` for each bucket follows it.
+// How `sample` chose to split a segment. A `bucket_rule` for each bucket follows it, and then a word for each
+// cell.
 typedef struct {
-  u64 low;   // BY_RANGE: the buckets divide [low, high] evenly, and the outer two also take what lies beyond
-  u64 high;  // BY_ONE_KEY: every splitter is `low`, so that comparing with it stands for the search
+  u64 low;
   u32 method;
-  u32 shift;  // of its linear_map
-  u32 multiplier;
-  u32 unused;
+  u32 shift;       // leaves 32 bits of a wider word's distance from `low`
+  u32 span;        // that distance for the sample's greatest word
+  u32 multiplier;  // from a distance to a bucket or a cell, times 2^32
 } segment_rule;
 
 typedef struct {

@@ -6,10 +6,10 @@
 #include "warp.cl"
 
 // In the tile's order, within the warp, which has `counters` to itself.
-FUNCTION void rank_in_order(u32* bucket, __local u32* counters, __local u32* spare) {
+FUNCTION void rank_in_order(u32* bucket, u32 bits, __local u32* counters, __local u32* spare) {
   const u32 earlier_threads = (1u << index_in_warp()) - 1;
   UNROLL for (int j = 0; j < ITEMS; ++j) {
-    const u32 peers = warp_peers(bucket[j], spare);
+    const u32 peers = warp_peers(bucket[j], bits, spare);
     const u32 rank = counters[bucket[j]] + popcount(peers & earlier_threads);
     warp_barrier();
     if (peers >> index_in_warp() == 1) counters[bucket[j]] = rank + 1;  // the last of the peers
@@ -18,18 +18,27 @@ FUNCTION void rank_in_order(u32* bucket, __local u32* counters, __local u32* spa
   }
 }
 
-// In any order, within the block. Atomics on one counter take turns, so where neighbouring keys often share a
-// bucket, a thread counts the keys of its first bucket by itself.
-FUNCTION void rank_in_any_order(u32* bucket, __local u32* counters, __local u32* spare) {
-  if (popcount(warp_ballot(bucket[0] == bucket[1], spare)) < WARP / 4) {
-    UNROLL for (int j = 0; j < ITEMS; ++j) bucket[j] = bucket[j] << 16 | atomic_inc(&counters[bucket[j]]);
+// In any order, within the block.
+FUNCTION void rank_in_any_order(u32* bucket, __local u32* counters) {
+#if NATIVE_WARPS
+  // Atomics on one counter take turns. So where neighbouring keys often share a bucket, the warp claims that
+  // one's ranks at once.
+  const u32 alike = native_ballot(bucket[0] == bucket[1]);
+  if (popcount(alike) >= WARP / 4) {
+    const u32 common = native_shuffle(bucket[0], 31 - clz(alike));
+    u32 repeats = 0;
+    UNROLL for (int j = 0; j < ITEMS; ++j) repeats += bucket[j] == common;
+    repeats = native_warp_sum(repeats);
+    u32 next = native_shuffle(index_in_warp() == 0 ? atomic_add(&counters[common], repeats) : 0, 0);
+    UNROLL for (int j = 0; j < ITEMS; ++j) {
+      const u32 peers = native_ballot(bucket[j] == common);
+      u32 rank = next + popcount(peers & ((1u << index_in_warp()) - 1));
+      if (bucket[j] != common) rank = atomic_inc(&counters[bucket[j]]);
+      bucket[j] = bucket[j] << 16 | rank;
+      next += popcount(peers);
+    }
     return;
   }
-  const u32 common = bucket[0];
-  u32 repeats = 0;
-  UNROLL for (int j = 0; j < ITEMS; ++j) repeats += bucket[j] == common;
-  u32 next = atomic_add(&counters[common], repeats);
-  UNROLL for (int j = 0; j < ITEMS; ++j) {
-    bucket[j] = bucket[j] << 16 | (bucket[j] == common ? next++ : atomic_inc(&counters[bucket[j]]));
-  }
+#endif
+  UNROLL for (int j = 0; j < ITEMS; ++j) bucket[j] = bucket[j] << 16 | atomic_inc(&counters[bucket[j]]);
 }

@@ -10,11 +10,12 @@
 
 typedef UNSIGNED_OF(VALUE_BYTES) value_bits;
 
-// The block's shared memory. With STABLE the counters, a row for each warp, lie where the tile later does.
+// The block's shared memory. The rule's table lies where the tile later does, and with STABLE so do the
+// counters, a row for each warp.
 typedef struct {
   __local i64* displacement;  // from a slot of the tile to a position of the lane, by bucket
-  __local word* tree;
   __local u32* counters;
+  __local void* table;
   __local value_bits* values;
   __local key_bits* keys;
   __local u8* buckets;
@@ -24,8 +25,8 @@ FUNCTION stage make_stage(__local u8* shared, u32 buckets) {
   const u32 tile = block_threads() * ITEMS;
   stage s;
   s.displacement = (__local i64*)shared;
-  s.tree = (__local word*)(shared + 8 * buckets);
-  s.counters = (__local u32*)(shared + 16 * buckets);
+  s.counters = (__local u32*)(shared + 8 * buckets);
+  s.table = s.counters + (STABLE ? block_threads() / WARP * buckets : buckets + 4);
   s.values = (__local value_bits*)(s.counters + (STABLE ? 0 : buckets + 4));
   s.keys = (__local key_bits*)((__local u8*)s.values + VALUE_BYTES * tile);
   s.buckets = (__local u8*)(s.keys + tile);
@@ -33,7 +34,7 @@ FUNCTION stage make_stage(__local u8* shared, u32 buckets) {
 }
 
 // Computing a bucket again can be cheaper than staging it.
-FUNCTION bool recomputes_buckets(classifier rule) { return !STABLE && rule.method == BY_RANGE; }
+FUNCTION bool recomputes_buckets(segment_rule rule) { return !STABLE && rule.method == BY_RANGE; }
 
 FUNCTION u64 total_of(const partition_arguments* a, __global u64* totals, u32 segment, u32 bucket) {
   return a->claims ? claim_words(a, totals, segment, bucket)[0] : totals[entry_of(a, segment, bucket)];
@@ -49,10 +50,10 @@ FUNCTION u64 find_bucket_start(const partition_arguments* a, chunk mine, u64 tot
   if (long_lane) start += (u64)block_exclusive_sum((u32)(total >> 24), spare) << 24;
 
   if (bucket >> a->bucket_bits == 0 && bucket_ends && mine.start == mine.segment_start) {
-    const bucket_rule rule = bucket_rules(rule_of(a, rules, mine.segment))[bucket];
-    const u64 owned = total_of(a, totals, mine.segment, rule.owner);
-    const u32 sharers_after = rule.owner + rule.sharers - 1 - bucket;
-    bucket_ends[entry_of(a, mine.segment, bucket)] = start + total - owned * sharers_after / rule.sharers;
+    __global const bucket_rule* rule = bucket_rules(rule_of(a, rules, mine.segment)) + bucket;
+    const u64 owned = total_of(a, totals, mine.segment, rule->owner);
+    const u32 sharers_after = rule->owner + rule->sharers - 1 - bucket;
+    bucket_ends[entry_of(a, mine.segment, bucket)] = start + total - owned * sharers_after / rule->sharers;
   }
   return start;
 }
@@ -98,11 +99,11 @@ FUNCTION void write_dense_element(stage s, span to, stripe mine, int j, u32 buck
     ((__global value_bits*)to.payload + mine.first + displacement)[j * WARP] = s.values[slot];
 }
 
-FUNCTION void write_tile(stage s, span to, u32 count, classifier rule) {
+FUNCTION void write_tile(const partition_arguments* a, stage s, span to, u32 count, segment_rule rule) {
   const stripe held = stripe_of(count);
   if (recomputes_buckets(rule)) {
     FOR_EACH_HELD(held,
-                  write_dense_element(s, to, held, j, bucket_in_range(rule, s.keys[index_of(held, j)])));
+                  write_dense_element(s, to, held, j, bucket_in_range(a, rule, s.keys[index_of(held, j)])));
   } else if (!STABLE || (to.keys && to.key_stride == 1 &&
                          (VALUE_BYTES == 0 || (to.payload_stride == 1 && to.payload_bytes == VALUE_BYTES)))) {
     FOR_EACH_HELD(held, write_dense_element(s, to, held, j, s.buckets[index_of(held, j)]));
@@ -135,10 +136,8 @@ FUNCTION void run(const reorder_arguments* a, __local u32* spare, __local u8* sh
   const u64 before_chunk = scanned ? counts[entry_of(a, block_index() >> a->chunk_bits, thread_index())] : 0;
   const u32 before_tile =
       scanned && skipped != 0 ? tile_offsets[entry_of(a, block_index(), thread_index())] : 0;
-  const classifier rule = load_classifier(a, rules, mine.segment, s.tree);
+  const segment_rule rule = load_rule(a, rules, mine.segment, s.table);
   if (VALUE_BYTES != 0) prefetch_payload(from, mine.count);
-  prefetch_keys_ahead(&a->operands.shape, a->lookahead, lane_of(a, mine.segment), mine.start, from,
-                      mine.count);
   __local u32* counters = s.counters + (STABLE ? warp_index() * buckets : 0);
   if (STABLE) {
     for (u32 b = index_in_warp(); b < buckets; b += WARP) counters[b] = 0;
@@ -157,7 +156,7 @@ FUNCTION void run(const reorder_arguments* a, __local u32* spare, __local u8* sh
   } else if (!a->reads_words) {
     words_of(&a->operands.order, moved, moved, ITEMS);
   }
-  classify(a, rule, s.tree, STABLE ? words : moved, place);
+  classify(a, rule, s.table, STABLE ? words : moved, place);
   if (mine.count < a->tile) {
     const stripe held = stripe_of(mine.count);
     UNROLL for (int j = 0; j < ITEMS; ++j) place[j] = holds(held, j) ? place[j] : buckets - STABLE;
@@ -166,9 +165,9 @@ FUNCTION void run(const reorder_arguments* a, __local u32* spare, __local u8* sh
   // Rank within the buckets. A claim made now lies beside those of tiles that are written at about the same
   // time, so the cache lines that they share are whole before they reach memory.
   if (STABLE) {
-    rank_in_order(place, counters, spare);
+    rank_in_order(place, a->bucket_bits, counters, spare);
   } else {
-    rank_in_any_order(place, counters, spare);
+    rank_in_any_order(place, counters);
   }
   block_barrier();
   u32 claimed = 0;
@@ -194,6 +193,6 @@ FUNCTION void run(const reorder_arguments* a, __local u32* spare, __local u8* sh
   if (!STABLE && has_bucket) s.displacement[thread_index()] += claimed;
   block_barrier();
 
-  write_tile(s, lane_span(&a->operands, KEYS_OUT, lane_of(a, mine.segment), keys_out, payload_out),
+  write_tile(a, s, lane_span(&a->operands, KEYS_OUT, lane_of(a, mine.segment), keys_out, payload_out),
              mine.count, rule);
 }

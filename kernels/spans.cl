@@ -35,24 +35,11 @@ FUNCTION span lane_span(const sort_operands* operands, const int operand, u64 la
   return found;
 }
 
-// Starts memory on its way into the cache.
-FUNCTION void prefetch_bytes(__global const void* memory, u32 bytes) {
-  enum { CACHE_LINE = 128 };
-  ROLLED for (u32 at = thread_index() * CACHE_LINE; at < bytes; at += block_threads() * CACHE_LINE) {
-    prefetch_line((__global const u8*)memory + at);
-  }
-}
-
+// Starts a dense payload on its way into the cache.
 FUNCTION void prefetch_payload(span from, u32 count) {
-  if (from.payload && from.payload_stride == 1) prefetch_bytes(from.payload, count * from.payload_bytes);
-}
-
-// Prefetches the keys `distance` on from a tile, which a block that starts soon would else wait for. The
-// distance is 0 unless the keys lie lane after lane without gaps.
-FUNCTION void prefetch_keys_ahead(const layout* shape, u32 distance, u32 lane, u64 start, span from,
-                                  u32 count) {
-  const u64 lanes_left = (shape->rank > 1 ? shape->axis[1].extent : 1) - lane;
-  if (distance != 0 && start + distance + count <= lanes_left * shape->axis[0].extent) {
-    prefetch_bytes(from.keys + distance, count * KEY_BYTES);
+  enum { CACHE_LINE = 128 };
+  const u32 bytes = from.payload && from.payload_stride == 1 ? count * from.payload_bytes : 0;
+  ROLLED for (u32 at = thread_index() * CACHE_LINE; at < bytes; at += block_threads() * CACHE_LINE) {
+    prefetch_line(from.payload + at);
   }
 }

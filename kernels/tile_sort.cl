@@ -11,7 +11,7 @@
 
 // Each round of sort_windows and merge_seams moves an item by up to a window. Evenly spread words stay below
 // CROWDED_BIN, and the rounds can order a bin of up to HOPELESS_BIN.
-enum { SEAM_ROUNDS = 3, CROWDED_BIN = ITEMS - 3, HOPELESS_BIN = 2 * ITEMS };
+enum { SEAM_ROUNDS = 3, CROWDED_BIN = 14, HOPELESS_BIN = 2 * ITEMS };
 
 FUNCTION void clear_bins(__local u32* bins, u32 windows) {
   if (thread_index() < windows) {

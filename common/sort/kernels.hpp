@@ -28,8 +28,14 @@ using wide_key_widths = value_list<4, 8>;
 // The items of a thread.
 using network_items = value_list<4, 8, 10, 12, 16>;
 inline constexpr int tile_items = 17;
+inline constexpr int shallow_tile_items = 9;
 using partition_items = value_list<8, 16>;
 constexpr int reorder_items(int key_bytes, int value_bytes) { return key_bytes + value_bytes <= 8 ? 16 : 8; }
+
+// The commonest small sorts also have a `reorder` of 8 items, whose blocks finish sooner.
+constexpr bool has_shallow_reorder(int key_bytes, int value_bytes, bool stable) {
+  return !stable || (key_bytes == 4 && value_bytes == 4);
+}
 
 inline constexpr kernel<network_sort_arguments, 4> network_sort_kernel(
     "network_sort", {"KEY_BYTES", "STABLE", "ITEMS"}, [](const parameter_values& values) {
@@ -57,8 +63,19 @@ inline constexpr kernel<bitonic_tile_arguments, 5> bitonic_tile_kernel("bitonic_
 inline constexpr kernel<bitonic_step_arguments, 2> bitonic_step_kernel("bitonic_step", {"KEY_BYTES"});
 
 // For `sort_tile` in a block of this size, where each item's slot has this many bytes.
-constexpr u32 tile_shared_bytes(u32 threads, u32 slot_bytes) {
-  return threads * tile_items * slot_bytes + 16;
+constexpr u32 tile_shared_bytes(u32 threads, u32 slot_bytes, u32 items = tile_items) {
+  return threads * items * slot_bytes + 16;
+}
+
+struct tile_shape {
+  u32 threads;
+  u32 items;
+
+  constexpr u32 capacity() const { return threads * items; }
+};
+
+constexpr tile_shape tile_of(u32 keys, u32 items) {
+  return {round_up<u32>(divide_up(keys, items), WARP), items};
 }
 
 // The most threads, in whole warps and at least one, that stay within a limit and whose shared memory fits.

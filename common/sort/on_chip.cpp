@@ -31,6 +31,12 @@ team_shape smallest_team(const device_profile& device, const sort_task& task) {
   return best;
 }
 
+// Whether an operand holds lane after lane without gaps.
+bool is_packed(const layout& shape, int operand) {
+  return shape.rank <= 2 && shape.axis[0].stride[operand] == 1 &&
+         (shape.rank == 1 || shape.axis[1].stride[operand] == static_cast<i64>(shape.axis[0].extent));
+}
+
 u32 choose_walk(const sort_task& task) {
   const layout& shape = task.operands.shape;
   bool packed = true;
@@ -54,17 +60,6 @@ parameter_values on_chip_parameters(const sort_task& task, u32 items) {
 
 }  // namespace
 
-bool is_packed(const layout& shape, int operand) {
-  return shape.rank <= 2 && shape.axis[0].stride[operand] == 1 &&
-         (shape.rank == 1 || shape.axis[1].stride[operand] == static_cast<i64>(shape.axis[0].extent));
-}
-
-u32 lookahead_of(const device_profile& device, const sort_task& task, const layout& shape) {
-  return is_packed(shape, KEYS)
-             ? sort_tunings[device.row].lookahead_bytes / (task.key_bytes + task.operands.payload_bytes)
-             : 0;
-}
-
 void plan_network_sort(plan& out, const sort_task& task) {
   const team_shape team = smallest_team(out.device, task);
   const u32 walk = choose_walk(task);
@@ -86,17 +81,31 @@ u32 tile_capacity(const device_profile& device, const sort_task& task, u32 threa
                           [&](u32 threads) { return tile_shared_bytes(threads, slot_bytes(task)); });
 }
 
-grid_shape block_sort_grid(const sort_task& task, u64 blocks, u32 capacity) {
-  const u32 threads = round_up<u32>(divide_up<u32>(capacity, tile_items), WARP);
-  return {blocks, threads, tile_shared_bytes(threads, slot_bytes(task))};
+grid_shape block_sort_grid(const sort_task& task, u64 blocks, u32 keys, u32 items) {
+  const u32 threads = tile_of(keys, items).threads;
+  return {blocks, threads, tile_shared_bytes(threads, slot_bytes(task), items)};
+}
+
+void add_block_sort(plan& out, const sort_task& task, const block_sort_arguments& arguments, tile_shape tile,
+                    const std::array<region, 7>& buffers) {
+  out.add(block_sort_kernel, on_chip_parameters(task, tile.items),
+          block_sort_grid(task, task.lanes << arguments.bucket_bits, tile.capacity(), tile.items), arguments,
+          buffers);
+}
+
+tile_shape shape_tile(const device_profile& device, const sort_task& task, u32 keys, u64 blocks) {
+  const tile_shape usual = tile_of(keys, tile_items);
+  const tile_shape shallow = tile_of(keys, shallow_tile_items);
+  if (shallow.capacity() > tile_capacity(device, task, 1024) / tile_items * shallow_tile_items) return usual;
+  const bool waits = blocks * shallow.threads <= u64{512} * device.compute_units;
+  return waits || 5 * shallow.capacity() <= 4 * usual.capacity() ? shallow : usual;
 }
 
 void plan_block_sort(plan& out, const sort_task& task) {
   const auto& [keys, values, keys_out, payload_out] = task.memory;
-  out.add(block_sort_kernel, on_chip_parameters(task, tile_items),
-          block_sort_grid(task, task.lanes, static_cast<u32>(task.length)),
-          {task.operands, 0, 0, lookahead_of(out.device, task, task.operands.shape), 0},
-          {keys, values, keys_out, payload_out});
+  add_block_sort(out, task, {task.operands, 0, 0},
+                 shape_tile(out.device, task, static_cast<u32>(task.length), task.lanes),
+                 {keys, values, keys_out, payload_out});
 }
 
 }  // namespace lanesort::detail

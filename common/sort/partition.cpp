@@ -61,16 +61,25 @@ partitioner::partitioner(plan& out, const sort_task& task, bool in_order)
       task.length * task.lanes >= u64{4} * out.device.compute_units * tuning_.reorder_threads * items_;
   const u32 wanted =
       fills_device && task.length > 4096 ? tuning_.reorder_threads : std::min(tuning_.reorder_threads, 256U);
+  const bool waits = task.length * task.lanes <= u64{out.device.compute_units} * wanted * items_;
+  if (waits && has_shallow_reorder(task.key_parameter(), static_cast<int>(value_bytes_), in_order))
+    items_ = 8;
   threads_ = threads_that_fit(
       out.device, wanted, [&](u32 threads) { return reorder_shared_bytes(threads, bucket_bits(threads)); });
   max_bucket_bits_ = bucket_bits(threads_);
+}
+
+// A rule's search tree or its curve.
+u32 partitioner::table_bytes(u32 bucket_bits) const {
+  return std::max(8U << bucket_bits, 4 * tuning_.curve_cells);
 }
 
 // As `make_stage` of kernels/reorder.cl lays it out.
 u32 partitioner::reorder_shared_bytes(u32 threads, u32 bucket_bits) const {
   const u32 buckets = 1U << bucket_bits;
   const u32 tile = threads * items_ * (task_.key_bytes + value_bytes_ + 1);
-  return 16 * buckets + (in_order_ ? std::max(tile, threads / WARP * buckets * 4) : tile + 4 * (buckets + 4));
+  const u32 counters = 4 * (in_order_ ? threads / WARP * buckets : buckets + 4);
+  return 8 * buckets + std::max(counters + table_bytes(bucket_bits), in_order_ ? tile : counters + tile);
 }
 
 partition_arguments partitioner::shape_of_pass(u32 segment_bits, u32 bucket_bits) const {
@@ -136,9 +145,10 @@ void partitioner::add_pass(partition_arguments pass, const lane_storage& from, c
     return;
   }
   const auto items = static_cast<int>(items_);
-  pass.lookahead = lookahead_of(out_.device, task_, pass.operands.shape);
-  out_.add(histogram_kernel, {key_bytes, items}, {chunks, threads_, (8 + (4U << pass.chunk_bits)) * buckets},
-           pass, {from.keys, sampled.chunks, sampled.rules, counts_, tile_offsets_, totals_});
+
+  out_.add(histogram_kernel, {key_bytes, items},
+           {chunks, threads_, (4 * buckets << pass.chunk_bits) + table_bytes(pass.bucket_bits)}, pass,
+           {from.keys, sampled.chunks, sampled.rules, counts_, tile_offsets_, totals_});
   if (pass.claims == 0) add_scan(pass, sampled.segment_ends);
   out_.add(reorder_kernel, {key_bytes, static_cast<int>(value_bytes_), in_order_, items},
            {chunks << pass.chunk_bits, threads_, reorder_shared_bytes(threads_, pass.bucket_bits)}, pass,

@@ -53,6 +53,7 @@ class partitioner {
                 const tables& sampled = {}) const;
 
  private:
+  u32 table_bytes(u32 bucket_bits) const;
   u32 reorder_shared_bytes(u32 threads, u32 bucket_bits) const;
   void add_scan(partition_arguments pass, region segment_ends) const;
 

@@ -9,8 +9,9 @@ namespace {
 constexpr u32 least_bucket_bits = 2;
 
 u32 sample_threads(const device_profile& device, const sort_task& task) {
-  return threads_that_fit(device, static_cast<u32>(sample_kernel.occupancy_of({}).threads),
-                          [&](u32 threads) { return tile_shared_bytes(threads, task.key_bytes); });
+  return threads_that_fit(device, static_cast<u32>(sample_kernel.occupancy_of({}).threads), [&](u32 threads) {
+    return tile_shared_bytes(threads, task.key_bytes) + 4 * sort_tunings[device.row].curve_cells;
+  });
 }
 
 // How a sort is split.
@@ -18,6 +19,7 @@ struct bucket_plan {
   u32 passes;
   u32 bits;  // of all passes together
   u32 oversampling;
+  u32 curve_cells;
   u32 tile;
   bool joins_buckets;
 
@@ -37,8 +39,8 @@ bucket_plan plan_buckets(const device_profile& device, const sort_task& finish, 
   // With buckets to spare, tiles are tight, and a block takes two buckets where they fit. Smaller tiles let
   // more blocks share a multiprocessor, which is worth a wider pass unless that has to keep the order.
   if (finish.lanes << bits >= u64{8} * device.compute_units) {
-    if (!finish.stable && bits < passes * widest && tuning.spare_bit) ++bits;
-    return {passes, bits, tuning.oversampling, tile(mean() * 17 / 8), true};
+    if (!finish.stable && bits < passes * widest) ++bits;
+    return {passes, bits, tuning.oversampling, tuning.curve_cells, tile(mean() * 17 / 8), true};
   }
 
   // A small sort waits for each launch. Roomy tiles let it take few samples.
@@ -46,25 +48,25 @@ bucket_plan plan_buckets(const device_profile& device, const sort_task& finish, 
          mean() > tuning.small_bucket)
     ++bits;
   const u64 room = tile(mean() * 4) * u64{2} / mean();  // in halves of the mean
-  return {passes, bits,
-          room >= 7   ? tuning.small_oversampling
-          : room >= 5 ? 2 * tuning.small_oversampling
-                      : tuning.oversampling,
-          tile(mean() * 4), false};
+  const u32 oversampling = tuning.oversampling / (room >= 7 ? 4 : room >= 5 ? 2 : 1);
+  return {passes, bits, oversampling, room >= 7 ? 0 : tuning.curve_cells, tile(mean() * 4), false};
 }
 
 // Sets the pass's oversampling to what one block can sort.
-void add_sample(plan& out, const sort_task& task, u32 wanted_oversampling, partition_arguments& pass,
+void add_sample(plan& out, const sort_task& task, const bucket_plan& split, partition_arguments& pass,
                 const std::array<region, 5>& buffers) {
   const u32 buckets = 1U << pass.bucket_bits;
-  const u32 oversampling =
-      std::min(wanted_oversampling, sample_threads(out.device, task) * tile_items / buckets);
-  pass.oversampling = static_cast<u16>(oversampling);
-  const u32 threads =
-      round_up<u32>(std::max(divide_up<u32>(buckets * oversampling, tile_items), buckets), WARP);
-  out.add(sample_kernel, {task.key_parameter(), tile_items},
-          {task.lanes << pass.segment_bits, threads, tile_shared_bytes(threads, task.key_bytes)}, pass,
-          buffers);
+  const u32 most_threads = sample_threads(out.device, task);
+  pass.oversampling = static_cast<u16>(std::min(split.oversampling, most_threads * tile_items / buckets));
+  pass.curve_cells = split.curve_cells;
+  const u32 samples = buckets * pass.oversampling;
+  const tile_shape tile =
+      tile_of(samples, samples <= most_threads * shallow_tile_items ? shallow_tile_items : tile_items);
+  const u32 threads = std::max(tile.threads, buckets);
+  out.add(sample_kernel, {task.key_parameter(), static_cast<int>(tile.items)},
+          {task.lanes << pass.segment_bits, threads,
+           tile_shared_bytes(threads, task.key_bytes, tile.items) + 4 * pass.curve_cells},
+          pass, buffers);
 }
 
 }  // namespace
@@ -92,7 +94,9 @@ void plan_sample_sort(plan& out, const sort_task& task) {
   passes.take_scratch();
   const auto buckets = static_cast<i64>(task.lanes << split.bits);
   const auto segments = static_cast<i64>(task.lanes << split.bits_before(count - 1));
-  const region rules = out.scratch(segments * i64{sizeof(segment_rule)} + buckets * i64{sizeof(bucket_rule)});
+  const region rules =
+      out.scratch(segments * static_cast<i64>(sizeof(segment_rule) + sizeof(u32) * split.curve_cells) +
+                  buckets * i64{sizeof(bucket_rule)});
   const std::array ends{out.scratch(8 * buckets), out.scratch(count > 1 ? 8 * segments : 0)};
   const std::array scratch{scratch_for(out, task), scratch_for(out, task)};
 
@@ -105,19 +109,17 @@ void plan_sample_sort(plan& out, const sort_task& task) {
     pass.operands = operands_between(task, from, scratch[side]);
     pass.reads_words = i > 0 && !task.stable;
     const region listed = i > 0 ? chunks : region{};
-    add_sample(out, task, split.oversampling, pass,
-               {from.keys, segment_ends, listed, rules, passes.totals()});
+    add_sample(out, task, split, pass, {from.keys, segment_ends, listed, rules, passes.totals()});
     passes.add_pass(pass, from, scratch[side], {segment_ends, listed, rules, ends[side]});
     from = scratch[side];
     segment_ends = ends[side];
   }
 
-  const sort_operands operands = operands_between(task, from, outputs_of(task));
-  out.add(block_sort_kernel, {task.key_parameter(), task.stable, tile_items},
-          block_sort_grid(finish, static_cast<u64>(buckets), split.tile),
-          {operands, split.bits, split.joins_buckets, lookahead_of(out.device, task, operands.shape), 0},
-          {from.keys, from.payload, task.memory[KEYS_OUT], task.memory[PAYLOAD_OUT], segment_ends,
-           scratch[1].keys, scratch[1].payload});
+  add_block_sort(out, finish,
+                 {operands_between(task, from, outputs_of(task)), split.bits, split.joins_buckets},
+                 shape_tile(out.device, finish, split.tile, static_cast<u64>(buckets)),
+                 {from.keys, from.payload, task.memory[KEYS_OUT], task.memory[PAYLOAD_OUT], segment_ends,
+                  scratch[1].keys, scratch[1].payload});
 }
 
 }  // namespace lanesort::detail

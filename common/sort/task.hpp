@@ -31,16 +31,17 @@ void plan_sample_sort(plan& out, const sort_task& task);
 void plan_radix_sort(plan& out, const sort_task& task);
 void plan_bitonic_sort(plan& out, const sort_task& task);
 
-// Whether an operand holds lane after lane without gaps.
-bool is_packed(const layout& shape, int operand);
-
-// The distance for `prefetch_keys_ahead` of kernels/spans.cl.
-u32 lookahead_of(const device_profile& device, const sort_task& task, const layout& shape);
-
 // The most keys that one block of at most `thread_limit` threads sorts on the chip.
 u32 tile_capacity(const device_profile& device, const sort_task& task, u32 thread_limit);
 
-// The launch of kernels/block_sort.cl for tiles of up to `capacity` keys.
-grid_shape block_sort_grid(const sort_task& task, u64 blocks, u32 capacity);
+// The tile for this many keys, which are within the capacity. Threads take fewer items where that wastes less
+// of a warp, or where so few blocks run that the time is that of one.
+tile_shape shape_tile(const device_profile& device, const sort_task& task, u32 keys, u64 blocks);
+
+// For blocks that each sort a tile of up to this many keys.
+grid_shape block_sort_grid(const sort_task& task, u64 blocks, u32 keys, u32 items = tile_items);
+
+void add_block_sort(plan& out, const sort_task& task, const block_sort_arguments& arguments, tile_shape tile,
+                    const std::array<region, 7>& buffers);
 
 }  // namespace lanesort::detail
