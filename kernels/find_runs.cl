@@ -3,11 +3,21 @@
 #include "block.cl"
 #include "counting.cl"
 
-// The lengths of the runs of the order words from `first` on.
-FUNCTION void load_runs(u64* lengths, const find_runs_arguments* a, __global const u32* tables, u32 first) {
-  UNROLL for (int j = 0; j < RUNS_PER_THREAD; ++j) lengths[j] = 0;
+// The runs that a thread loads at once when it only adds them up.
+enum { SUMMED_RUNS = 8 };
+
+// The lengths of the runs of `count` order words, from `first` on and `step` apart. Words past the last count
+// as it.
+FUNCTION void load_runs(u64* lengths, const int count, const find_runs_arguments* a,
+                        __global const u32* tables, u32 first, u32 step) {
+  word keys[SUMMED_RUNS];
+  UNROLL for (int j = 0; j < count; ++j) {
+    keys[j] = min(first + j * step, (u32)BINS - 1);
+    lengths[j] = 0;
+  }
+  keys_of(&a->order, keys, count);
   ROLLED for (u32 table = 0; table < a->tables; ++table, tables += BINS) {
-    UNROLL for (int j = 0; j < RUNS_PER_THREAD; ++j) lengths[j] += tables[key_of(&a->order, first + j)];
+    UNROLL for (int j = 0; j < count; ++j) lengths[j] += tables[keys[j]];
   }
 }
 
@@ -29,9 +39,10 @@ FUNCTION void run(const find_runs_arguments* a, __local u32* spare, __local u64*
 
   // No block waits for another: each adds up the runs before its part by itself.
   u64 before = 0;
-  for (u32 table = 0; table < a->tables; ++table) {
-    for (u32 at = thread_index(); at < first; at += block_threads())
-      before += tables[(u64)table * BINS + key_of(&a->order, at)];
+  for (u32 at = thread_index(); at < first; at += SUMMED_RUNS * block_threads()) {
+    u64 lengths[SUMMED_RUNS];
+    load_runs(lengths, SUMMED_RUNS, a, tables, at, block_threads());
+    UNROLL for (int j = 0; j < SUMMED_RUNS; ++j) before += at + j * block_threads() < first ? lengths[j] : 0;
   }
   before += wide_exclusive_sum(before, spare);
 
@@ -45,7 +56,7 @@ FUNCTION void run(const find_runs_arguments* a, __local u32* spare, __local u64*
     // Only the last step can have threads beyond the end, and their sums reach no other.
     const u32 at = start + thread_index() * RUNS_PER_THREAD;
     u64 lengths[RUNS_PER_THREAD];
-    load_runs(lengths, a, tables, min(at, end - RUNS_PER_THREAD));
+    load_runs(lengths, RUNS_PER_THREAD, a, tables, at, 1);
     u64 total = 0;
     UNROLL for (int j = 0; j < RUNS_PER_THREAD; ++j) total += lengths[j];
     before += wide_exclusive_sum(total, spare);

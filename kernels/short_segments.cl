@@ -68,73 +68,94 @@ FUNCTION void list_long_segments(const short_segments_arguments* a, __local segm
   }
 }
 
-// The block's shared memory after the census: ITEMS slots for each thread.
+// The block's shared memory after the census. A team's segment has ITEMS slots for each member.
 typedef struct {
   __local u8* values;
   __local key_bits* keys;
-  __local u16* origins;  // by rank: the slot that the element came from
+  __local u16* origins;   // by rank: the slot that the element came from
+  __local u64* segments;  // by team: the start, above the length
   __local item* exchange;
 } stage;
 
-// A team's members take a segment's positions in turn, so that their accesses coalesce.
-FUNCTION u32 slot_of(u32 position, u32 team_bits) {
-  const u32 member_mask = (1u << team_bits) - 1;
-  return (position >> team_bits) * block_threads() + (thread_index() & ~member_mask) +
-         (position & member_mask);
+enum { LENGTH_BITS = 9 };
+
+// A gap after every 32 elements keeps the threads' runs in different banks.
+FUNCTION u32 slot_of(u32 index) { return index + index / WARP; }
+
+// The elements that a thread moves between global and shared memory. Neighbouring threads take neighbouring
+// slots, whatever the size of the teams, so that their accesses coalesce.
+typedef struct {
+  u32 first_slot;
+  u64 position[ITEMS];
+  bool exists[ITEMS];
+} errands;
+
+FUNCTION errands find_errands(stage s, u32 team_bits) {
+  const u32 first = afresh(warp_index() * (WARP * ITEMS) + index_in_warp());
+  errands mine;
+  mine.first_slot = slot_of(first);
+  UNROLL for (int j = 0; j < ITEMS; ++j) {
+    const u64 packed = s.segments[(first + j * WARP) / ITEMS >> team_bits];
+    const u32 within = (first + j * WARP) & ((ITEMS << team_bits) - 1);
+    mine.position[j] = (packed >> LENGTH_BITS) + within;
+    mine.exists[j] = within < (u32)packed % (1u << LENGTH_BITS);
+  }
+  return mine;
 }
 
-// Runs `statement` with the `position` and the `slot` of each element that this thread moves.
-#define FOR_EACH_MOVED(team_bits, length, statement)                                    \
-  UNROLL for (int j = 0; j < ITEMS; ++j) {                                              \
-    const u32 position = (j << team_bits) + (thread_index() & ((1u << team_bits) - 1)); \
-    const u32 slot = j * block_threads() + thread_index();                              \
-    if (position < length) {                                                            \
-      statement;                                                                        \
-    }                                                                                   \
+FUNCTION u32 errand_slot(errands mine, int j) { return mine.first_slot + j * (WARP + 1); }
+
+// Runs `statement` for each errand `j`, with `at` pointing at its `element` of a strided array.
+#define FOR_EACH_ERRAND(mine, array, stride, statement)                                                    \
+  UNROLL for (int j = 0; j < ITEMS; ++j) {                                                                 \
+    __global element* at = (__global element*)((__global u8*)(array) +                                     \
+                                               (i64)mine.position[j] * ((stride) * (i64)sizeof(element))); \
+    if (mine.exists[j]) statement;                                                                         \
   }
 
-// Each team of the block sorts one segment, which may be empty.
-FUNCTION void sort_by_teams(const key_order* order, stage s, u32 team_bits, span from, span to, u32 length) {
-  word words[ITEMS];
-  item items[ITEMS];
-  UNROLL for (int j = 0; j < ITEMS; ++j) {
-    words[j] = 0;
-    items[j] = last_item();
-  }
-  FOR_EACH_MOVED(team_bits, length, words[j] = from.keys[position * from.key_stride]);
+FUNCTION void load_segments(stage s, u32 team_bits, span from) {
+  const errands mine = find_errands(s, team_bits);
   if (STABLE && from.payload) {
     WITH_WIDTH(from.payload_bytes,
-               FOR_EACH_MOVED(team_bits, length,
-                              ((__local element*)s.values)[slot] =
-                                  ((__global const element*)from.payload)[position * from.payload_stride]));
+               FOR_EACH_ERRAND(mine, from.payload, from.payload_stride,
+                               FETCH((__local element*)s.values + errand_slot(mine, j), at)));
   }
-  if (STABLE) FOR_EACH_MOVED(team_bits, length, s.keys[slot] = (key_bits)words[j]);
+  typedef key_bits element;
+  FOR_EACH_ERRAND(mine, from.keys, from.key_stride, FETCH(s.keys + errand_slot(mine, j), at));
+  wait_for_fetches();
+}
+
+// Each team sorts one segment, which may be empty. Slots climb as positions do, so they keep the sort stable.
+FUNCTION void sort_segments(const key_order* order, stage s, u32 team_bits, u32 length) {
+  const u32 first = slot_of(thread_index() * ITEMS);
+  const i32 held = (i32)(length - (thread_index() & ((1u << team_bits) - 1)) * ITEMS);
+  word words[ITEMS];
+  UNROLL for (int j = 0; j < ITEMS; ++j) words[j] = j < held ? s.keys[first + j] : 0;
   words_of(order, words, words, ITEMS);
-  FOR_EACH_MOVED(team_bits, length, items[j] = make_item(words[j], slot));
+  item items[ITEMS];
+  UNROLL for (int j = 0; j < ITEMS; ++j) items[j] = make_item(j < held ? words[j] : KEY_ONES, first + j);
 
   sort_team(items, 1u << team_bits, s.exchange);
 
-  // Within a team the slots climb as the positions do, so they have served to keep the sort stable.
-  UNROLL for (int j = 0; j < ITEMS; ++j) words[j] = item_word(items[j]);
-  if (!STABLE) keys_of(order, words, ITEMS);
-  UNROLL for (int j = 0; j < ITEMS; ++j) {
-    const u32 slot = slot_of((thread_index() & ((1u << team_bits) - 1)) * ITEMS + j, team_bits);
-    if (STABLE) {
-      s.origins[slot] = (u16)item_position(items[j]);
-    } else {
-      s.keys[slot] = (key_bits)words[j];
-    }
+  if (STABLE) {
+    UNROLL for (int j = 0; j < ITEMS; ++j) s.origins[first + j] = (u16)item_position(items[j]);
+  } else {
+    UNROLL for (int j = 0; j < ITEMS; ++j) words[j] = item_word(items[j]);
+    keys_of(order, words, ITEMS);
+    UNROLL for (int j = 0; j < ITEMS; ++j) s.keys[first + j] = (key_bits)words[j];
   }
-  block_barrier();
+}
 
-  FOR_EACH_MOVED(team_bits, length,
-                 to.keys[position * to.key_stride] = s.keys[STABLE ? s.origins[slot] : slot]);
+FUNCTION void store_segments(stage s, u32 team_bits, span to) {
+  const errands mine = find_errands(s, team_bits);
+  u32 origin[ITEMS];
+  UNROLL for (int j = 0; j < ITEMS; ++j) origin[j] = STABLE ? s.origins[errand_slot(mine, j)] : 0;
   if (STABLE && to.payload) {
-    WITH_WIDTH(to.payload_bytes,
-               FOR_EACH_MOVED(team_bits, length,
-                              ((__global element*)to.payload)[position * to.payload_stride] =
-                                  ((__local element*)s.values)[s.origins[slot]]));
+    WITH_WIDTH(to.payload_bytes, FOR_EACH_ERRAND(mine, to.payload, to.payload_stride,
+                                                 *at = ((__local element*)s.values)[origin[j]]));
   }
+  typedef key_bits element;
+  FOR_EACH_ERRAND(mine, to.keys, to.key_stride, *at = s.keys[STABLE ? origin[j] : errand_slot(mine, j)]);
 }
 
 FUNCTION void run(const short_segments_arguments* a, __local u32* spare, __local segment_census* found,
@@ -155,12 +176,13 @@ FUNCTION void run(const short_segments_arguments* a, __local u32* spare, __local
 
   list_long_segments(a, found, offsets, counters, entries);
 
-  const u32 slots = block_threads() * ITEMS;
+  const u32 slots = slot_of(block_threads() * ITEMS);
   stage s;
   s.values = (__local u8*)(found + 1);
   s.keys = (__local key_bits*)(s.values + a->operands.value_bytes * slots);
   s.origins = (__local u16*)(s.keys + slots);
-  s.exchange = (__local item*)(s.origins + slots);
+  s.segments = (__local u64*)(s.origins + slots);
+  s.exchange = (__local item*)(s.segments + block_threads());
   const span inputs = whole_span(&a->operands, KEYS, keys, values);
   const span outputs = whole_span(&a->operands, KEYS_OUT, keys_out, values_out);
 
@@ -173,7 +195,13 @@ FUNCTION void run(const short_segments_arguments* a, __local u32* spare, __local
     const u32 i = first + (thread_index() >> team_bits);
     segment mine = {0, 0};
     if (i < found->count[team_bits]) mine = read_segment(a, offsets, found->member[team_bits][i]);
-    sort_by_teams(&a->operands.order, s, team_bits, span_after(inputs, mine.start),
-                  span_after(outputs, mine.start), (u32)mine.length);
+    if ((thread_index() & ((1u << team_bits) - 1)) == 0)
+      s.segments[thread_index() >> team_bits] = mine.start << LENGTH_BITS | mine.length;
+    block_barrier();
+    load_segments(s, team_bits, inputs);
+    block_barrier_global();
+    sort_segments(&a->operands.order, s, team_bits, (u32)mine.length);
+    block_barrier();
+    store_segments(s, team_bits, outputs);
   }
 }

@@ -23,21 +23,31 @@ bool is_counted(const detail::device_profile& profile, dtype type, const dims& s
   });
 }
 
+struct sorted_keys {
+  sorted_keys(const host_array& input, const sort_options& order)
+      : keys(input),
+        options(order),
+        wanted(take_along(keys, reference_order(keys, options, tie_rule::by_bits), options.axis)) {}
+
+  host_array keys;
+  sort_options options;
+  host_array wanted;
+};
+
 // Out of place between any two layouts, and then in place.
-void check_sorted(const queue& q, const host_array& keys, const sort_options& options,
-                  random_source& random) {
-  const host_array wanted = take_along(keys, reference_order(keys, options, tie_rule::by_bits), options.axis);
+void check_sorted(const queue& q, const sorted_keys& given, random_source& random) {
+  const host_array& keys = given.keys;
   const auto place = [&] {
     const placement dense{dense_strides(keys.shape()), random.between(0, 15)};
     return random.one_in(2) ? dense : random_placement(keys.shape(), random);
   };
   const guarded_view input(q, keys, place());
   const guarded_view output(q, keys.type(), keys.shape(), place());
-  sort(q, input.view(), output.view(), options);
-  check_same("sorted", output.read(), wanted);
+  sort(q, input.view(), output.view(), given.options);
+  check_same("sorted", output.read(), given.wanted);
   input.check_untouched("keys");
-  sort(q, input.view(), input.view(), options);
-  check_same("sorted in place", input.read(), wanted);
+  sort(q, input.view(), input.view(), given.options);
+  check_same("sorted in place", input.read(), given.wanted);
 }
 
 sort_options random_order(random_source& random, const axes& along) {
@@ -57,7 +67,7 @@ TEST_CASE("counting sort: bytes in several chunks, tables and tiles" * doctest::
       const dims shape{2, 2100};
       random_source random(1);
       REQUIRE(is_counted(on.profile, dtype::int8, shape));
-      check_sorted(on.q, make_data(dtype::int8, shape, distribution::special, 1), {}, random);
+      check_sorted(on.q, {make_data(dtype::int8, shape, distribution::special, 1), {}}, random);
     }
   });
 }
@@ -71,21 +81,22 @@ TEST_CASE("counting sort: every narrow type, order, layout and distribution") {
         INFO(name_of(type), ", ", kind);
         const dims shape{random.between(1, 2), random.between(4500, 6000)};
         REQUIRE(is_counted(on.profile, type, shape));
-        check_sorted(on.q, make_data(type, shape, kind, random.bits()), random_order(random, -1), random);
+        check_sorted(on.q, {make_data(type, shape, kind, random.bits()), random_order(random, -1)}, random);
       }
     }
     for (const axes& along : {axes{0}, axes{0, 2}, axes{all_axes}}) {
       const dims shape{1600, 9, 3};
       REQUIRE(is_counted(on.profile, dtype::uint8, shape, along));
-      check_sorted(on.q, make_data(dtype::uint8, shape, distribution::zipf, 3), random_order(random, along),
+      check_sorted(on.q, {make_data(dtype::uint8, shape, distribution::zipf, 3), random_order(random, along)},
                    random);
     }
   });
 }
 
 TEST_CASE("counting sort: long lanes with each tuning row, and with little shared memory") {
-  const host_array halves = make_data(dtype::float16, {300001}, distribution::special, 4);
-  const host_array bytes = make_data(dtype::uint8, {3, 70001}, distribution::mostly_zeros, 5);
+  const sorted_keys halves(make_data(dtype::float16, {2, 530001}, distribution::special, 4),
+                           {.descending = true});
+  const sorted_keys bytes(make_data(dtype::uint8, {3, 70001}, distribution::mostly_zeros, 5), {});
   on_each_row({tuning_row::hopper, tuning_row::gpu, tuning_row::cpu}, [&](const target& full) {
     for (const detail::u32 shared_bytes : {15000U, 47000U, 230000U}) {
       CAPTURE(shared_bytes);
@@ -93,10 +104,10 @@ TEST_CASE("counting sort: long lanes with each tuning row, and with little share
       profile.shared_bytes = shared_bytes;
       const target on = with_profile(full, profile);
       random_source random(shared_bytes);
-      for (const host_array* keys : {&halves, &bytes}) {
-        const bool counted = is_counted(on.profile, keys->type(), keys->shape());
-        CHECK((counted || (keys == &halves && on.profile.shared_bytes < 32768)));
-        if (counted) check_sorted(on.q, *keys, random_order(random, -1), random);
+      for (const sorted_keys* given : {&halves, &bytes}) {
+        const bool counted = is_counted(on.profile, given->keys.type(), given->keys.shape());
+        CHECK((counted || (given == &halves && on.profile.shared_bytes < 32768)));
+        if (counted) check_sorted(on.q, *given, random);
       }
     }
   });

@@ -7,7 +7,8 @@ namespace {
 
 struct counting_tuning {
   std::array<u32, 2> least_length;  // of a lane of 8-bit and of 16-bit keys, to outweigh its bins
-  u32 most_slices;                  // Each reads the keys again, and with more a radix sort is faster.
+  u32 least_wide_keys;  // of 16 bits, in all lanes: a radix sort of fewer ends before the bins are scanned
+  u32 most_slices;      // Each reads the keys again, and with more a radix sort is faster.
   u32 most_slice_bins;
   u32 threads;      // of a block that counts or scans; with 1, it counts in global memory without atomics
   u32 least_chunk;  // in keys
@@ -16,11 +17,11 @@ struct counting_tuning {
 };
 
 constexpr tuning_table<counting_tuning> counting_tunings{
-    .hopper = {{4096, 262144}, 8, 65536, 1024, 16384, 1U << 31, 65536},
-    .nvidia = {{4096, 262144}, 8, 65536, 1024, 16384, 1U << 31, 65536},
-    .gpu = {{4096, 262144}, 8, 65536, 256, 32768, 1U << 31, 65536},
-    .cpu = {{2048, 262144}, 1, 65536, 1, 262144, 1U << 31, 262144},
-    .miniature = {{1500, 4500}, 20, 25000, 32, 256, 1024, 512},
+    .hopper = {{4096, 196608}, 1U << 20, 8, 65536, 1024, 16384, 1U << 31, 65536},
+    .nvidia = {{4096, 196608}, 1U << 20, 8, 65536, 1024, 16384, 1U << 31, 65536},
+    .gpu = {{4096, 196608}, 1U << 20, 8, 65536, 256, 32768, 1U << 31, 65536},
+    .cpu = {{2048, 262144}, 0, 1, 65536, 1, 262144, 1U << 31, 262144},
+    .miniature = {{1500, 4500}, 0, 20, 25000, 32, 256, 1024, 512},
 };
 
 u32 bins_of(const sort_task& task) { return 1U << 8 * task.key_bytes; }
@@ -90,6 +91,7 @@ bool suits_counting_sort(const device_profile& device, const sort_task& task) {
   const counting_tuning& tuning = counting_tunings[device.row];
   if (task.stable || task.key_bytes > 2 || task.length < tuning.least_length[task.key_bytes - 1])
     return false;
+  if (task.key_bytes == 2 && task.lanes * task.length < tuning.least_wide_keys) return false;
   const count_keys_arguments count = shape_of_count(device, task);
   const u64 bin_bytes = task.lanes * bins_of(task) * (4 * u64{count.tables} + 8);
   return count.slices <= tuning.most_slices && bin_bytes <= static_cast<u64>(device.max_allocation);

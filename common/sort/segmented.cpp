@@ -76,8 +76,9 @@ class segmented_planner {
   void add_short_segments() {
     const u32 exchanged = out_.device.native_warps ? 0 : item_bytes(task_.key_bytes, task_.stable);
     const auto shared_bytes = [&](u32 threads) {
-      return u32{sizeof(segment_census)} +
-             threads * team_items * (task_.operands.value_bytes + task_.key_bytes + 2 + exchanged);
+      const u32 slots = threads / WARP * (WARP + 1) * team_items;
+      return u32{sizeof(segment_census)} + slots * (task_.operands.value_bytes + task_.key_bytes + 2) +
+             threads * (8 + team_items * exchanged);
     };
     const u32 threads = threads_that_fit(out_.device, tuning_.short_threads, shared_bytes);
     // More segments to a block fill more of its teams, but there must be blocks for the whole device.
