@@ -125,7 +125,7 @@ void check_sigmoid(const target& on, const host_array& x, const placement& where
 }  // namespace
 
 TEST_CASE("elementwise: every path, and in place" * doctest::test_suite("races")) {
-  on_each_row({detail::tuning_row::miniature}, [](const target& on) {
+  on_miniature_rows([](const target& on) {
     check_every_path(on, '/', dtype::float16);
     check_binary(on, '*', dtype::int32, {{9, 13}}, {{13}}, {{9, 13}});
     const host_array a = make_data(dtype::float16, {48, 40}, distribution::uniform, 1);
@@ -217,8 +217,7 @@ TEST_CASE("elementwise: more rows than a grid's second axis holds") {
 }
 
 TEST_CASE("elementwise: offsets beyond 32 bits" * doctest::test_suite("large")) {
-  on_each_device([](const target& on) {
-    if (!on.q.device().is_gpu()) return;
+  on_each_gpu([](const target& on) {
     for (const i64 columns : {32769, 65552}) {
       const host_array a = make_data(dtype::uint8, {65536, 1}, distribution::uniform, 1);
       const host_array b = make_data(dtype::uint8, {1, columns}, distribution::uniform, 2);

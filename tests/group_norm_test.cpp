@@ -70,7 +70,7 @@ host_array check_dense(const target& on, const host_array& data, const group_nor
 }  // namespace
 
 TEST_CASE("group_norm: channels first and last, wide and narrow" * doctest::test_suite("races")) {
-  on_each_row({detail::tuning_row::miniature}, [](const target& on) {
+  on_miniature_rows([](const target& on) {
     for (const dims& shape : {dims{2, 8, 168}, dims{1, 6, 22}}) {
       for (const int axis : {1, -1}) {
         check_dense(on, normal_data(dtype::float32, shape, 3, 1),
@@ -153,8 +153,7 @@ TEST_CASE("group_norm: a large mean cancels nothing, and each sample stands alon
 }
 
 TEST_CASE("group_norm: groups of tens of millions with a large mean" * doctest::test_suite("large")) {
-  on_each_device([](const target& on) {
-    if (!on.q.device().is_gpu()) return;
+  on_each_gpu([](const target& on) {
     const host_array data = normal_data(dtype::float32, {1, 4, 1'250'000, 4}, 10000, 5);
     for (const int axis : {1, -1}) check_dense(on, data, {.groups = 1, .channel_axis = axis});
   });

@@ -50,7 +50,7 @@ host_array check_dense_sum(const target& on, const host_array& data, const dims&
 }  // namespace
 
 TEST_CASE("sum: along and across memory, wide and narrow, in several passes" * doctest::test_suite("races")) {
-  on_each_row({detail::tuning_row::miniature}, [](const target& on) {
+  on_miniature_rows([](const target& on) {
     for (const dims& shape : {dims{3, 2056}, dims{70, 24}, dims{37, 9}}) {
       for (const int axis : {0, 1}) check_dense_sum(on, normal_data(dtype::float16, shape, 0, 1), {axis});
     }
@@ -108,8 +108,7 @@ TEST_CASE("sum: a million values with a large mean") {
 }
 
 TEST_CASE("sum: tens of millions of values with a large mean" * doctest::test_suite("large")) {
-  on_each_device([](const target& on) {
-    if (!on.q.device().is_gpu()) return;
+  on_each_gpu([](const target& on) {
     const host_array data = normal_data(dtype::float32, {10'000'000, 4}, 10000, 5);
     check_dense_sum(on, data, {0});
     check_dense_sum(on, data, {0, 1});
@@ -117,8 +116,7 @@ TEST_CASE("sum: tens of millions of values with a large mean" * doctest::test_su
 }
 
 TEST_CASE("sum: more than 2^32 terms" * doctest::test_suite("large")) {
-  on_each_device([](const target& on) {
-    if (!on.q.device().is_gpu()) return;
+  on_each_gpu([](const target& on) {
     const array<bfloat16> x(on.q, {i64{5} << 30});
     const array<bfloat16> out(on.q, {1});
     copy(on.q, upload(on.q, std::vector{bfloat16(1)}), x);
