@@ -15,18 +15,21 @@ FUNCTION void run(const block_sort_arguments* a, __local u32* spare, __local voi
                   __global u8* other_values) {
   const sort_operands* operands = &a->operands;
   const u32 capacity = block_threads() * ITEMS;
-  const u32 lane = block_index() >> a->bucket_bits;
+  u32 lane = block_index();
   u64 start = 0;
   u64 length = operands->shape.axis[0].extent;
   if (bucket_ends) {
-    // Of two buckets that fit one tile, the first block takes both.
-    const u32 first = block_index() & ~1u;
+    // Of two buckets that fit one tile, the first one's block takes both. The second ones' blocks come last,
+    // as they mostly have nothing to do.
+    const bool second = block_index() >= grid_blocks() / 2;
+    const u32 first = 2 * block_index() - (second ? grid_blocks() : 0);
     const u64 middle = bucket_ends[first];
     const u64 end = bucket_ends[first + 1];
     start = piece_start(bucket_ends, a->bucket_bits, first);
     const u64 cut = a->joins_buckets && end - start <= capacity ? end : middle;
-    length = block_index() == first ? cut - start : end - cut;
-    if (block_index() != first) start = cut;
+    length = second ? end - cut : cut - start;
+    if (second) start = cut;
+    lane = first >> a->bucket_bits;
   }
   if (length == 0) return;
 

@@ -29,6 +29,16 @@ FUNCTION item last_item() {
   return made;
 }
 
+// In one access where the item has two limbs.
+FUNCTION item read_item(__local const item* place) {
+  if (LIMBS != 2) return *place;
+  const u64 both = *(__local const u64*)place;
+  item read;
+  read.limb[0] = (u32)both;
+  read.limb[LIMBS - 1] = (u32)(both >> 32);
+  return read;
+}
+
 FUNCTION word item_word(item x) {
   if (KEY_BYTES == 8) return (word)top_limbs(x);
   return STABLE && LIMBS == 1 ? x.limb[0] >> 16 : x.limb[LIMBS - 1];
@@ -57,6 +67,7 @@ FUNCTION item lesser_or_greater(item a, item b, bool greater) {
 FUNCTION void order_pair(item* low, item* high) {
   const item a = *low;
   const item b = *high;
-  *low = lesser_or_greater(a, b, false);
-  *high = lesser_or_greater(a, b, true);
+  const bool ordered = item_less(a, b);
+  *low = LIMBS == 1 ? lesser_or_greater(a, b, false) : choose(ordered, a, b);
+  *high = LIMBS == 1 ? lesser_or_greater(a, b, true) : choose(ordered, b, a);
 }

@@ -6,10 +6,10 @@
 #include "warp.cl"
 
 // In the tile's order, within the warp, which has `counters` to itself.
-FUNCTION void rank_in_order(u32* bucket, u32 bits, __local u32* counters, __local u32* spare) {
+FUNCTION void rank_in_order(u32* bucket, __local u32* counters, __local u32* spare) {
   const u32 earlier_threads = (1u << index_in_warp()) - 1;
   UNROLL for (int j = 0; j < ITEMS; ++j) {
-    const u32 peers = warp_peers(bucket[j], bits, spare);
+    const u32 peers = warp_peers(bucket[j], spare);
     const u32 rank = counters[bucket[j]] + popcount(peers & earlier_threads);
     warp_barrier();
     if (peers >> index_in_warp() == 1) counters[bucket[j]] = rank + 1;  // the last of the peers

@@ -33,9 +33,6 @@ FUNCTION stage make_stage(__local u8* shared, u32 buckets) {
   return s;
 }
 
-// Computing a bucket again can be cheaper than staging it.
-FUNCTION bool recomputes_buckets(segment_rule rule) { return !STABLE && rule.method == BY_RANGE; }
-
 FUNCTION u64 total_of(const partition_arguments* a, __global u64* totals, u32 segment, u32 bucket) {
   return a->claims ? claim_words(a, totals, segment, bucket)[0] : totals[entry_of(a, segment, bucket)];
 }
@@ -90,23 +87,36 @@ FUNCTION void write_element(stage s, span to, u32 slot, u32 bucket) {
   }
 }
 
-// The usual case, with nothing to test or multiply.
-FUNCTION void write_dense_element(stage s, span to, stripe mine, int j, u32 bucket) {
-  const i64 displacement = s.displacement[bucket];
-  const u32 slot = index_of(mine, j);
-  (to.keys + mine.first + displacement)[j * WARP] = s.keys[slot];
-  if (VALUE_BYTES != 0)
-    ((__global value_bits*)to.payload + mine.first + displacement)[j * WARP] = s.values[slot];
+// The usual case has nothing to test or multiply, and positions of 32 bits.
+FUNCTION bool is_plain(const partition_arguments* a, bool has_keys) {
+  const i64* stride = a->operands.shape.axis[0].stride;
+  return a->operands.shape.axis[0].extent >> 32 == 0 && has_keys && stride[KEYS_OUT] == 1 &&
+         (VALUE_BYTES == 0 || (stride[PAYLOAD_OUT] == 1 && a->operands.payload_bytes == VALUE_BYTES));
 }
 
-FUNCTION void write_tile(const partition_arguments* a, stage s, span to, u32 count, segment_rule rule) {
+FUNCTION void write_plain_element(stage s, span to, u32 slot, u32 bucket) {
+  const u32 position = (u32)s.displacement[bucket] + slot;
+  to.keys[position] = s.keys[slot];
+  if (VALUE_BYTES != 0) ((__global value_bits*)to.payload)[position] = s.values[slot];
+}
+
+// Computing a bucket again can be cheaper than staging it.
+FUNCTION bool recomputes_buckets(const partition_arguments* a, segment_rule rule, bool plain) {
+  return plain && rule.method == BY_RANGE && (!STABLE || a->operands.order.kind == ORDER_INTEGERS);
+}
+
+FUNCTION u32 recomputed_bucket(const partition_arguments* a, segment_rule rule, word moved) {
+  return bucket_in_range(a, rule, STABLE ? integer_word(&a->operands.order, moved) : moved);
+}
+
+FUNCTION void write_tile(const partition_arguments* a, stage s, span to, u32 count, segment_rule rule,
+                         bool plain) {
   const stripe held = stripe_of(count);
-  if (recomputes_buckets(rule)) {
-    FOR_EACH_HELD(held,
-                  write_dense_element(s, to, held, j, bucket_in_range(a, rule, s.keys[index_of(held, j)])));
-  } else if (!STABLE || (to.keys && to.key_stride == 1 &&
-                         (VALUE_BYTES == 0 || (to.payload_stride == 1 && to.payload_bytes == VALUE_BYTES)))) {
-    FOR_EACH_HELD(held, write_dense_element(s, to, held, j, s.buckets[index_of(held, j)]));
+  if (recomputes_buckets(a, rule, plain)) {
+    FOR_EACH_HELD(held, write_plain_element(s, to, index_of(held, j),
+                                            recomputed_bucket(a, rule, s.keys[index_of(held, j)])));
+  } else if (plain) {
+    FOR_EACH_HELD(held, write_plain_element(s, to, index_of(held, j), s.buckets[index_of(held, j)]));
   } else {
     for (u32 slot = thread_index(); slot < count; slot += block_threads())
       write_element(s, to, slot, s.buckets[slot]);
@@ -165,7 +175,7 @@ FUNCTION void run(const reorder_arguments* a, __local u32* spare, __local u8* sh
   // Rank within the buckets. A claim made now lies beside those of tiles that are written at about the same
   // time, so the cache lines that they share are whole before they reach memory.
   if (STABLE) {
-    rank_in_order(place, a->bucket_bits, counters, spare);
+    rank_in_order(place, counters, spare);
   } else {
     rank_in_any_order(place, counters);
   }
@@ -187,12 +197,13 @@ FUNCTION void run(const reorder_arguments* a, __local u32* spare, __local u8* sh
     s.keys[place[j] & 0xFFFF] = (key_bits)moved[j];
     if (VALUE_BYTES != 0) s.values[place[j] & 0xFFFF] = carried[j];
   }
-  if (!recomputes_buckets(rule)) {
+  const bool plain = is_plain(a, keys_out != 0);
+  if (!recomputes_buckets(a, rule, plain)) {
     UNROLL for (int j = 0; j < ITEMS; ++j) s.buckets[place[j] & 0xFFFF] = (u8)(place[j] >> 16);
   }
   if (!STABLE && has_bucket) s.displacement[thread_index()] += claimed;
   block_barrier();
 
   write_tile(a, s, lane_span(&a->operands, KEYS_OUT, lane_of(a, mine.segment), keys_out, payload_out),
-             mine.count, rule);
+             mine.count, rule, plain);
 }

@@ -10,7 +10,7 @@ FUNCTION void sort_windows(__local item* tile, u32 windows) {
   if (thread_index() < windows) {
     __local item* window = tile + thread_index() * ITEMS;
     item items[ITEMS];
-    UNROLL for (int j = 0; j < ITEMS; ++j) items[j] = window[j];
+    UNROLL for (int j = 0; j < ITEMS; ++j) items[j] = read_item(window + j);
     sort_registers(items, ITEMS);
     UNROLL for (int j = 0; j < ITEMS; ++j) window[j] = items[j];
   }
@@ -23,7 +23,7 @@ FUNCTION bool merge_seams(__local item* tile, u32 windows, __local u32* spare) {
   __local item* middle = tile + thread_index() * ITEMS + ITEMS / 2;  // the one item that no seam takes
   if (thread_index() + 1 < windows) {
     item items[ITEMS - 1];
-    UNROLL for (int j = 0; j < ITEMS - 1; ++j) items[j] = middle[1 + j];
+    UNROLL for (int j = 0; j < ITEMS - 1; ++j) items[j] = read_item(middle + 1 + j);
     merge_halves(items, ITEMS - 1);
     UNROLL for (int j = 0; j < ITEMS - 1; ++j) middle[1 + j] = items[j];
   }
@@ -41,7 +41,7 @@ FUNCTION void merge_window(item* merged, __local const item* tile, u32 a, u32 mi
   const u32 sum = a + middle + skipped;  // of the two runs' cursors
   while (low < high) {
     const u32 probe = (low + high) / 2;
-    if (item_less(tile[sum - 1 - probe], tile[probe])) {
+    if (item_less(read_item(tile + sum - 1 - probe), read_item(tile + probe))) {
       high = probe;
     } else {
       low = probe + 1;
@@ -54,7 +54,7 @@ FUNCTION void merge_window(item* merged, __local const item* tile, u32 a, u32 mi
   UNROLL for (int j = 0; j < ITEMS; ++j) {
     const bool take_second = (b < end) & ((a >= middle) | item_less(second, first));
     merged[j] = choose(take_second, second, first);
-    const item next = tile[take_second ? ++b : ++a];
+    const item next = read_item(tile + (take_second ? ++b : ++a));
     first = choose(take_second, first, next);
     second = choose(take_second, next, second);
   }

@@ -31,13 +31,10 @@ FUNCTION u32 warp_inclusive_sum(u32 value, __local u32* spare) {
 FUNCTION u32 warp_sum(u32 value, __local u32* spare) { return native_warp_sum(value); }
 FUNCTION u32 warp_max(u32 value, __local u32* spare) { return native_warp_max(value); }
 
-// A bit for each thread of this warp that has the same byte, of which only the low `bits` may be set.
-FUNCTION u32 warp_peers(u32 byte, u32 bits, __local u32* spare) {
+// A bit for each thread of this warp that has the same byte.
+FUNCTION u32 warp_peers(u32 byte, __local u32* spare) {
   u32 peers = ~0u;
-  UNROLL for (u32 bit = 1; bit < 32; bit *= 2) peers &= native_agreeing(byte, bit);
-  if (bits > 5) {
-    UNROLL for (u32 bit = 32; bit < 256; bit *= 2) peers &= native_agreeing(byte, bit);
-  }
+  UNROLL for (u32 bit = 1; bit < 256; bit *= 4) peers = native_agreeing(peers, byte, bit);
   return peers;
 }
 
@@ -88,7 +85,7 @@ FUNCTION u32 warp_max(u32 value, __local u32* spare) {
 }
 
 // Each thread signs up under both nibbles of its byte; its peers are on both lists.
-FUNCTION u32 warp_peers(u32 byte, u32 bits, __local u32* spare) {
+FUNCTION u32 warp_peers(u32 byte, __local u32* spare) {
   __local u32* lists = publish(0, spare);
   atomic_or(&lists[byte % 16], 1u << index_in_warp());
   atomic_or(&lists[16 + byte / 16], 1u << index_in_warp());

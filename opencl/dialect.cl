@@ -98,13 +98,15 @@ FUNCTION u32 native_ballot(bool vote) {
   return result;
 }
 
-FUNCTION u32 native_agreeing(u32 value, u32 bit) {
-  u32 result;
+FUNCTION u32 native_agreeing(u32 threads, u32 value, u32 bit) {
   asm volatile(
-      "{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, 0xffffffff; @!p not.b32 %0, %0; }"
-      : "=r"(result)
-      : "r"(value & bit));
-  return result;
+      "{ .reg .pred p, q; .reg .b32 a, b;"
+      "  setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 a, p, 0xffffffff; @!p not.b32 a, a;"
+      "  setp.ne.u32 q, %2, 0; vote.sync.ballot.b32 b, q, 0xffffffff; @!q not.b32 b, b;"
+      "  lop3.b32 %0, %0, a, b, 0x80; }"
+      : "+r"(threads)
+      : "r"(value & bit), "r"(value & 2 * bit));
+  return threads;
 }
 
 FUNCTION u32 native_warp_sum(u32 value) {
