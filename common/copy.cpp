@@ -12,7 +12,7 @@ namespace lanesort {
 using namespace detail;
 
 void detail::plan_copy(plan& out, const any_view& source, const any_view& destination) {
-  plan_map(out, copying(source.dtype()), {&source}, destination);
+  plan_map(out, copying(destination.dtype(), source.dtype()), {&source}, destination);
 }
 
 void copy(const queue& q, const any_view& source, const any_view& destination) {

@@ -4,11 +4,14 @@
 
 namespace lanesort::detail {
 
-inline constexpr map_kernel copy_kernel("copy", {"WIDE", "TILED", "BYTES"}, map_occupancy);
+inline constexpr map_kernel copy_kernel("copy", {"WIDE", "TILED", "BYTES", "SOURCE_BYTES"}, map_occupancy);
 
-inline map_operation copying(dtype type) { return {{&copy_kernel, {0, 0, size_of(type)}}}; }
+inline map_operation copying(dtype to, dtype from) {
+  return {{&copy_kernel, {0, 0, size_of(to), size_of(from)}}};
+}
+inline map_operation copying(dtype type) { return copying(type, type); }
 
-// For non-empty views of one shape and width.
+// For non-empty views of one shape, and of one width unless int32 indices become int64.
 void plan_copy(plan& out, const any_view& source, const any_view& destination);
 
 }  // namespace lanesort::detail

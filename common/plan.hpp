@@ -13,7 +13,7 @@
 
 namespace lanesort::detail {
 
-inline constexpr int max_scratch_pieces = 16;
+inline constexpr int max_scratch_pieces = 20;
 inline constexpr i64 scratch_alignment = 256;
 
 // An address on the device. A kernel gets a null pointer for `region{}`.

@@ -17,7 +17,8 @@ FUNCTION void compare_in_tile(const bitonic_arguments* a, __local key_bits* keys
   positions[upper] = position;
 }
 
-// `values` is a dense copy. Shared memory: a key for each element of the tile, and a position if stable.
+// `values` is a copy whose lanes are dense. Shared memory: a key for each element of the tile, and a position
+// if stable.
 FUNCTION void run(const bitonic_tile_arguments* a, __local u32* spare, __local key_bits* tile_keys,
                   __global const key_bits* keys, __global const void* values, __global key_bits* keys_out,
                   __global void* payload_out, __global u64* positions) {
@@ -57,7 +58,7 @@ FUNCTION void run(const bitonic_tile_arguments* a, __local u32* spare, __local k
     if (a->stage < a->lane_bits) {
       if (a->stable) positions[dense_index(a, first + i)] = tile_positions[i];
     } else if (values) {
-      const u64 source = ((first + i) >> a->lane_bits) * a->length + tile_positions[i];
+      const i64 source = at.of[VALUES] + (i64)(tile_positions[i] - position_in_lane(a, first + i));
       WITH_WIDTH(a->operands.value_bytes, ((__global element*)payload_out)[at.of[PAYLOAD_OUT]] =
                                               ((__global const element*)values)[source]);
     } else if (payload_out) {

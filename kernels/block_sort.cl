@@ -7,29 +7,27 @@
 #include "tile_io.cl"
 #include "tile_sort.cl"
 
-// With buckets, `keys` and `values` are dense scratch, which holds words unless STABLE, and `other_keys` and
-// `other_values` are as large and free.
+// With buckets, `keys` and `values` are scratch, which holds words unless STABLE, and `other_keys` and
+// `other_values` are laid out alike and free.
 FUNCTION void run(const block_sort_arguments* a, __local u32* spare, __local void* tile,
                   __global key_bits* keys, __global u8* values, __global key_bits* keys_out,
                   __global u8* payload_out, __global const u64* bucket_ends, __global key_bits* other_keys,
                   __global u8* other_values) {
   const sort_operands* operands = &a->operands;
   const u32 capacity = block_threads() * ITEMS;
-  u32 lane = block_index();
+  const u32 lane = block_index() >> a->bucket_bits;
   u64 start = 0;
   u64 length = operands->shape.axis[0].extent;
   if (bucket_ends) {
-    // Of two buckets that fit one tile, the first one's block takes both. The second ones' blocks come last,
-    // as they mostly have nothing to do.
-    const bool second = block_index() >= grid_blocks() / 2;
-    const u32 first = 2 * block_index() - (second ? grid_blocks() : 0);
+    // Of two buckets that fit one tile, the first one's block takes both.
+    const u32 first = block_index() & ~1u;
+    const bool second = block_index() != first;
     const u64 middle = bucket_ends[first];
     const u64 end = bucket_ends[first + 1];
     start = piece_start(bucket_ends, a->bucket_bits, first);
     const u64 cut = a->joins_buckets && end - start <= capacity ? end : middle;
     length = second ? end - cut : cut - start;
     if (second) start = cut;
-    lane = first >> a->bucket_bits;
   }
   if (length == 0) return;
 

@@ -7,20 +7,22 @@
 #include "spans.cl"
 
 FUNCTION word run_word(const key_order* order, span runs, u64 index) {
-  return STABLE ? word_of(order, runs.keys[index]) : runs.keys[index];
+  const word key = runs.keys[(i64)index * runs.key_stride];
+  return STABLE ? word_of(order, key) : key;
 }
 
 FUNCTION void move_element(const key_order* order, span from, u64 index, span to, u64 place, bool last_pass) {
-  const word key = from.keys[index];
+  const word key = from.keys[(i64)index * from.key_stride];
   if (to.keys)
     to.keys[(i64)place * to.key_stride] = (key_bits)(!STABLE && last_pass ? key_of(order, key) : key);
   if (!STABLE || !to.payload) return;
+  const i64 source = (i64)index * from.payload_stride;
   const i64 at = (i64)place * to.payload_stride;
   if (from.payload_bytes != to.payload_bytes) {
-    ((__global u64*)to.payload)[at] = ((__global const u32*)from.payload)[index];
+    ((__global u64*)to.payload)[at] = ((__global const u32*)from.payload)[source];
   } else {
     WITH_WIDTH(to.payload_bytes,
-               ((__global element*)to.payload)[at] = ((__global const element*)from.payload)[index]);
+               ((__global element*)to.payload)[at] = ((__global const element*)from.payload)[source]);
   }
 }
 
@@ -44,7 +46,7 @@ FUNCTION void merge_stretch(const key_order* order, span from, span to, u64 firs
   }
 }
 
-// `runs` and `other` are dense, and both are spoilt.
+// Spoils `runs` and `other`.
 FUNCTION void sort_oversize(const key_order* order, span runs, span other, span out, u64 count,
                             __local u32* spare) {
   // Most such buckets hold one frequent key, and need only be moved.

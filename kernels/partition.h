@@ -11,10 +11,10 @@ BEGIN_SHARED_TYPES
 
 typedef struct {
   sort_operands operands;
-  u32 lane_chunks;  // at least those of any split of a lane into its segments
-  u32 tile;         // in keys
-  u32 curve_cells;  // 0 rules BY_CURVE out
-  u32 unused;
+  u32 lane_chunks;   // at least those of any split of a lane into its segments
+  u32 tile;          // in keys
+  u32 curve_cells;   // 0 rules BY_CURVE out
+  u32 writes_pairs;  // each key of 4 bytes has its value of 4 right behind it
   u16 chunk_bits;    // a chunk has 2^chunk_bits tiles
   u16 segment_bits;  // a lane has 2^segment_bits segments
   u16 bucket_bits;   // a segment gets 2^bucket_bits buckets, at most 256, and a block has at least as many

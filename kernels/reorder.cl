@@ -87,17 +87,27 @@ FUNCTION void write_element(stage s, span to, u32 slot, u32 bucket) {
   }
 }
 
+FUNCTION bool writes_pairs(const partition_arguments* a) {
+  return KEY_BYTES == 4 && VALUE_BYTES == 4 && a->writes_pairs;
+}
+
 // The usual case has nothing to test or multiply, and positions of 32 bits.
 FUNCTION bool is_plain(const partition_arguments* a, bool has_keys) {
   const i64* stride = a->operands.shape.axis[0].stride;
-  return a->operands.shape.axis[0].extent >> 32 == 0 && has_keys && stride[KEYS_OUT] == 1 &&
-         (VALUE_BYTES == 0 || (stride[PAYLOAD_OUT] == 1 && a->operands.payload_bytes == VALUE_BYTES));
+  const bool dense =
+      stride[KEYS_OUT] == 1 &&
+      (VALUE_BYTES == 0 || (stride[PAYLOAD_OUT] == 1 && a->operands.payload_bytes == VALUE_BYTES));
+  return a->operands.shape.axis[0].extent >> 32 == 0 && has_keys && (dense || writes_pairs(a));
 }
 
-FUNCTION void write_plain_element(stage s, span to, u32 slot, u32 bucket) {
+FUNCTION void write_plain_element(stage s, span to, bool as_pair, u32 slot, u32 bucket) {
   const u32 position = (u32)s.displacement[bucket] + slot;
-  to.keys[position] = s.keys[slot];
-  if (VALUE_BYTES != 0) ((__global value_bits*)to.payload)[position] = s.values[slot];
+  if (as_pair) {
+    ((__global u64*)to.keys)[position] = upsample(((__local u32*)s.values)[slot], (u32)s.keys[slot]);
+  } else {
+    to.keys[position] = s.keys[slot];
+    if (VALUE_BYTES != 0) ((__global value_bits*)to.payload)[position] = s.values[slot];
+  }
 }
 
 // Computing a bucket again can be cheaper than staging it.
@@ -109,17 +119,27 @@ FUNCTION u32 recomputed_bucket(const partition_arguments* a, segment_rule rule, 
   return bucket_in_range(a, rule, STABLE ? integer_word(&a->operands.order, moved) : moved);
 }
 
+FUNCTION void write_plain_tile(const partition_arguments* a, stage s, span to, const bool as_pairs, u32 count,
+                               segment_rule rule) {
+  const stripe held = stripe_of(count);
+  if (recomputes_buckets(a, rule, true)) {
+    FOR_EACH_HELD(held, write_plain_element(s, to, as_pairs, index_of(held, j),
+                                            recomputed_bucket(a, rule, s.keys[index_of(held, j)])));
+  } else {
+    FOR_EACH_HELD(held,
+                  write_plain_element(s, to, as_pairs, index_of(held, j), s.buckets[index_of(held, j)]));
+  }
+}
+
 FUNCTION void write_tile(const partition_arguments* a, stage s, span to, u32 count, segment_rule rule,
                          bool plain) {
-  const stripe held = stripe_of(count);
-  if (recomputes_buckets(a, rule, plain)) {
-    FOR_EACH_HELD(held, write_plain_element(s, to, index_of(held, j),
-                                            recomputed_bucket(a, rule, s.keys[index_of(held, j)])));
-  } else if (plain) {
-    FOR_EACH_HELD(held, write_plain_element(s, to, index_of(held, j), s.buckets[index_of(held, j)]));
-  } else {
+  if (!plain) {
     for (u32 slot = thread_index(); slot < count; slot += block_threads())
       write_element(s, to, slot, s.buckets[slot]);
+  } else if (writes_pairs(a)) {
+    write_plain_tile(a, s, to, true, count, rule);
+  } else {
+    write_plain_tile(a, s, to, false, count, rule);
   }
 }
 

@@ -53,8 +53,9 @@ device_profile profile_of(const compute::device& device) {
                                            : tuning_row::gpu;
   const std::size_t first_dimension =
       device.get_info<std::vector<std::size_t>>(CL_DEVICE_MAX_WORK_ITEM_SIZES)[0];
-  const auto threads =
-      static_cast<u32>(std::min<std::size_t>({device.max_work_group_size(), first_dimension, 1024}));
+  // Each work-item takes a word of `spare`, which a small local memory needs for a tile.
+  const std::size_t useful = device.local_memory_size() < 32768 ? 256 : 1024;
+  const auto threads = static_cast<u32>(std::min({device.max_work_group_size(), first_dimension, useful}));
   constexpr u32 driver_reserve = 64;  // Drivers pad and align a kernel's local arrays.
   const auto local_bytes = static_cast<u32>(std::min<u64>(device.local_memory_size(), u64{1} << 18));
   return {.row = is_gpu(device) ? gpu_row : tuning_row::cpu,

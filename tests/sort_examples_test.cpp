@@ -116,6 +116,25 @@ TEST_CASE("sort: several axes make one lane in row-major order") {
   check_order(host_array(std::vector{7}, {}), {.axis = all_axes}, {0});
 }
 
+TEST_CASE("sort: values stay in their lanes when the other axes are permuted in memory") {
+  on_each_device([](const target& on) {
+    for (const sort_algorithm algorithm : algorithms) {
+      CAPTURE(algorithm);
+      const auto keys = upload(on.q, std::vector{1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0}, {3, 2, 2});
+      const auto values = upload(on.q, indices{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11}, {2, 3, 2});
+      sort_by_key(on.q, keys.transpose(0, 1), values, keys.transpose(0, 1), values, {.algorithm = algorithm});
+      CHECK(download(on.q, values) == indices{1, 0, 3, 2, 5, 4, 7, 6, 9, 8, 11, 10});
+    }
+  });
+}
+
+TEST_CASE("sort: long columns with int64 indices") {
+  on_each_device([](const target& on) {
+    check_sort(on, {.payload = dtype::int64, .shape = {300, 72}, .options = {.axis = 0}});
+    check_sort(on, {.payload = dtype::int64, .shape = {3, 301, 9}, .options = {.axis = 1}});
+  });
+}
+
 TEST_CASE("sort: every permutation of four keys") {
   on_each_device([](const target& on) {
     const std::vector<int> sorted{2, 4, 7, 9};

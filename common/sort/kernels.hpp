@@ -26,7 +26,7 @@ constexpr u32 item_bytes(const parameter_values& key_bytes_and_stable) {
 using wide_key_widths = value_list<4, 8>;
 
 // The items of a thread.
-using network_items = value_list<4, 8, 10, 12, 16>;
+using network_items = value_list<4, 8, 12, 16, 20>;
 inline constexpr int tile_items = 17;
 inline constexpr int shallow_tile_items = 9;
 using partition_items = value_list<8, 16>;
@@ -40,7 +40,7 @@ constexpr bool has_shallow_reorder(int key_bytes, int value_bytes, bool stable) 
 inline constexpr kernel<network_sort_arguments, 4> network_sort_kernel(
     "network_sort", {"KEY_BYTES", "STABLE", "ITEMS"}, [](const parameter_values& values) {
       const u32 bytes = item_bytes(values) * static_cast<u32>(values[2]);
-      return occupancy{256, bytes <= 64 ? 5 : bytes <= 128 ? 3 : 2};
+      return occupancy{256, bytes <= 80 ? 4 : bytes <= 160 ? 3 : 2};
     });
 
 inline constexpr kernel<block_sort_arguments, 7> block_sort_kernel(

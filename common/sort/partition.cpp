@@ -35,6 +35,13 @@ lane_storage scratch_for(plan& out, const sort_task& task) {
           carried_bytes(task)};
 }
 
+lane_storage paired_scratch_for(plan& out, const sort_task& task) {
+  stride_column strides = dense_strides_of(task.operands.shape);
+  for (i64& stride : strides) stride *= 2;
+  const region pairs = out.scratch(static_cast<i64>(8 * task.length * task.lanes));
+  return {pairs, pairs + 4, strides, strides, 4};
+}
+
 sort_operands operands_between(const sort_task& task, const lane_storage& from, const lane_storage& to) {
   sort_operands operands = task.operands;
   set_strides(operands.shape, KEYS, from.key_strides);

@@ -20,6 +20,9 @@ lane_storage outputs_of(const sort_task& task);
 
 // Dense scratch. Indices travel in the narrowest type that holds them.
 lane_storage scratch_for(plan& out, const sort_task& task);
+// Scratch in which each 4-byte key has its 4-byte payload right behind it.
+lane_storage paired_scratch_for(plan& out, const sort_task& task);
+
 u32 carried_bytes(const sort_task& task);
 
 // The task's operands, reading one storage and writing another.

@@ -98,7 +98,13 @@ void plan_sample_sort(plan& out, const sort_task& task) {
       out.scratch(segments * static_cast<i64>(sizeof(segment_rule) + sizeof(u32) * split.curve_cells) +
                   buckets * i64{sizeof(bucket_rule)});
   const std::array ends{out.scratch(8 * buckets), out.scratch(count > 1 ? 8 * segments : 0)};
-  const std::array scratch{scratch_for(out, task), scratch_for(out, task)};
+  // Memory takes short writes slowly. Where a tile has few keys for each bucket, pairs make half as many of
+  // them.
+  const bool paired = task.key_bytes == 4 && carried_bytes(task) == 4 && split.joins_buckets &&
+                      split.bits / count >= sort_tunings[out.device.row].paired_bits &&
+                      8 * task.length * task.lanes <= static_cast<u64>(out.device.max_allocation);
+  const auto take_storage = paired ? paired_scratch_for : scratch_for;
+  const std::array scratch{take_storage(out, task), take_storage(out, task)};
 
   // The tables and the storage alternate so that the last pass writes the first of each.
   lane_storage from = inputs_of(task);
@@ -107,6 +113,7 @@ void plan_sample_sort(plan& out, const sort_task& task) {
     const u32 side = (count - 1 - i) % 2;
     partition_arguments pass = shape_of(i);
     pass.operands = operands_between(task, from, scratch[side]);
+    pass.writes_pairs = paired;
     pass.reads_words = i > 0 && !task.stable;
     const region listed = i > 0 ? chunks : region{};
     add_sample(out, task, split, pass, {from.keys, segment_ends, listed, rules, passes.totals()});

@@ -53,8 +53,8 @@ bool needs_staging(planner chosen, const dims& shape, const dims& strides, axis_
 }
 
 // Scratch of a view's shape that holds lane after lane.
-any_view make_stage(plan& out, const any_view& view, const axes& chosen) {
-  const any_view dense = scratch_view(out, view.dtype(), view.shape());
+any_view make_stage(plan& out, const any_view& view, dtype type, const axes& chosen) {
+  const any_view dense = scratch_view(out, type, view.shape());
   const axis_set lane = checked_axes(chosen, view.rank());
   dims strides = view.shape();
   i64 stride = 1;
@@ -107,10 +107,14 @@ void plan_sort(plan& out, const sort_views& views, const sort_options& options) 
     if (view == nullptr) continue;
     std::optional<dims> found = strides_as(*view, shape);
     if (!found || needs_staging(chosen, shape, *found, lane, static_cast<int>(k))) {
-      // An output shares its input's stage, and is sorted in place there.
+      // An output shares its input's stage, and is sorted in place there. Indices are staged as int32 where
+      // they fit.
+      const bool narrows = k == PAYLOAD_OUT && views.values == nullptr && task.length >> 31 == 0;
       const bool shares = k >= KEYS_OUT && chosen != plan_bitonic_sort && stages[k - KEYS_OUT].has_value();
-      view = &stages[k].emplace(shares ? stages[k - KEYS_OUT]->reshape(view->shape())
-                                       : make_stage(out, *view, options.axis));
+      view = &stages[k].emplace(
+          shares ? stages[k - KEYS_OUT]->reshape(view->shape())
+                 : make_stage(out, *view, narrows ? dtype::int32 : view->dtype(), options.axis));
+      if (narrows) task.operands.payload_bytes = 4;
       if (k < KEYS_OUT) plan_copy(out, *operands[k], *view);
       found = strides_as(*view, shape);
     }
