@@ -6,14 +6,13 @@
 #include "top_k_bound.cl"
 #include "word_range.cl"
 
-// Bins of equal width over the numbers whose high bits are a word less `least`, and whose low bits are a
+// Bins of equal width over the numbers whose high bits are a word less the least, and whose low bits are a
 // position. Once `equalised`, those are only coarse bins, and tell a candidate's rank roughly, which picks
 // its bin.
 typedef struct {
-  word least;
-  u32 word_up;
+  word_range words;
+  u32 word_bits;  // of their span
   u32 position_up;
-  u32 position_down;
   bool equalised;
   u32 rank_down;
   __local u16* coarse_ends;
@@ -28,12 +27,19 @@ typedef struct {
 } ranking;
 
 FUNCTION u32 bin_of(const binning* bins, candidate c) {
-  const u32 number = (u32)((c.sorted - bins->least) << bins->word_up >> (8 * sizeof(word) - 32)) |
-                     c.position << bins->position_up >> bins->position_down;
+  const word past = (c.sorted - bins->words.low) << (8 * sizeof(word) - bins->word_bits);
+  const u32 position = c.position << bins->position_up;
+  const u32 number =
+      (u32)(past >> (8 * sizeof(word) - 32)) | (bins->word_bits < 32 ? position >> bins->word_bits : 0);
   const u32 bin = number >> (32 - counter_bits());
   if (!bins->equalised) return bin;
+
+  // The bound may cut through a crowd of ties, such as masked keys. They spread over the rest of their coarse
+  // bin.
+  u32 fraction = number << counter_bits();
+  if (c.sorted == bins->words.high) fraction += mul_hi(position, ~fraction);
   const u32 start = bin == 0 ? 0 : bins->coarse_ends[bin - 1];
-  return (start + mul_hi(number << counter_bits(), bins->coarse_ends[bin] - start)) >> bins->rank_down;
+  return (start + mul_hi(fraction, bins->coarse_ends[bin] - start)) >> bins->rank_down;
 }
 
 FUNCTION void fit_bins(binning* bins, __local const candidate* candidates, u32 count, u32 length,
@@ -43,12 +49,9 @@ FUNCTION void fit_bins(binning* bins, __local const candidate* candidates, u32 c
     range.low = min(range.low, candidates[i].sorted);
     range.high = max(range.high, candidates[i].sorted);
   }
-  range = block_range(range, spare);
-  const u32 word_bits = bit_width((range.high - range.low) | 1);
-  bins->least = range.low;
-  bins->word_up = 8 * sizeof(word) - word_bits;
-  bins->position_up = word_bits < 32 ? clz(max(length, 2u) - 1) : 0;
-  bins->position_down = min(word_bits, 31u);
+  bins->words = block_range(range, spare);
+  bins->word_bits = bit_width((bins->words.high - bins->words.low) | 1);
+  bins->position_up = clz(max(length, 2u) - 1);
   bins->equalised = false;
   bins->rank_down = bit_width(count >> counter_bits());
 }
