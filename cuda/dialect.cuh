@@ -95,13 +95,6 @@ FUNCTION u32 clz(u32 value) { return __clz(value); }
 FUNCTION u64 clz(u64 value) { return __clzll(value); }
 FUNCTION u32 popcount(u32 value) { return __popc(value); }
 
-// A hint, which only Hopper can take for a whole range.
-FUNCTION void prefetch(const uint4* first, u32 count) {
-#if __CUDA_ARCH__ >= 900
-  asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(first), "r"(count * 16));
-#endif
-}
-
 FUNCTION u32 atomic_inc(u32* counter) { return atomicAdd(counter, 1U); }
 FUNCTION u32 atomic_add(u32* counter, u32 value) { return atomicAdd(counter, value); }
 FUNCTION u32 atomic_or(u32* bits, u32 value) { return atomicOr(bits, value); }

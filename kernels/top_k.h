@@ -68,9 +68,9 @@ typedef struct {
   bound_request first_try;
   u32 chunks;  // of a lane; each fills k slots of the outputs
   u32 chunk_length;
-  u32 capacity;    // of the candidate buffer
-  u32 crowd;       // the most candidates in one bin that are still ranked by comparing all pairs
-  u32 prefetched;  // loads of the sieve that are fetched into the cache while the bound is found
+  u32 capacity;  // of the candidate buffer
+  u32 crowd;     // the most candidates in one bin that are still ranked by comparing all pairs
+  u32 unused;
   divisor by_chunks;
 } top_k_filter_arguments;
 

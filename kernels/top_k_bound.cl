@@ -30,12 +30,10 @@ FUNCTION void clear_counters(__local u32* counters) {
   ((__local own_counters*)counters)[thread_index()] = zeros;
 }
 
-// Reads this thread's counters, and returns the sum of all those before them.
-FUNCTION u32 scan_counters(__local const u32* counters, own_counters* own, __local u32* spare) {
-  *own = ((__local const own_counters*)counters)[thread_index()];
+FUNCTION u32 sum_of(own_counters own) {
   u32 sum = 0;
-  UNROLL for (int j = 0; j < COUNTERS_PER_THREAD; ++j) sum += own->of[j];
-  return block_exclusive_sum(sum, spare);
+  UNROLL for (int j = 0; j < COUNTERS_PER_THREAD; ++j) sum += own.of[j];
+  return sum;
 }
 
 // Each stratum's run lies at a scrambled place, so that no period in the data hides from the sample.
@@ -56,21 +54,18 @@ typedef struct {
 
 FUNCTION void count_digits(const key_order* order, const lane_chunk* chunk, u32 samples, u32 step_shift,
                            digit_place place, __local u32* counters) {
-  enum { BATCH = 4 };
-  ROLLED for (u32 first = thread_index(); first < samples; first += BATCH * block_threads()) {
-    u32 positions[BATCH];
+  enum { BATCH = SAMPLE_RUN / 2 };
+  ROLLED for (u32 first = BATCH * thread_index(); first < samples; first += BATCH * block_threads()) {
+    const u32 position = sampled_position(first, step_shift);
     word words[BATCH];
-    UNROLL for (int j = 0; j < BATCH; ++j) {
-      positions[j] = sampled_position(min(first + j * block_threads(), samples - 1), step_shift);
-      words[j] = key_in(chunk, positions[j]);
-    }
+    UNROLL for (int j = 0; j < BATCH; ++j) words[j] = key_in(chunk, min(position + j, chunk->length - 1));
     words_of(order, words, words, BATCH);
     UNROLL for (int j = 0; j < BATCH; ++j) {
       // What lies below the prefix wraps around, and fails the test of the digit like what lies above it.
       const word past = words[j] - place.prefix.sorted;
-      const word digit = (place.of_positions ? positions[j] - place.prefix.position : past) >> place.shift;
+      const word digit = (place.of_positions ? position + j - place.prefix.position : past) >> place.shift;
       const bool counts = digit >> place.bits == 0 && !(place.of_positions && past != 0);
-      if (counts && first + j * block_threads() < samples) atomic_inc(&counters[digit]);
+      if (counts && first + j < samples) atomic_inc(&counters[digit]);
     }
   }
 }
@@ -100,15 +95,14 @@ FUNCTION candidate find_bound(const key_order* order, const lane_chunk* chunk, b
     block_barrier();
 
     // The one counter in which the count reaches `least` names the digit.
-    own_counters own;
-    u32 sum = before + scan_counters(counters, &own, spare);
-    UNROLL for (int j = 0; j < COUNTERS_PER_THREAD; ++j) {
-      if (sum < request.least && sum + own.of[j] >= request.least) {
-        notes->digit = thread_index() * COUNTERS_PER_THREAD + j;
-        notes->before_digit = sum;
-        notes->through_digit = sum + own.of[j];
-      }
-      sum += own.of[j];
+    const own_counters own = ((__local const own_counters*)counters)[thread_index()];
+    u32 sum = before + block_exclusive_sum(sum_of(own), spare);
+    if (sum < request.least && sum + sum_of(own) >= request.least) {
+      u32 digit = thread_index() * COUNTERS_PER_THREAD;
+      while (sum + counters[digit] < request.least) sum += counters[digit++];
+      notes->digit = digit;
+      notes->before_digit = sum;
+      notes->through_digit = sum + counters[digit];
     }
     block_barrier();
 

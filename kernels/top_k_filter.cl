@@ -6,7 +6,6 @@
 
 // Leaves a chunk's first k among the candidates, and returns how many candidates there are. If the sample
 // misleads, so that too few keys pass or more than fit, a select over all keys gives a bound that cannot.
-// No barrier ends it: a thread may read only the candidates whose number is its own modulo the block's size.
 FUNCTION u32 find_candidates(const top_k_filter_arguments* a, const lane_chunk* chunk,
                              __local filter_notes* notes, __local u32* counters,
                              __local candidate* candidates, __local u32* spare) {
@@ -27,11 +26,19 @@ FUNCTION u32 find_candidates(const top_k_filter_arguments* a, const lane_chunk* 
     block_barrier();
     request = exact;
   } while (count < min(exact.least, chunk->length) || count > a->capacity);
-
-  ROLLED for (u32 i = thread_index(); i < count; i += block_threads()) {
-    candidates[i].sorted = word_of(order, candidates[i].sorted);
-  }
   return count;
+}
+
+// Replaces the sieve's keys by their words, and returns the range of those that this thread saw.
+FUNCTION word_range make_words(const key_order* order, __local candidate* candidates, u32 count) {
+  word_range range = {KEY_ONES, 0};
+  ROLLED for (u32 i = thread_index(); i < count; i += block_threads()) {
+    const word sorted = word_of(order, candidates[i].sorted);
+    candidates[i].sorted = sorted;
+    range.low = min(range.low, sorted);
+    range.high = max(range.high, sorted);
+  }
+  return range;
 }
 
 // One thread finds the block's chunk, which spares the others the instructions and the registers. Where a
@@ -64,7 +71,7 @@ FUNCTION void run(const top_k_filter_arguments* a, __local u32* spare, __local f
   block_barrier();
   const lane_chunk chunk = {keys + notes->first_key, s->shape.axis[0].stride[TOP_K_KEYS],
                             notes->chunk_length};
-  prefetch_chunk(&chunk, a->prefetched);
+  prefetch_short_chunk(&chunk);
 
   ranking ranks;
   ranks.bin_ends = (__local u32*)(notes + 1);
@@ -72,7 +79,8 @@ FUNCTION void run(const top_k_filter_arguments* a, __local u32* spare, __local f
   ranks.bins.coarse_ends = (__local u16*)(ranks.candidates + a->capacity);
   ranks.by_bin = ranks.bins.coarse_ends + COUNTERS_PER_THREAD * block_threads();
   const u32 count = find_candidates(a, &chunk, notes, ranks.bin_ends, ranks.candidates, spare);
-  arrange(&ranks, count, chunk.length, k, s->sorted, a->crowd, spare);
+  fit_bins(&ranks.bins, make_words(&s->order, ranks.candidates, count), count, chunk.length, spare);
+  arrange(&ranks, count, k, s->sorted, a->crowd, spare);
 
   const offsets lane = *(__local offsets*)notes->lane;
   const u64 start = (u64)notes->chunk_index * a->chunk_length, first_slot = (u64)notes->chunk_index * k;

@@ -42,13 +42,7 @@ FUNCTION u32 bin_of(const binning* bins, candidate c) {
   return (start + mul_hi(fraction, bins->coarse_ends[bin] - start)) >> bins->rank_down;
 }
 
-FUNCTION void fit_bins(binning* bins, __local const candidate* candidates, u32 count, u32 length,
-                       __local u32* spare) {
-  word_range range = {KEY_ONES, 0};
-  ROLLED for (u32 i = thread_index(); i < count; i += block_threads()) {
-    range.low = min(range.low, candidates[i].sorted);
-    range.high = max(range.high, candidates[i].sorted);
-  }
+FUNCTION void fit_bins(binning* bins, word_range range, u32 count, u32 length, __local u32* spare) {
   bins->words = block_range(range, spare);
   bins->word_bits = bit_width((bins->words.high - bins->words.low) | 1);
   bins->position_up = clz(max(length, 2u) - 1);
@@ -86,28 +80,32 @@ FUNCTION bool find_bin_starts(const ranking* r, u32 count, u32 k, bool sorted, u
   }
   block_barrier();
 
-  own_counters own;
-  u32 start = scan_counters(r->bin_ends, &own, spare);
+  own_counters own = ((__local const own_counters*)r->bin_ends)[thread_index()];
+  u32 start = block_exclusive_sum(sum_of(own), spare);
   bool crowded = false;
   UNROLL for (int j = 0; j < COUNTERS_PER_THREAD; ++j) {
     const u32 size = own.of[j];
     crowded |= start < k && size > most && (sorted || start + size > k);
     own.of[j] = start;
     start += size;
-    if (!r->bins.equalised) r->bins.coarse_ends[thread_index() * COUNTERS_PER_THREAD + j] = (u16)start;
   }
   ((__local own_counters*)r->bin_ends)[thread_index()] = own;
   return block_any(crowded, spare);
 }
 
-// Prepares `rank_of_place`, from clear counters. Uneven bins are equalised, which is cheap beside comparing
-// all pairs in many of them. If a bin still holds more than `crowd`, all candidates are sorted instead.
-FUNCTION void arrange(ranking* r, u32 count, u32 length, u32 k, bool sorted, u32 crowd, __local u32* spare) {
-  fit_bins(&r->bins, r->candidates, count, length, spare);
+// Prepares `rank_of_place`, from clear counters and fitted bins. Uneven bins are equalised, which is cheap
+// beside comparing all pairs in many of them. If a bin still holds more than `crowd`, all candidates are
+// sorted instead.
+FUNCTION void arrange(ranking* r, u32 count, u32 k, bool sorted, u32 crowd, __local u32* spare) {
   for (u32 most = sorted ? crowd / 8 : crowd;; most = crowd) {
     r->in_order = find_bin_starts(r, count, k, sorted, most, spare);
     if (!r->in_order || r->bins.equalised) break;
     r->bins.equalised = true;
+    UNROLL for (u32 j = 0; j < COUNTERS_PER_THREAD; ++j) {
+      const u32 bin = thread_index() * COUNTERS_PER_THREAD + j;
+      if (bin > 0) r->bins.coarse_ends[bin - 1] = (u16)r->bin_ends[bin];
+    }
+    if (thread_index() == 0) r->bins.coarse_ends[COUNTERS_PER_THREAD * block_threads() - 1] = (u16)count;
     clear_counters(r->bin_ends);
     block_barrier();
   }

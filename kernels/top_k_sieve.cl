@@ -20,8 +20,8 @@ typedef union {
 } key_vector;
 
 typedef struct {
-  word negative_flip;  // the bits that a set sign inverts
-  word direction;      // 1 or -1
+  word signs;      // of each float in a word of keys
+  word direction;  // 1 or -1
   word offset;
   u32 last_tie;             // the last position at which the bound's own word passes
   word early_limit;         // the last grade that passes up to there
@@ -31,10 +31,29 @@ typedef struct {
   u32 capacity;
 } sieve;
 
-// `high` has a key in its top bits, and anything below them. So has the grade.
+// Inverts the magnitude of each negative float in a word of keys, so that they all order as signed integers.
+FUNCTION word unfolded(const sieve* through, word keys) {
+  const word negative = KEY_BYTES == 1 ? 0 : keys & through->signs;
+  return keys ^ (negative - (negative >> (8 * KEY_BYTES - 1)));
+}
+
+// `high` has an unfolded key in its top bits, and anything below them. So has the grade.
 FUNCTION word grade_of(const sieve* through, word high) {
-  const word sign = KEY_BYTES == 8 ? (word)((i64)high >> 63) : (word)((i32)high >> 31);
-  return (high ^ (sign & through->negative_flip)) * through->direction + through->offset;
+  return high * through->direction + through->offset;
+}
+
+// Appends a bit that says whether a grade is above the limit. As PTX, because the compiler finds no way in
+// two instructions.
+FUNCTION u32 append_miss(u32 misses, word grade, word limit) {
+#if NATIVE_WARPS
+  if (KEY_BYTES < 8) {
+    asm("{ .reg .u32 sum; add.cc.u32 sum, %1, %2; addc.u32 %0, %0, %0; }"
+        : "+r"(misses)
+        : "r"((u32)grade), "r"((u32)~limit));
+    return misses;
+  }
+#endif
+  return 2 * misses + (grade > limit);
 }
 
 FUNCTION word limit_at(const sieve* through, u32 position) {
@@ -61,7 +80,7 @@ FUNCTION word first_word(const key_order* order) {
 
 FUNCTION void set_bound(sieve* through, const key_order* order, candidate bound) {
   const bool floats = order->kind != ORDER_INTEGERS;
-  through->negative_flip = floats ? (KEY_SIGN - 1) << GRADE_SHIFT : 0;
+  through->signs = floats ? ~(word)0 / KEY_ONES * KEY_SIGN : 0;
   through->direction = order->flip & 1 ? ~(word)0 : 1;
   through->offset = ((word)order->flip + (floats ? KEY_SIGN + nan_rotation(order) : 0)) << GRADE_SHIFT;
   through->offset |= through->direction == 1 ? 0 : BELOW_GRADE;  // so that nothing borrows from the grade
@@ -90,12 +109,13 @@ FUNCTION void sift_vectors(const sieve* through, const key_vector* loads, u32 po
   u32 passed = 0;
   UNROLL for (int j = 0; j < LOADS_IN_FLIGHT; ++j) {
     const word limit = limit_at(through, position + j * WARP * VECTOR_KEYS);
-    u32 bits = 0;
-    UNROLL for (int i = 0; i < VECTOR_KEYS; ++i) {
-      const word high = loads[j].words[i / WORD_KEYS] << (GRADE_SHIFT - i % WORD_KEYS * 8 * KEY_BYTES);
-      if (grade_of(through, high) <= limit) bits |= 1u << (j * VECTOR_KEYS + i);
+    u32 misses = ~0u;
+    UNROLL for (int i = VECTOR_KEYS - 1; i >= 0; --i) {
+      const word keys = unfolded(through, loads[j].words[i / WORD_KEYS]);
+      misses = append_miss(misses, grade_of(through, keys << (GRADE_SHIFT - i % WORD_KEYS * 8 * KEY_BYTES)),
+                           limit);
     }
-    if (position + j * WARP * VECTOR_KEYS < end) passed |= bits;
+    if (position + j * WARP * VECTOR_KEYS < end) passed |= ~misses << j * VECTOR_KEYS;
   }
   if (passed == 0) return;
 
@@ -109,17 +129,13 @@ FUNCTION void sift_vectors(const sieve* through, const key_vector* loads, u32 po
   }
 }
 
-// The keys before a chunk's first aligned load.
-FUNCTION u32 head_of(const lane_chunk* chunk) {
-  return min(chunk->length, (u32)(0 - (size_t)chunk->keys) % SIEVE_LOAD_BYTES / KEY_BYTES);
-}
-
-// Keeps memory busy with the first `loads` of the sieve, while the block is busy with something else.
-FUNCTION void prefetch_chunk(const lane_chunk* chunk, u32 loads) {
-  const u32 share =
-      min(loads, (chunk->length - head_of(chunk)) / VECTOR_KEYS) >> bit_width(block_threads() / WARP - 1);
-  if (chunk->stride == 1 && share > 0 && index_in_warp() == 0) {
-    prefetch((__global const uint4*)(chunk->keys + head_of(chunk)) + warp_index() * share, share);
+// A chunk that takes one load a thread or a few is on its way to the cache while the bound is found. More
+// would only hold up the sample.
+FUNCTION void prefetch_short_chunk(const lane_chunk* chunk) {
+  const u32 share = 4 * VECTOR_KEYS;
+  if (chunk->stride == 1 && chunk->length <= share * block_threads() &&
+      thread_index() * share < chunk->length) {
+    prefetch_line((__global const u8*)(chunk->keys + thread_index() * share));
   }
 }
 
@@ -128,7 +144,7 @@ FUNCTION void sift_chunk(sieve* through, const key_order* order, const lane_chun
   // No late limit lies below the first word, but then nothing passes after the last tie.
   const bool ends_early = bound.sorted == first_word(order) && bound.position < chunk->length;
   const u32 length = ends_early ? bound.position + 1 : chunk->length;
-  const u32 head = min(length, head_of(chunk));
+  const u32 head = min(length, (u32)(0 - (size_t)chunk->keys) % SIEVE_LOAD_BYTES / KEY_BYTES);
   const u32 vectors = chunk->stride == 1 ? (length - head) / VECTOR_KEYS : 0;
   const u32 middle_length = vectors * VECTOR_KEYS;
   const u32 step = LOADS_IN_FLIGHT * block_threads();
@@ -153,8 +169,8 @@ FUNCTION void sift_chunk(sieve* through, const key_order* order, const lane_chun
     }
     UNROLL for (int j = 0; j < LOADS_IN_FLIGHT; ++j) {
       const u32 position = singles[j].position;
-      if (position >= length ||
-          grade_of(through, singles[j].sorted << GRADE_SHIFT) > limit_at(through, position))
+      if (position >= length || grade_of(through, unfolded(through, singles[j].sorted) << GRADE_SHIFT) >
+                                    limit_at(through, position))
         continue;
       const u32 place = atomic_inc(through->count);
       if (place < through->capacity) through->kept[place] = singles[j];

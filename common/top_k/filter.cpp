@@ -50,10 +50,9 @@ class filter_sizes {
   // chunk, nor than scratch allows: a tenth of the keys' bytes, or half a mebibyte.
   u64 chunk_length() const {
     const u64 scratch = std::max(lanes_ * length_ * key_bytes_ / 10, u64{1} << 19);
-    const u64 chunks = length_ < tuning_.split_length
-                           ? 1
-                           : std::min({filling_chunks(), length_ / tuning_.min_chunk,
-                                       root(length_ / k_ + 1) - 1, scratch / (lanes_ * k_ * slot_bytes_)});
+    const u64 most = std::min({filling_chunks(), std::bit_floor(length_ / tuning_.min_chunk),
+                               root(length_ / k_ + 1) - 1, scratch / (lanes_ * k_ * slot_bytes_)});
+    const u64 chunks = most > 1 && keys_saved(most) >= tuning_.stage_cost ? most : 1;
     const u64 even = divide_up(length_, std::max(chunks, divide_up(length_, max_top_k_chunk)));
     return round_up<u64>(even, SIEVE_LOAD_BYTES);
   }
@@ -61,9 +60,7 @@ class filter_sizes {
   // Many small blocks hide each other's pauses; a few blocks must be large to fill the device.
   u32 threads(u64 blocks, u64 chunk) const {
     const u64 filling =
-        std::min(u64{device_.compute_units} *
-                     (blocks <= device_.compute_units ? tuning_.solo_threads : tuning_.unit_threads) / blocks,
-                 chunk / tuning_.min_share);
+        std::min(u64{device_.compute_units} * tuning_.unit_threads / blocks, chunk / tuning_.min_share);
     const u64 wanted = std::max({u64{WARP}, filling, std::min<u64>(tuning_.min_threads, chunk / 32)});
     auto threads = static_cast<u32>(std::bit_floor(std::min<u64>(wanted, max_threads())));
     while (threads < max_threads() && capacity_for(threads) < std::min(chunk, 2 * k_)) threads *= 2;
@@ -100,6 +97,12 @@ class filter_sizes {
   u64 filling_chunks() const {
     const u64 units = u64{device_.compute_units} * tuning_.chunks_per_unit;
     return 4 * (units % lanes_) <= units ? units / lanes_ : 2 * units / lanes_;
+  }
+
+  // What a split spares a block. Where whole lanes already keep memory busy, that is little.
+  u64 keys_saved(u64 chunks) const {
+    const u64 by_memory = length_ / tuning_.saturating_bytes * lanes_ * key_bytes_;
+    return length_ - std::max(length_ / chunks, std::min(by_memory, length_ - length_ / 8));
   }
 
   // The constant covers smooth data, where a whole run of the sample counts as one draw.
@@ -176,12 +179,11 @@ void plan_top_k_filter(plan& out, const top_k_job& job) {
 
   top_k_job stage = job;
   const top_k_job next = chunks > 1 ? divert_to_next_stage(out, stage, chunks, chunk) : top_k_job{};
-  out.add(
-      top_k_filter_kernel, {job.key_bytes},
-      {blocks, threads, static_cast<u32>(sizes.shared_bytes(threads, capacity))},
-      {stage.select, first_try, static_cast<u32>(chunks), static_cast<u32>(chunk), static_cast<u32>(capacity),
-       tuning.crowd, threads * tuning.prefetched_per_thread, divisor_of(chunks)},
-      {stage.keys, stage.values, stage.lengths, stage.keys_out, stage.payload_out, next.lengths});
+  out.add(top_k_filter_kernel, {job.key_bytes},
+          {blocks, threads, static_cast<u32>(sizes.shared_bytes(threads, capacity))},
+          {stage.select, first_try, static_cast<u32>(chunks), static_cast<u32>(chunk),
+           static_cast<u32>(capacity), tuning.crowd, 0, divisor_of(chunks)},
+          {stage.keys, stage.values, stage.lengths, stage.keys_out, stage.payload_out, next.lengths});
   if (chunks > 1) plan_next_stage(out, next, chunks);
 }
 

@@ -15,17 +15,15 @@ struct top_k_tuning {
   // top_k_filter
   u32 min_threads;  // of a block with a long chunk
   u32 max_threads;
-  u32 solo_threads;
   u32 min_share;          // of a chunk's keys, for each thread
   u32 shared_per_thread;  // in bytes; more would leave a compute unit short of threads
-  u32 split_length;       // a shorter lane is not worth a second stage
+  u32 stage_cost;         // the keys that a block gets through in the time that a second stage takes
+  u32 saturating_bytes;   // memory is busy once the blocks times their key's bytes are this many
   u32 min_chunk;
   u32 chunks_per_unit;  // when lanes are split
   u32 samples_per_thread;
   u32 deviations;  // the margin of a sampled bound, in standard deviations
   u32 crowd;       // see top_k_filter_arguments
-
-  u32 prefetched_per_thread;  // loads
 
   // top_k_merge
   u32 merge_blocks;  // the most for each compute unit
@@ -40,16 +38,15 @@ inline constexpr top_k_tuning nvidia_top_k{.unit_threads = 1024,
                                            .network_share = 32,
                                            .min_threads = 256,
                                            .max_threads = 1024,
-                                           .solo_threads = 1024,
                                            .min_share = 8,
                                            .shared_per_thread = 200,
-                                           .split_length = 32768,
+                                           .stage_cost = 49152,
+                                           .saturating_bytes = 176,
                                            .min_chunk = 4096,
                                            .chunks_per_unit = 1,
-                                           .samples_per_thread = 4,
+                                           .samples_per_thread = 2,
                                            .deviations = 4,
                                            .crowd = 256,
-                                           .prefetched_per_thread = 0,
                                            .merge_blocks = 16,
                                            .min_radix_chunk = 8192};
 
@@ -62,16 +59,15 @@ inline constexpr tuning_table<top_k_tuning> top_k_tunings{
             .network_share = 32,
             .min_threads = 128,
             .max_threads = 256,
-            .solo_threads = 512,
             .min_share = 8,
             .shared_per_thread = 256,
-            .split_length = 16384,
+            .stage_cost = 16384,
+            .saturating_bytes = 128,
             .min_chunk = 4096,
             .chunks_per_unit = 2,
             .samples_per_thread = 4,
             .deviations = 4,
             .crowd = 256,
-            .prefetched_per_thread = 0,
             .merge_blocks = 16,
             .min_radix_chunk = 8192},
     .cpu = {.unit_threads = 32,
@@ -80,16 +76,15 @@ inline constexpr tuning_table<top_k_tuning> top_k_tunings{
             .network_share = 4096,
             .min_threads = 32,
             .max_threads = 64,
-            .solo_threads = 32,
             .min_share = 8,
             .shared_per_thread = 4096,
-            .split_length = 131072,
+            .stage_cost = 65536,
+            .saturating_bytes = 256,
             .min_chunk = 32768,
             .chunks_per_unit = 2,
             .samples_per_thread = 16,
             .deviations = 4,
             .crowd = 256,
-            .prefetched_per_thread = 0,
             .merge_blocks = 16,
             .min_radix_chunk = 32768},
     // Without a margin about every second sample misleads, so the exact select runs on ordinary data.
@@ -99,16 +94,15 @@ inline constexpr tuning_table<top_k_tuning> top_k_tunings{
                   .network_share = 8,
                   .min_threads = 32,
                   .max_threads = 64,
-                  .solo_threads = 256,
                   .min_share = 4,
                   .shared_per_thread = 72,
-                  .split_length = 600,
+                  .stage_cost = 300,
+                  .saturating_bytes = 256,
                   .min_chunk = 128,
                   .chunks_per_unit = 16,
                   .samples_per_thread = 1,
                   .deviations = 0,
                   .crowd = 24,
-                  .prefetched_per_thread = 1,
                   .merge_blocks = 16,
                   .min_radix_chunk = 256}};
 
