@@ -14,6 +14,8 @@ set_target_properties(lanesort_objects PROPERTIES CUDA_ARCHITECTURES "${CMAKE_CU
 # As a flag, because the CMake of Debian 12 does not know that nvcc has C++20.
 add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>")
 target_compile_options(lanesort_objects PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;-Xfatbin=-compress-all>")
+# Kernels branch on their parameters with a plain `if`, so some variants have loops that cannot be reached.
+target_compile_options(lanesort_objects PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-diag-suppress=128>)
 list(APPEND lanesort_links CUDA::cudart_static)
 
 list(TRANSFORM cuda_kernels REPLACE "^.*/(.*)\\.cu$" "X(\\1)" OUTPUT_VARIABLE stems)
