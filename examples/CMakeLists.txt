@@ -7,6 +7,7 @@ function(add_example source)
   set_tests_properties(example.${name} PROPERTIES SKIP_RETURN_CODE 77)
 endfunction()
 
+add_example(first_sort.cpp)
 add_example(compare_devices.cpp)
 add_example(sample_tokens.cpp)
 if(LANESORT_CUDA)
