@@ -7,6 +7,7 @@
 #   huge        arrays of more than 2^32 elements, which take about 60 GB of the GPU's memory
 #   sanitize    the suite "races" under each tool of compute-sanitizer
 #   variants    the suite again, from a build with nothing but compute_75 PTX
+#   python      the Python module, against the NumPy, PyTorch and CuPy of python3, and its host time
 #   benchmark   every named case, into build/benchmark.json
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -20,7 +21,7 @@ if [[ -z ${OCL_ICD_VENDORS:-} ]] && ! grep -qs nvidia /etc/OpenCL/vendors/*.icd;
   echo libnvidia-opencl.so.1 > "$OCL_ICD_VENDORS/nvidia.icd"
 fi
 
-(($# > 0)) || set -- build test huge sanitize variants benchmark
+(($# > 0)) || set -- build test huge sanitize variants python benchmark
 for stage in "$@"; do
   echo "== $stage"
   case $stage in
@@ -38,6 +39,12 @@ for stage in "$@"; do
       done
       ;;
     variants) scripts/variants.sh ptx ;;
+    python)
+      scripts/configure.sh build -DLANESORT_PYTHON=ON -DPython_EXECUTABLE="$(command -v python3)"
+      cmake --build build --parallel "$(nproc)" --target lanesort_python
+      PYTHONPATH=build/python python3 -m pytest -q -rs -p no:cacheprovider python/tests
+      PYTHONPATH=build/python python3 python/host_time.py
+      ;;
     benchmark) build/benchmarks/lanesort_bench --json build/benchmark.json ;;
     *) echo "there is no stage $stage" >&2 && exit 2 ;;
   esac

@@ -5,10 +5,9 @@ cd "$(dirname "$0")/.."
 
 scripts/setup.sh git clang-format-14 clang-tidy-14 shellcheck python3-venv
 tools=build/lint-tools
-if [[ ! -x $tools/bin/mypy ]]; then
-  python3 -m venv $tools
-  $tools/bin/pip install --quiet ruff==0.14.4 mypy==1.18.2
-fi
+[[ -x $tools/bin/pip ]] || python3 -m venv $tools
+# mypy reads the annotations of the last three.
+$tools/bin/pip install --quiet ruff==0.14.4 mypy==1.18.2 numpy==2.4.6 pytest==9.2.0 hypothesis==6.177.3
 
 # usage: check PATTERN... -- COMMAND...
 check() {

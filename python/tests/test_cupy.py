@@ -1,0 +1,37 @@
+"""CuPy's arrays, against NumPy."""
+
+import lanesort
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+cupy = pytest.importorskip("cupy")
+pytestmark = pytest.mark.skipif(not cupy.cuda.is_available(), reason="CuPy finds no GPU")
+
+
+@pytest.mark.parametrize("dtype", ["bool", "uint16", "float16", "float64"])
+def test_strided_arrays(dtype: str) -> None:
+    host = np.random.default_rng(1).integers(0, 1000, (300, 2001)).astype(dtype)
+    x, expected = cupy.asarray(host)[::-1, 1::2].T, host[::-1, 1::2].T
+    result = lanesort.sort(x)
+    assert isinstance(result, cupy.ndarray)
+    assert_array_equal(result.get(), np.sort(expected))
+    order = np.argsort(expected, 0, kind="stable")
+    assert_array_equal(lanesort.top_k(x, 5, 0, largest=False)[1].get(), order[:5])
+
+
+def test_runs_on_the_current_stream_with_scratch_from_cupy() -> None:
+    host = np.random.default_rng(1).standard_normal(1 << 20, np.float32)
+    pool = cupy.cuda.MemoryPool()
+    with cupy.cuda.Stream(non_blocking=True) as stream:
+        x = cupy.zeros(host.shape, host.dtype)
+        # Only work on this stream is captured, and so replayed on the data that arrives later.
+        with cupy.cuda.using_allocator(pool.malloc):
+            lanesort.sort(x)  # fills the pool, which cannot grow in a capture
+            stream.begin_capture()
+            result = lanesort.sort(x)
+            graph = stream.end_capture()
+        x.set(host)
+        graph.launch(stream)
+        assert_array_equal(result.get(), np.sort(host))
+    assert pool.total_bytes() > pool.used_bytes() == result.nbytes
