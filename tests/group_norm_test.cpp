@@ -25,14 +25,26 @@ void check_normalized(const host_array& got, const host_array& x, const host_arr
   const long double count = static_cast<long double>(sample_size) / options.groups;
   std::vector<long double> mean(static_cast<std::size_t>(x.shape()[0] * options.groups));
   std::vector<long double> variance = mean;
-  for (i64 i = 0; i < x.size(); ++i) mean[group_of(i)] += x.value(i) - x.value(0);
+  std::vector<long double> deviations(static_cast<std::size_t>(x.size()));
+  std::vector<std::size_t> groups(deviations.size());
+  in_parallel(x.size(), [&](i64 begin, i64 end) {
+    const long double origin = x.value(0);
+    for (i64 i = begin; i < end; ++i) {
+      deviations[static_cast<std::size_t>(i)] = x.value(i) - origin;
+      groups[static_cast<std::size_t>(i)] = group_of(i);
+    }
+  });
+  for (std::size_t i = 0; i < groups.size(); ++i) mean[groups[i]] += deviations[i];
   for (long double& each : mean) each /= count;
-  const auto deviation = [&](i64 i) { return x.value(i) - x.value(0) - mean[group_of(i)]; };
-  for (i64 i = 0; i < x.size(); ++i) variance[group_of(i)] += deviation(i) * deviation(i) / count;
+  for (std::size_t i = 0; i < groups.size(); ++i) {
+    deviations[i] -= mean[groups[i]];
+    variance[groups[i]] += deviations[i] * deviations[i] / count;
+  }
 
   const long double epsilon = epsilon_of(arithmetic_type(x.type()));
   check_near(got, [&](i64 i) {
-    const long double standard = deviation(i) / std::sqrt(variance[group_of(i)] + options.epsilon);
+    const auto at = static_cast<std::size_t>(i);
+    const long double standard = deviations[at] / std::sqrt(variance[groups[at]] + options.epsilon);
     const long double factor = scale != nullptr ? scale->value(channel_of(i)) : 1;
     const long double y = standard * factor + (bias != nullptr ? bias->value(channel_of(i)) : 0);
     return expected{options.silu ? y / (1 + std::exp(-y)) : y,

@@ -2,6 +2,7 @@
 
 #include <doctest/doctest.h>
 
+#include <atomic>
 #include <cmath>
 
 namespace lanesort::test {
@@ -31,16 +32,22 @@ host_array normal_data(dtype type, const dims& shape, double mean, u64 seed) {
 void check_near(const host_array& got, const std::function<expected(i64)>& wanted) {
   const long double half_step = epsilon_of(got.type()) / 2;
   const long double least_normal = least_normal_of(got.type());
-  i64 index = 0;
-  for (; index < got.size(); ++index) {
+  const auto is_near = [&](i64 index) {
     const auto [value, slack] = wanted(index);
-    const long double allowed = slack + half_step * std::max(std::abs(value) + slack, least_normal);
-    if (std::abs(got.value(index) - value) <= allowed) continue;
-    MESSAGE("element ", index, " is ", got.value(index), ", which is ", got.value(index) - value, " off; ",
-            allowed, " is allowed");
-    break;
+    return std::abs(got.value(index) - value) <=
+           slack + half_step * std::max(std::abs(value) + slack, least_normal);
+  };
+  std::atomic<i64> wrong = -1;
+  in_parallel(got.size(), [&](i64 begin, i64 end) {
+    for (i64 index = begin; index < end && wrong < 0; ++index) {
+      if (!is_near(index)) wrong = index;
+    }
+  });
+  if (wrong >= 0) {
+    const auto [value, slack] = wanted(wrong);
+    MESSAGE(got.value(wrong), " is ", got.value(wrong) - value, " off, with a slack of ", slack);
   }
-  CHECK(index == got.size());
+  CHECK(wrong.load() == -1);
 }
 
 }  // namespace lanesort::test

@@ -24,7 +24,7 @@ struct expected {
   long double slack = 0;  // the error allowed before the result is rounded to its type
 };
 
-// Reports the first element that is too far from its expected value.
+// Reports an element that is too far from its expected value. It may call `wanted` from several threads.
 void check_near(const host_array& got, const std::function<expected(i64 index)>& wanted);
 
 }  // namespace lanesort::test
