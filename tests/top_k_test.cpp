@@ -109,7 +109,7 @@ TEST_CASE("top-k: random calls on long lanes and large batches" * doctest::test_
 
 TEST_CASE("top-k: every distribution on both sides of each change of kernel") {
   on_each_row({tuning_row::hopper, tuning_row::miniature}, [](const target& on) {
-    const i64 limit = on.profile.row == tuning_row::miniature ? 3000 : 33000;
+    const i64 limit = on.profile.row == tuning_row::miniature ? 3000 : 66000;
     u64 seed = 0;
     for (const i64 k : {8, 16, 17, 400}) {
       for (const i64 length : edges_for(on, dtype::float32, 1, k, limit)) {

@@ -70,17 +70,16 @@ class filter_sizes {
 
   // The thinnest sample whose bound will hardly ever admit too few keys, or more than there is room for.
   bound_request first_try(u64 chunk, u32 threads) const {
-    const u64 room = capacity_for(threads);
+    const u64 room = capacity_for(threads), cheap = u64{threads} * tuning_.cheap_candidates;
     for (auto shift = static_cast<u32>(std::bit_width(chunk / threads / tuning_.samples_per_thread));
          shift > 1;) {
       --shift;
       const u64 least = with_margin(divide_up(k_, u64{1} << shift));
-      const u64 most = std::max(least + least / 8 + 2, u64{threads} >> shift);
+      const u64 most = std::max(least + least / 8 + 2, cheap >> shift);
       const bound_request sampled{shift, static_cast<u32>(least), static_cast<u32>(most)};
       if (capacity_needed(sampled) <= room) return sampled;
     }
-    // A few more candidates cost less than another pass.
-    const u64 most = std::max<u64>(threads, chunk <= 2 * k_ ? chunk : k_ + k_ / 2);
+    const u64 most = std::max(cheap, chunk <= 2 * k_ ? chunk : k_ + k_ / 2);
     return {0, static_cast<u32>(k_), static_cast<u32>(std::min(most, room - SIEVE_LOAD_BYTES))};
   }
 

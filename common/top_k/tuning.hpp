@@ -18,12 +18,13 @@ struct top_k_tuning {
   u32 min_share;          // of a chunk's keys, for each thread
   u32 shared_per_thread;  // in bytes; more would leave a compute unit short of threads
   u32 stage_cost;         // the keys that a block gets through in the time that a second stage takes
-  u32 saturating_bytes;   // memory is busy once the blocks times their key's bytes are this many
+  u32 saturating_bytes;   // memory is busy once the lanes times a key's bytes are this many
   u32 min_chunk;
   u32 chunks_per_unit;  // when lanes are split
   u32 samples_per_thread;
-  u32 deviations;  // the margin of a sampled bound, in standard deviations
-  u32 crowd;       // see top_k_filter_arguments
+  u32 cheap_candidates;  // this many a thread cost less than another pass over the sample
+  u32 deviations;        // the margin of a sampled bound, in standard deviations
+  u32 crowd;             // see top_k_filter_arguments
 
   // top_k_merge
   u32 merge_blocks;  // the most for each compute unit
@@ -45,6 +46,7 @@ inline constexpr top_k_tuning nvidia_top_k{.unit_threads = 1024,
                                            .min_chunk = 4096,
                                            .chunks_per_unit = 1,
                                            .samples_per_thread = 2,
+                                           .cheap_candidates = 2,
                                            .deviations = 4,
                                            .crowd = 256,
                                            .merge_blocks = 16,
@@ -66,6 +68,7 @@ inline constexpr tuning_table<top_k_tuning> top_k_tunings{
             .min_chunk = 4096,
             .chunks_per_unit = 2,
             .samples_per_thread = 4,
+            .cheap_candidates = 2,
             .deviations = 4,
             .crowd = 256,
             .merge_blocks = 16,
@@ -83,6 +86,7 @@ inline constexpr tuning_table<top_k_tuning> top_k_tunings{
             .min_chunk = 32768,
             .chunks_per_unit = 2,
             .samples_per_thread = 16,
+            .cheap_candidates = 2,
             .deviations = 4,
             .crowd = 256,
             .merge_blocks = 16,
@@ -101,6 +105,7 @@ inline constexpr tuning_table<top_k_tuning> top_k_tunings{
                   .min_chunk = 128,
                   .chunks_per_unit = 16,
                   .samples_per_thread = 1,
+                  .cheap_candidates = 1,
                   .deviations = 0,
                   .crowd = 24,
                   .merge_blocks = 16,
