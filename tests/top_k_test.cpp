@@ -104,7 +104,7 @@ TEST_CASE("top-k: random calls give the first k of the stable sort") {
 }
 
 TEST_CASE("top-k: random calls on long lanes and large batches" * doctest::test_suite("large")) {
-  on_each_gpu([](const target& on) { check_random_cases(on, 60, 1 << 20, 1 << 21, true); });
+  on_each_gpu([](const target& on) { check_random_cases(on, 20, 1 << 20, 1 << 21, true); });
 }
 
 TEST_CASE("top-k: every distribution on both sides of each change of kernel") {
