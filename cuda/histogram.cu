@@ -8,6 +8,9 @@ struct histogram_body {
 #include "kernels/histogram.cl"
 };
 
-LANESORT_INSTANCES(histogram) { LANESORT_BUILD_DOUBLE_TEMPLATE(histogram, key_widths, partition_items); }
+LANESORT_INSTANCES(histogram) {
+  LANESORT_BUILD_DOUBLE_TEMPLATE(histogram, key_widths, partition_items);
+  LANESORT_BUILD_TEMPLATE(histogram, 4, deep_reorder_items);
+}
 
 }  // namespace lanesort::detail

@@ -32,6 +32,9 @@ inline constexpr int shallow_tile_items = 9;
 using partition_items = value_list<8, 16>;
 constexpr int reorder_items(int key_bytes, int value_bytes) { return key_bytes + value_bytes <= 8 ? 16 : 8; }
 
+// Keys of 4 bytes alone leave registers for a longer tile, whose writes are longer too.
+inline constexpr int deep_reorder_items = 24;
+
 // The commonest small sorts also have a `reorder` of 8 items, whose blocks finish sooner.
 constexpr bool has_shallow_reorder(int key_bytes, int value_bytes, bool stable) {
   return !stable || (key_bytes == 4 && value_bytes == 4);

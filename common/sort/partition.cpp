@@ -71,6 +71,7 @@ partitioner::partitioner(plan& out, const sort_task& task, bool in_order)
   const bool waits = task.length * task.lanes <= u64{out.device.compute_units} * wanted * items_;
   if (waits && has_shallow_reorder(task.key_parameter(), static_cast<int>(value_bytes_), in_order))
     items_ = 8;
+  if (!in_order && task.key_bytes == 4 && task.length >= tuning_.deep_length) items_ = deep_reorder_items;
   threads_ = threads_that_fit(
       out.device, wanted, [&](u32 threads) { return reorder_shared_bytes(threads, bucket_bits(threads)); });
   max_bucket_bits_ = bucket_bits(threads_);
