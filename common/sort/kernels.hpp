@@ -26,7 +26,7 @@ constexpr u32 item_bytes(const parameter_values& key_bytes_and_stable) {
 using wide_key_widths = value_list<4, 8>;
 
 // The items of a thread.
-using network_items = value_list<4, 8, 12, 16, 20>;
+using network_items = value_list<4, 8, 12, 16, 18>;
 inline constexpr int tile_items = 17;
 inline constexpr int shallow_tile_items = 9;
 using partition_items = value_list<8, 16>;

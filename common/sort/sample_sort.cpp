@@ -34,13 +34,15 @@ bucket_plan plan_buckets(const device_profile& device, const sort_task& finish, 
   const u32 passes = divide_up(needed_bits, widest);
   u32 bits = std::max(needed_bits, passes * least_bucket_bits);
   const auto mean = [&] { return divide_up(finish.length, u64{1} << bits); };
+  const auto curve_cells = [&] { return bits > passes * tuning.cheap_bits ? tuning.curve_cells : 0; };
   const auto tile = [&](u64 wanted) { return static_cast<u32>(std::min<u64>(largest_tile, wanted)); };
 
   // With buckets to spare, tiles are tight, and a block takes two buckets where they fit. Smaller tiles let
-  // more blocks share a multiprocessor, which is worth a wider pass unless that has to keep the order.
+  // more blocks share a multiprocessor, which is worth a wider pass unless that is wide already and has to
+  // keep the order.
   if (finish.lanes << bits >= u64{8} * device.compute_units) {
-    if (!finish.stable && bits < passes * widest) ++bits;
-    return {passes, bits, tuning.oversampling, tuning.curve_cells, tile(mean() * 17 / 8), true};
+    if (bits < passes * (finish.stable ? std::min(widest, tuning.cheap_bits + 1) : widest)) ++bits;
+    return {passes, bits, tuning.oversampling, curve_cells(), tile(mean() * 17 / 8), true};
   }
 
   // A small sort waits for each launch. Roomy tiles let it take few samples.
@@ -49,7 +51,7 @@ bucket_plan plan_buckets(const device_profile& device, const sort_task& finish, 
     ++bits;
   const u64 room = tile(mean() * 4) * u64{2} / mean();  // in halves of the mean
   const u32 oversampling = tuning.oversampling / (room >= 7 ? 4 : room >= 5 ? 2 : 1);
-  return {passes, bits, oversampling, room >= 7 ? 0 : tuning.curve_cells, tile(mean() * 4), false};
+  return {passes, bits, oversampling, room >= 7 ? 0 : curve_cells(), tile(mean() * 4), false};
 }
 
 // Sets the pass's oversampling to what one block can sort.

@@ -12,6 +12,7 @@ struct sort_tuning {
   u32 bucket_threads = 256;   // the largest block that sorts buckets
   u32 reorder_threads = 256;
   u32 bucket_bits = 8;  // of one partition pass
+  u32 cheap_bits = 5;   // a pass of no more searches its splitters faster than it would load a curve
   u32 chunk_bits = 2;   // a chunk has 2^chunk_bits tiles, in a sort that fills the device
   u32 oversampling =
       32;  // samples for each bucket; a quarter of them serve a sort that leaves the device idle
@@ -46,6 +47,7 @@ inline constexpr tuning_table<sort_tuning> sort_tunings{
                   .bucket_threads = 32,
                   .reorder_threads = 32,
                   .bucket_bits = 2,
+                  .cheap_bits = 1,
                   .chunk_bits = 1,
                   .oversampling = 4,
                   .curve_cells = 16,
