@@ -5,6 +5,7 @@ import functools
 import json
 import statistics
 import sys
+import time
 from typing import Any
 
 try:
@@ -85,7 +86,11 @@ def main() -> None:
         except RuntimeError as refusal:
             print(f"PyTorch refused {request['code']}: {refusal}", file=sys.stderr)
             answer = ""
-        torch.cuda.empty_cache()
+        # Freeing memory slows the kernels that run soon after, so it is rare and is waited out.
+        device = request["device"]
+        if torch.cuda.memory_reserved(device) > torch.cuda.get_device_properties(device).total_memory // 4:
+            torch.cuda.empty_cache()
+            time.sleep(0.3)
         print(answer, flush=True)
 
 
