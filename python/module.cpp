@@ -38,9 +38,22 @@ struct place {
 
 detail::foreign_type type_of(nb::dlpack::dtype type) { return {type.code, type.bits, type.lanes}; }
 
+// CuPy divides a negative stride in bytes by the element's size as an unsigned number. This undoes that, and
+// leaves a true stride as it is.
+std::int64_t signed_stride(std::int64_t stride, std::size_t element_bytes) {
+  return static_cast<std::int64_t>(static_cast<std::uint64_t>(stride) * element_bytes) /
+         static_cast<std::int64_t>(element_bytes);
+}
+
 held_view borrow(const any_array& x) {
-  return {detail::borrow_foreign({const_cast<void*>(x.data()), 0, x.device_type(), type_of(x.dtype()),
-                                  static_cast<int>(x.ndim()), x.shape_ptr(), x.stride_ptr()}),
+  const detail::foreign_type type = type_of(x.dtype());
+  const auto element_bytes = static_cast<std::size_t>(size_of(detail::dtype_of_foreign(type)));
+  dims strides;
+  for (std::size_t axis = 0; axis < x.ndim(); ++axis) {
+    strides.push_back(signed_stride(x.stride(axis), element_bytes));
+  }
+  return {detail::borrow_foreign({const_cast<void*>(x.data()), 0, x.device_type(), type, strides.size(),
+                                  x.shape_ptr(), strides.begin()}),
           x};
 }
 

@@ -43,7 +43,7 @@ for stage in "$@"; do
       scripts/configure.sh build -DLANESORT_PYTHON=ON -DPython_EXECUTABLE="$(command -v python3)"
       cmake --build build --parallel "$(nproc)" --target lanesort_python
       PYTHONPATH=build/python python3 -m pytest -q -rs -p no:cacheprovider python/tests
-      PYTHONPATH=build/python python3 python/host_time.py
+      PYTHONPATH=build/python python3 scripts/python_host_time.py
       ;;
     benchmark) build/benchmarks/lanesort_bench --json build/benchmark.json ;;
     *) echo "there is no stage $stage" >&2 && exit 2 ;;
