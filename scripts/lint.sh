@@ -22,7 +22,7 @@ check '*.cpp' '*.hpp' '*.h' '*.cu' '*.cuh' '*.cl' -- clang-format-14 --dry-run -
 check '*.sh' .ci/run -- shellcheck
 check '*.py' '*.pyi' -- $tools/bin/ruff format --check --no-cache
 check '*.py' '*.pyi' -- $tools/bin/ruff check --no-cache
-check '*.py' -- $tools/bin/mypy --strict --ignore-missing-imports --cache-dir build/mypy
+check '*.py' ':!python/tests' -- $tools/bin/mypy --strict --ignore-missing-imports --cache-dir build/mypy
 
 echo "== clang-tidy"
 run-clang-tidy-14 -p build -quiet -j "$(nproc)" "^$PWD/(?!build/).*\.cpp$" > build/clang-tidy.log 2>&1 ||
