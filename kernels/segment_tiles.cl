@@ -31,5 +31,7 @@ FUNCTION void run(const segment_tiles_arguments* a, __local u32* spare, __local 
     const span to = side_of(operands, both, merge_passes(listed.segment_length, tile_length),
                             start_of(listed, tile_length));
     store_tile(&operands->order, lossy, tile, count, from, to);
+    // Elsewhere there is a block for each entry, as PoCL 5 cannot compile a loop around sort_tile.
+    if (!NATIVE_WARPS) break;
   }
 }

@@ -97,7 +97,7 @@ tile_shape shape_tile(const device_profile& device, const sort_task& task, u32 k
   const tile_shape usual = tile_of(keys, tile_items);
   const tile_shape shallow = tile_of(keys, shallow_tile_items);
   if (shallow.capacity() > tile_capacity(device, task, 1024) / tile_items * shallow_tile_items) return usual;
-  const bool waits = blocks * shallow.threads <= u64{512} * device.compute_units;
+  const bool waits = blocks * shallow.threads <= u64{1024} * device.compute_units;
   return waits || 5 * shallow.capacity() <= 4 * usual.capacity() ? shallow : usual;
 }
 

@@ -103,11 +103,12 @@ class segmented_planner {
     for (u32 i = 0; i <= last; ++i) {
       const tile_list& list = first_.lists[i];
       grid = block_sort_grid(task_, list.room, list.tile_length);
-      grid.blocks = std::min(grid.blocks, blocks_to_fill(grid.threads));
+      if (out_.device.native_warps) grid.blocks = std::min(grid.blocks, blocks_to_fill(grid.threads));
       out_.add(segment_tiles_kernel, {task_.key_parameter(), task_.stable, tile_items}, grid,
                {first_.operands, list, i, 0},
                {keys, values, keys_out, values_out, other_keys, other_values, counters_, entries_});
     }
+    grid.blocks = std::min(grid.blocks, blocks_to_fill(grid.threads));
     grid.shared_bytes = merge_shared_bytes(grid.threads);
     for (u32 pass = 0; pass < passes; ++pass) {
       out_.add(segment_merge_kernel, {task_.key_parameter(), tile_items}, grid,
