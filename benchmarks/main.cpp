@@ -44,6 +44,9 @@ void declare(CLI::App& app, options& o) {
   app.add_option("--dist", o.chosen.distributions, "Distributions; 'hard' stands for ten");
   app.add_option("--set", o.chosen.settings, "An operation's own settings, such as bits=45");
 
+  // A list is one word, so that a filter may follow it.
+  for (CLI::Option* option : app.get_options()) option->allow_extra_args(false);
+
   app.add_option("--runs", o.how.runs)->check(CLI::Range(1, 1000000));
   app.add_option("--warm-ups", o.how.warm_ups)->check(CLI::Range(0, 1000000));
   app.add_flag("!--no-check", o.how.check, "Leave results unchecked");
