@@ -4,6 +4,7 @@
 
 #include <deque>
 
+#include "common/copy.hpp"
 #include "common/failure.hpp"
 #include "common/queue_state.hpp"
 
@@ -79,8 +80,15 @@ recording record(const device_profile& profile, const std::function<void(const q
 
 std::vector<i64> lengths_where_kernels_change(const device_profile& profile, i64 limit,
                                               const std::function<void(const queue&, i64)>& calls) {
+  // A staging copy takes another variant whenever the length's alignment changes, which would make hundreds
+  // of changes. Its own tests cover that.
   const auto kernels_at = [&](i64 length) {
-    return record(profile, [&](const queue& q) { calls(q, length); }).variants();
+    std::vector<kernel_variant> kernels =
+        record(profile, [&](const queue& q) { calls(q, length); }).variants();
+    for (kernel_variant& kernel : kernels) {
+      if (kernel.source == &copy_kernel) kernel.values = {};
+    }
+    return kernels;
   };
   // Steps of a sixteenth, then a bisection wherever a step's ends differ.
   std::vector<i64> changes;
