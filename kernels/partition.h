@@ -17,8 +17,7 @@ typedef struct {
   u32 writes_pairs;  // each key of 4 bytes has its value of 4 right behind it
   u16 chunk_bits;    // a chunk has 2^chunk_bits tiles
   u16 segment_bits;  // a lane has 2^segment_bits segments
-  u16 bucket_bits;   // a segment gets 2^bucket_bits buckets, at most 256, and a block has at least as many
-                     // threads
+  u16 bucket_bits;   // a segment gets 2^bucket_bits buckets; unless serial, at most 256 and a thread for each
   u16 digit_shift;   // where the digit starts, in a pass without rules
   u16 oversampling;  // samples for each bucket
   u16 reads_words;   // the keys are words already

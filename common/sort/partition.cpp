@@ -61,7 +61,10 @@ partitioner::partitioner(plan& out, const sort_task& task, bool in_order)
       value_bytes_(carried_bytes(task)),
       items_(static_cast<u32>(reorder_items(task.key_parameter(), static_cast<int>(value_bytes_)))),
       max_bucket_bits_(tuning_.bucket_bits) {
-  if (tuning_.serial) return;
+  if (tuning_.serial) {
+    max_bucket_bits_ = std::min(max_bucket_bits_, log2_down(out.device.shared_bytes / 8));
+    return;
+  }
   // A block has a thread for each bucket. Small sorts take smaller blocks, to reach more multiprocessors.
   const auto bucket_bits = [&](u32 threads) { return std::min(tuning_.bucket_bits, log2_down(threads)); };
   const bool fills_device =

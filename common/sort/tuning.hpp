@@ -40,7 +40,8 @@ inline constexpr tuning_table<sort_tuning> sort_tunings{
                .curve_cells = 1024,
                .bitonic_tile_bits = 11},
     .gpu = {},
-    .cpu = {.network_length = 16, .network_threads = 32, .lane_threads = 64, .serial = true},
+    .cpu =
+        {.network_length = 16, .network_threads = 32, .lane_threads = 64, .bucket_bits = 11, .serial = true},
     .miniature = {.network_length = 64,
                   .network_threads = 32,
                   .lane_threads = 32,
