@@ -237,6 +237,30 @@ TEST_SUITE("races") {
       }
     });
   }
+
+  TEST_CASE("sort: crowded bins and oversize buckets") {
+    on_miniature_rows([](const target& on) {
+      for (const sort_call call : {sort_call::sort, sort_call::argsort}) {
+        // Equal keys, which are spread by position, and then distinct ones in one bin, which are merged.
+        check_sort(on, {.call = call, .shape = {500}, .data = distribution::sixteen_values});
+        std::vector<std::uint32_t> keys(500, ~0U);
+        for (std::uint32_t i = 1; i < keys.size(); ++i) keys[i] = i * 211 % 499;
+        check_sort(on, {.call = call}, {keys, {keys.size()}});
+
+        // The longest lanes of one pass, whose few samples often leave a bucket over a tile: of many keys,
+        // and of few.
+        keys.resize(std::size_t{4} * 1088);
+        for (std::size_t i = 0; i < keys.size(); ++i) {
+          const auto root = static_cast<std::uint32_t>(scramble(i) % 1000);
+          keys[i] = root * root * root;
+        }
+        check_sort(on, {.call = call}, {keys, {4, 1088}});
+        for (std::size_t i = 0; i < keys.size(); ++i)
+          keys[i] = std::min(static_cast<std::uint32_t>(scramble(i) % 7), 3U);
+        check_sort(on, {.call = call}, {keys, {4, 1088}});
+      }
+    });
+  }
 }
 
 }  // namespace lanesort::test
