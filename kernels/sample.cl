@@ -20,11 +20,6 @@ FUNCTION u64 sampled_position(u32 i, u64 part, u64 length) {
 FUNCTION void run(const sample_arguments* a, __local u32* spare, __local u32* shared, __global key_bits* keys,
                   __global const u64* segment_ends, __global chunk* chunks, __global u8* rules,
                   __global u64* totals) {
-#if !FOR_GPU && defined(cl_khr_subgroups)
-  // This never returns. It hides that the threads keep together, for which PoCL 5 adds barriers to small
-  // loops and then takes minutes to compile. PoCL 3.1, which has no sub-groups, can miscompile such a return.
-  if (thread_index() >= block_threads()) return;
-#endif
   const u32 segment = block_index();
   const segment_extent whole = find_segment(a, segment_ends, segment);
   const span from = span_after(lane_span(&a->operands, KEYS, lane_of(a, segment), keys, 0), whole.start);
