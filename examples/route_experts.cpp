@@ -55,10 +55,6 @@ std::vector<std::int32_t> picks_on_host(const std::vector<float>& scores) {
 }  // namespace
 
 int main() try {
-  if (ls::devices().empty()) {
-    std::puts("found no device; install a GPU driver, or PoCL for the CPU");
-    return 77;
-  }
   std::mt19937 engine(1);
   std::vector<float> scores(tokens * experts);
   for (float& score : scores) score = std::uniform_real_distribution<float>()(engine);
@@ -74,5 +70,5 @@ int main() try {
   return right ? 0 : 1;
 } catch (const ls::error& failure) {
   std::puts(failure.what());
-  return 1;
+  return ls::devices().empty() ? 77 : 1;
 }

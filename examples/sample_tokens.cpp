@@ -44,10 +44,6 @@ std::vector<float> draw(int count, Distribution distribution, std::mt19937& engi
 }  // namespace
 
 int main() try {
-  if (ls::devices().empty()) {
-    std::puts("found no device; install a GPU driver, or PoCL for the CPU");
-    return 77;
-  }
   std::mt19937 engine(1);
   const std::vector<float> logits = draw(batch * vocabulary, std::normal_distribution<float>(0, 3), engine);
   const std::vector<float> noise = draw(batch * k, std::extreme_value_distribution<float>(), engine);
@@ -68,5 +64,5 @@ int main() try {
   return all_likely ? 0 : 1;
 } catch (const ls::error& failure) {
   std::puts(failure.what());
-  return 1;
+  return ls::devices().empty() ? 77 : 1;
 }

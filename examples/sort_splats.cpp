@@ -35,10 +35,6 @@ std::uint64_t key_of(const splat& each) {
 }  // namespace
 
 int main() try {
-  if (ls::devices().empty()) {
-    std::puts("found no device; install a GPU driver, or PoCL for the CPU");
-    return 77;
-  }
   std::mt19937 engine(1);
   std::vector<splat> splats(count);
   for (splat& each : splats) {
@@ -63,5 +59,5 @@ int main() try {
   return right ? 0 : 1;
 } catch (const ls::error& failure) {
   std::puts(failure.what());
-  return 1;
+  return ls::devices().empty() ? 77 : 1;
 }
