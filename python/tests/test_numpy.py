@@ -33,6 +33,13 @@ def stable_order(x: Array, axis: int, descending: bool) -> Array:
     return np.asarray(x.shape[axis] - 1 - np.flip(from_the_end, axis))
 
 
+def test_snippet_of_the_manual() -> None:
+    x = np.array([[3, 1, 2], [5, 5, 0]], "float32")
+    keys, indices = lanesort.top_k(x, 2)
+    assert keys.tolist() == [[3, 2], [5, 5]]
+    assert indices.tolist() == [[0, 2], [0, 1]]
+
+
 @pytest.mark.parametrize("dtype", ["bool", "float32"])
 @given(data=st.data(), descending=st.booleans())
 def test_sorts(dtype: str, data: st.DataObject, descending: bool) -> None:

@@ -19,6 +19,14 @@ def assert_same(actual: tuple[Any, Any], expected: Any) -> None:
         torch.testing.assert_close(ours.cpu(), theirs, rtol=0, atol=0)
 
 
+def test_snippet_of_the_manual() -> None:
+    torch.manual_seed(1)
+    logits = torch.randn(64, 151936, device="cuda", dtype=torch.bfloat16)
+    scores, tokens = lanesort.top_k(logits, 50)
+    expected = logits.cpu().sort(descending=True, stable=True)
+    assert_same((scores, tokens), [part[:, :50] for part in expected])
+
+
 @pytest.mark.parametrize("dtype", ["bool", "int64", "float16", "bfloat16", "float32"])
 @pytest.mark.parametrize("axis", [0, -1])
 def test_strided_tensors(dtype: str, axis: int) -> None:
