@@ -24,6 +24,9 @@ check '*.py' '*.pyi' -- $tools/bin/ruff format --check --no-cache
 check '*.py' '*.pyi' -- $tools/bin/ruff check --no-cache
 check '*.py' ':!python/tests' -- $tools/bin/mypy --strict --ignore-missing-imports --cache-dir build/mypy
 
+echo "== the docs' snippets"
+python3 scripts/check_snippets.py
+
 echo "== clang-tidy"
 run-clang-tidy-14 -p build -quiet -j "$(nproc)" "^$PWD/(?!build/).*\.cpp$" > build/clang-tidy.log 2>&1 ||
   { grep -vE '^clang-tidy|warnings? generated' build/clang-tidy.log; exit 1; }
