@@ -24,8 +24,9 @@ std::vector<target> targets_on(const device& where, const goals& wanted, measure
 }  // namespace
 
 void report::begin(const device& where) {
-  std::printf("%s, %s\n%-40s %10s %9s %6s %11s %-6s peer us (its time / ours) [target]\n", where.id().c_str(),
-              where.name().c_str(), "case", "us", "ps/item", "floor", "scratch MiB", "check");
+  std::printf("%s, %s\n%-40s %10s %9s %6s %11s %9s %-6s peer us (its time / ours) [target]\n",
+              where.id().c_str(), where.name().c_str(), "case", "us", "ps/item", "floor", "scratch MiB",
+              "prepare s", "check");
 }
 
 void report::add(const device& where, const named_case& ran, measurement result) {
@@ -41,8 +42,8 @@ void report::add(const device& where, const named_case& ran, measurement result)
   } else {
     std::printf("%6s", "-");
   }
-  std::printf(" %11.1f %-6s", static_cast<double>(result.scratch_bytes) / (1 << 20),
-              result.correct ? (*result.correct ? "ok" : "WRONG") : "-");
+  std::printf(" %11.1f %9.2f %-6s", static_cast<double>(result.scratch_bytes) / (1 << 20),
+              result.prepare_seconds, result.correct ? (*result.correct ? "ok" : "WRONG") : "-");
   for (const auto& [peer, time] : result.peers) {
     std::printf(" %s %.1f (%.2f)", peer.c_str(), time, time / result.microseconds);
   }
@@ -73,6 +74,7 @@ void report::add(const device& where, const named_case& ran, measurement result)
                                     {"microseconds", result.microseconds},
                                     {"bytes", result.bytes},
                                     {"scratch_bytes", result.scratch_bytes},
+                                    {"prepare_seconds", result.prepare_seconds},
                                     {"correct", result.correct ? json(*result.correct) : json()},
                                     {"peer_microseconds", json::object(result.peers)},
                                     {"ratios", json::object(ratios)},

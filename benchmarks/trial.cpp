@@ -1,6 +1,7 @@
 #include "benchmarks/trial.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <stdexcept>
 
 namespace lanesort::bench {
@@ -73,7 +74,10 @@ double trial::median_time(const std::function<void()>& call, const std::function
 }
 
 void trial::time(const std::function<void(const queue&)>& call) {
+  q.finish();
+  const auto start = std::chrono::steady_clock::now();
   result.scratch_bytes = prepare(q, call);
+  result.prepare_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   const auto scramble = [&](bool last) {
     if (!last || !how_.check) return;
     for (const any_view& out : outputs_) fill(out, "uniform");

@@ -24,6 +24,7 @@ struct measurement {
   double microseconds = 0;
   i64 bytes = 0;  // of the inputs and outputs
   std::size_t scratch_bytes = 0;
+  double prepare_seconds = 0;  // of the host, to load or compile the kernels that no earlier case used
   std::optional<bool> correct;
   std::map<std::string, double> peers;  // their microseconds
   std::string note;

@@ -35,6 +35,10 @@ class backend_queue {
   virtual void read(const region& source, void* destination, i64 bytes) = 0;
   virtual void finish() = 0;
 
+  // For a backend that compiles kernels at run time, and gains from doing several at once.
+  virtual bool is_compiled(const kernel_variant& /*variant*/) const { return true; }
+  virtual void compile(std::span<const kernel_variant> /*variants*/) {}
+
   // Makes a kernel ready to launch, and returns the most threads that a block of it may have.
   virtual u32 load(const kernel_variant& variant) = 0;
   virtual void enqueue(const launch& work) = 0;

@@ -30,6 +30,7 @@ class rehearsal final : public plan {
       fail(errc::unsupported, work.variant, " needs ", work.grid.shared_bytes,
            " bytes of on-chip memory, and the device has ", device.shared_bytes);
     }
+    if (!backend_.is_compiled(work.variant)) return uncompiled_.push_back(work.variant);
     const u32 limit = backend_.load(work.variant);
     if (work.grid.threads <= limit) return;
     if (limit < WARP || limit >= device.max_threads) {
@@ -40,6 +41,8 @@ class rehearsal final : public plan {
   }
 
   std::span<const i64> sizes() const { return {sizes_.data(), count_}; }
+
+  std::span<const kernel_variant> uncompiled() const { return uncompiled_; }
 
   // Below the profile's if a kernel turned out to allow less than the plan gave it.
   u32 thread_limit() const { return thread_limit_; }
@@ -55,6 +58,7 @@ class rehearsal final : public plan {
   backend_queue& backend_;
   std::array<i64, max_scratch_pieces> sizes_{};
   std::size_t count_ = 0;
+  std::vector<kernel_variant> uncompiled_;
   u32 thread_limit_ = device.max_threads;
 };
 
@@ -140,7 +144,10 @@ void execute(const queue& q, void (*call)(const void* planner, plan& out), const
   const std::lock_guard lock(state.mutex);
   rehearsal needs(state);
   call(planner, needs);
-  if (needs.thread_limit() < state.profile.max_threads) {
+  if (!needs.uncompiled().empty()) {
+    state.backend->compile(needs.uncompiled());
+    execute(q, call, planner);
+  } else if (needs.thread_limit() < state.profile.max_threads) {
     // The lower limit holds for this call alone, so that a plan never depends on the calls before it.
     const u32 device_limit = std::exchange(state.profile.max_threads, needs.thread_limit());
     const auto restore = [&](u32* limit) { *limit = device_limit; };

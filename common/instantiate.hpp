@@ -13,9 +13,7 @@ template <int... values>
 using value_list = std::integer_sequence<int, values...>;
 
 #define LANESORT_DTYPE_VALUE(name, type) , static_cast<int>(dtype::name)
-using integer_types = std::integer_sequence<int LANESORT_INTEGER_TYPES(LANESORT_DTYPE_VALUE)>;
 using float_types = std::integer_sequence<int LANESORT_FLOAT_TYPES(LANESORT_DTYPE_VALUE)>;
-using key_types = std::integer_sequence<int LANESORT_KEY_TYPES(LANESORT_DTYPE_VALUE)>;
 #undef LANESORT_DTYPE_VALUE
 
 using key_widths = value_list<1, 2, 4, 8>;

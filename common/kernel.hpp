@@ -48,12 +48,24 @@ struct kernel : kernel_source {
       : kernel_source{name, parameter_names, buffer_count, wanted} {}
 };
 
+// Some of what a launch's arguments say. OpenCL builds these into the program, whose compiler then skips the
+// other cases; kernels read them through KNOWN. -1 leaves one to run time, as CUDA does with all of them.
+struct launch_facts {
+  int order_kind = -1;
+  int value_bytes = -1;
+  int payload_bytes = -1;
+  int form = -1;  // its meaning is the kernel's own
+
+  auto operator<=>(const launch_facts&) const = default;
+};
+
 class cuda_functor;
 
 // A kernel with values for its parameters.
 struct kernel_variant {
   const kernel_source* source;
   parameter_values values;
+  launch_facts facts = {};
 
   // A user's operation, on OpenCL or on CUDA. Either lives only as long as the call.
   std::string_view expression = {};

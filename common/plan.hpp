@@ -64,8 +64,12 @@ class plan {
 
   template <class Arguments, std::size_t buffers>
   void add(const kernel<Arguments, buffers>& source, const parameter_values& values, const grid_shape& grid,
-           const Arguments& arguments, const std::type_identity_t<std::array<region, buffers>>& regions) {
-    add_launch({{&source, values}, grid, std::as_bytes(std::span(&arguments, 1)), regions});
+           const Arguments& arguments, const std::type_identity_t<std::array<region, buffers>>& regions,
+           const launch_facts& facts = {}) {
+    add_launch({{&source, values, device.builds_in_facts ? facts : launch_facts{}},
+                grid,
+                std::as_bytes(std::span(&arguments, 1)),
+                regions});
   }
 
   virtual void add_launch(const launch& work) = 0;

@@ -35,6 +35,7 @@ struct device_profile {
   bool has_double;
   bool native_warps;                   // see kernels/warp.cl
   bool handles_are_addresses = false;  // else a handle names a buffer, whose start counts as aligned
+  bool builds_in_facts = false;        // see `launch_facts`
 };
 
 // The shared memory that every kernel gets as `spare`, for kernels/block.cl and the portable kernels/warp.cl.

@@ -13,6 +13,8 @@
 #define ALIGNED(bytes) alignas(bytes)
 #define UNROLL _Pragma("unroll")
 #define ROLLED _Pragma("unroll 1")
+#define SELDOM UNROLL
+#define KNOWN(fact, value) (value)
 #define UNSIGNED_OF(bytes) unsigned_of<bytes>
 #define WORD_OF(bytes) unsigned_of<(bytes) == 8 ? 8 : 4>
 #define LOW_BYTES(bytes, number) low_bytes<bytes>(number)
@@ -98,7 +100,6 @@ FUNCTION u32 popcount(u32 value) { return __popc(value); }
 FUNCTION u32 atomic_inc(u32* counter) { return atomicAdd(counter, 1U); }
 FUNCTION u32 atomic_add(u32* counter, u32 value) { return atomicAdd(counter, value); }
 FUNCTION u32 atomic_or(u32* bits, u32 value) { return atomicOr(bits, value); }
-FUNCTION u32 atomic_min(u32* least, u32 value) { return atomicMin(least, value); }
 FUNCTION u32 atomic_max(u32* most, u32 value) { return atomicMax(most, value); }
 
 FUNCTION void native_warp_barrier() { __syncwarp(); }

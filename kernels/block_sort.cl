@@ -1,5 +1,6 @@
 // Sorts a lane, or a bucket that partitioning left of one, on the chip. It has no loop over tiles, which
 // would cost more registers than there are. Parameters: KEY_BYTES, STABLE, ITEMS.
+// Its form is whether there are buckets.
 
 #include "block_sort.h"
 #include "oversize.cl"
@@ -18,7 +19,8 @@ FUNCTION void run(const block_sort_arguments* a, __local u32* spare, __local voi
   const u32 lane = block_index() >> a->bucket_bits;
   u64 start = 0;
   u64 length = operands->shape.axis[0].extent;
-  if (bucket_ends) {
+  const bool has_buckets = KNOWN(FORM, bucket_ends != 0);
+  if (has_buckets) {
     // Of two buckets that fit one tile, the first one's block takes both.
     const u32 first = block_index() & ~1u;
     const bool second = block_index() != first;
@@ -32,7 +34,7 @@ FUNCTION void run(const block_sort_arguments* a, __local u32* spare, __local voi
   if (length == 0) return;
 
   span from = span_after(lane_span(operands, KEYS, lane, keys, values), start);
-  if (length > capacity) {
+  if (KNOWN(FORM, true) && length > capacity) {
     sort_oversize(
         &operands->order, from, span_after(lane_span(operands, KEYS, lane, other_keys, other_values), start),
         span_after(lane_span(operands, KEYS_OUT, lane, keys_out, payload_out), start), length, spare);
@@ -41,7 +43,7 @@ FUNCTION void run(const block_sort_arguments* a, __local u32* spare, __local voi
 
   const u32 count = (u32)length;
   word words[ITEMS];
-  const bool lossy = load_tile(&operands->order, !STABLE && bucket_ends, words, from, count, spare);
+  const bool lossy = load_tile(&operands->order, !STABLE && has_buckets, words, from, count, spare);
 
   sort_tile(words, count, tile, spare);
 

@@ -29,7 +29,7 @@ FUNCTION void run(const histogram_arguments* a, __local u32* spare, __local void
     u32 bucket[ITEMS];
     classify(a, rule, table, words, bucket);
     const stripe held = stripe_of(count);
-    FOR_EACH_HELD(held, atomic_inc(&of_tile[bucket[j]]));
+    FOR_EACH_HELD(held, UNROLL, atomic_inc(&of_tile[bucket[j]]));
   }
   block_barrier();
 

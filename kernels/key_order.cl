@@ -10,6 +10,10 @@ typedef WORD_OF(KEY_BYTES) word;  // 32 bits or more; the bits above the key's a
 #define KEY_ONES ((word)(key_bits) ~(key_bits)0)
 #define KEY_SIGN ((word)1 << (8 * KEY_BYTES - 1))
 
+FUNCTION u32 kind_of_order(const key_order* order) {
+  return KEY_BYTES == 1 ? (u32)ORDER_INTEGERS : KNOWN(ORDER_KIND, order->kind);
+}
+
 FUNCTION word integer_word(const key_order* order, word key) {
   return (key ^ (word)order->flip) & (word)order->mask;
 }
@@ -30,15 +34,16 @@ FUNCTION word float_value_word(const key_order* order, word key) {
 }
 
 FUNCTION word word_of(const key_order* order, word key) {
-  if (KEY_BYTES == 1 || order->kind == ORDER_INTEGERS) return integer_word(order, key);
-  return order->kind == ORDER_FLOAT_BITS ? float_bits_word(order, key) : float_value_word(order, key);
+  if (kind_of_order(order) == ORDER_INTEGERS) return integer_word(order, key);
+  return kind_of_order(order) == ORDER_FLOAT_BITS ? float_bits_word(order, key)
+                                                  : float_value_word(order, key);
 }
 
 // As word_of for a register array, which may be converted in place, with one branch for all of it.
 FUNCTION void words_of(const key_order* order, const word* keys, word* words, const int count) {
-  if (KEY_BYTES == 1 || order->kind == ORDER_INTEGERS) {
+  if (kind_of_order(order) == ORDER_INTEGERS) {
     UNROLL for (int j = 0; j < count; ++j) words[j] = integer_word(order, keys[j]);
-  } else if (order->kind == ORDER_FLOAT_BITS) {
+  } else if (kind_of_order(order) == ORDER_FLOAT_BITS) {
     UNROLL for (int j = 0; j < count; ++j) words[j] = float_bits_word(order, keys[j]);
   } else {
     UNROLL for (int j = 0; j < count; ++j) words[j] = float_value_word(order, keys[j]);
@@ -47,7 +52,7 @@ FUNCTION void words_of(const key_order* order, const word* keys, word* words, co
 
 // Whether a key may differ from the one that its word stands for.
 FUNCTION bool any_loses_bits(const key_order* order, const word* keys, const int count) {
-  if (KEY_BYTES == 1 || order->kind != ORDER_FLOAT_VALUES) return (word)order->mask != KEY_ONES;
+  if (kind_of_order(order) != ORDER_FLOAT_VALUES) return (word)order->mask != KEY_ONES;
   bool lossy = false;
   UNROLL for (int j = 0; j < count; ++j) {
     lossy |= (keys[j] == KEY_SIGN) | ((keys[j] | KEY_SIGN) > (word)order->limit);
@@ -62,7 +67,7 @@ FUNCTION word float_value_key(const key_order* order, word sorted) {
 
 // The inverse of word_of, for the orders that give each key a word of its own.
 FUNCTION word key_of(const key_order* order, word sorted) {
-  if (KEY_BYTES == 1 || order->kind == ORDER_INTEGERS) return sorted ^ (word)order->flip;
+  if (kind_of_order(order) == ORDER_INTEGERS) return sorted ^ (word)order->flip;
   const word limit = (word)order->limit;
   const word ascending = ((sorted + (word)order->nan_word) & KEY_ONES) ^ (word)order->flip;
   const word total = ascending + (KEY_ONES - limit);
@@ -71,9 +76,9 @@ FUNCTION word key_of(const key_order* order, word sorted) {
 
 // The inverse of words_of, in place, for keys that lose no bits.
 FUNCTION void keys_of(const key_order* order, word* words, const int count) {
-  if (KEY_BYTES == 1 || order->kind == ORDER_INTEGERS) {
+  if (kind_of_order(order) == ORDER_INTEGERS) {
     UNROLL for (int j = 0; j < count; ++j) words[j] ^= (word)order->flip;
-  } else if (order->kind == ORDER_FLOAT_BITS) {
+  } else if (kind_of_order(order) == ORDER_FLOAT_BITS) {
     UNROLL for (int j = 0; j < count; ++j) words[j] = key_of(order, words[j]);
   } else {
     UNROLL for (int j = 0; j < count; ++j) words[j] = float_value_key(order, words[j]);

@@ -1,6 +1,6 @@
 // Sorts short lanes in registers, many to a block. The block's lanes pass through shared memory, one after
-// the other, so that global accesses coalesce along whichever axis is dense. Parameters: KEY_BYTES, STABLE,
-// ITEMS.
+// the other, so that global accesses coalesce along whichever axis is dense.
+// Parameters: KEY_BYTES, STABLE, ITEMS. Its form is whether the walk is packed.
 
 #include "layout.cl"
 #include "network_sort.h"
@@ -120,7 +120,8 @@ FUNCTION void sort_staged_lanes(const network_sort_arguments* a, stage s, u32 la
 FUNCTION void run(const network_sort_arguments* a, __local u32* spare, __local u8* shared,
                   __global const key_bits* keys, __global const void* values, __global key_bits* keys_out,
                   __global void* payload_out) {
-  const u32 value_bytes = a->operands.value_bytes;
+  const u32 value_bytes = KNOWN(VALUE_BYTES, a->operands.value_bytes);
+  const bool has_values = STABLE && KNOWN(VALUE_BYTES, values != 0) != 0;
   const u32 slots = (slot_of(block_threads() * ITEMS) + 15) / 16 * 16;
   stage s;
   s.keys = (__local key_bits*)shared;
@@ -131,7 +132,7 @@ FUNCTION void run(const network_sort_arguments* a, __local u32* spare, __local u
   const u32 teams = block_threads() >> a->team_bits;
   const u64 first_lane = (u64)block_index() * teams;
   const u32 lanes = (u32)min(a->lanes - first_lane, (u64)teams);
-  const bool packed = a->walk == WALK_PACKED;
+  const bool packed = KNOWN(FORM, a->walk == WALK_PACKED);
 
   // Load. Each branch on `packed` gives the compiler a constant.
   if (packed) {
@@ -139,7 +140,7 @@ FUNCTION void run(const network_sort_arguments* a, __local u32* spare, __local u
   } else {
     load_keys(s, plan_walk(a, false, first_lane, lanes), false, keys);
   }
-  if (STABLE && values) {
+  if (has_values) {
     const walk w = plan_walk(a, packed, first_lane, lanes);
     WITH_WIDTH(value_bytes,
                FOR_EACH_STEP(w, false, VALUES,
@@ -152,7 +153,7 @@ FUNCTION void run(const network_sort_arguments* a, __local u32* spare, __local u
   block_barrier();
 
   // Store.
-  const u32 index_bytes = values ? 0 : a->operands.payload_bytes;
+  const u32 index_bytes = has_values ? 0 : KNOWN(PAYLOAD_BYTES, a->operands.payload_bytes);
   if (packed) {
     store_keys_and_indices(s, plan_walk(a, true, first_lane, lanes), true, keys_out, payload_out,
                            index_bytes);
@@ -160,7 +161,7 @@ FUNCTION void run(const network_sort_arguments* a, __local u32* spare, __local u
     store_keys_and_indices(s, plan_walk(a, false, first_lane, lanes), false, keys_out, payload_out,
                            index_bytes);
   }
-  if (STABLE && values) {
+  if (has_values) {
     const walk w = plan_walk(a, packed, first_lane, lanes);
     WITH_WIDTH(value_bytes, FOR_EACH_STEP(w, false, PAYLOAD_OUT,
                                           ((__global element*)payload_out)[at] =

@@ -22,7 +22,7 @@ FUNCTION void move_element(const key_order* order, span from, u64 index, span to
   if (from.payload_bytes != to.payload_bytes) {
     ((__global u64*)to.payload)[at] = ((__global const u32*)from.payload)[source];
   } else {
-    WITH_WIDTH(to.payload_bytes,
+    WITH_WIDTH(KNOWN(VALUE_BYTES, to.payload_bytes),
                ((__global element*)to.payload)[at] = ((__global const element*)from.payload)[source]);
   }
 }

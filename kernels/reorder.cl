@@ -112,7 +112,8 @@ FUNCTION void write_plain_element(stage s, span to, bool as_pair, u32 slot, u32 
 
 // Computing a bucket again can be cheaper than staging it.
 FUNCTION bool recomputes_buckets(const partition_arguments* a, segment_rule rule, bool plain) {
-  return plain && rule.method == BY_RANGE && (!STABLE || a->operands.order.kind == ORDER_INTEGERS);
+  return plain && rule.method == BY_RANGE &&
+         (!STABLE || KNOWN(ORDER_KIND, a->operands.order.kind) == ORDER_INTEGERS);
 }
 
 FUNCTION u32 recomputed_bucket(const partition_arguments* a, segment_rule rule, word moved) {
@@ -123,10 +124,11 @@ FUNCTION void write_plain_tile(const partition_arguments* a, stage s, span to, c
                                segment_rule rule) {
   const stripe held = stripe_of(count);
   if (recomputes_buckets(a, rule, true)) {
-    FOR_EACH_HELD(held, write_plain_element(s, to, as_pairs, index_of(held, j),
-                                            recomputed_bucket(a, rule, s.keys[index_of(held, j)])));
+    FOR_EACH_HELD(held, SELDOM,
+                  write_plain_element(s, to, as_pairs, index_of(held, j),
+                                      recomputed_bucket(a, rule, s.keys[index_of(held, j)])));
   } else {
-    FOR_EACH_HELD(held,
+    FOR_EACH_HELD(held, SELDOM,
                   write_plain_element(s, to, as_pairs, index_of(held, j), s.buckets[index_of(held, j)]));
   }
 }

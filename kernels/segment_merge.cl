@@ -93,8 +93,8 @@ typedef struct {
       FETCH((__local element*)(staged) + slot, slot < in.split ? at : at + (i64)in.gap * (stride)))
 
 FUNCTION void load_stretches(stage s, stretches in) {
-  if (in.from.payload) {
-    WITH_WIDTH(in.from.payload_bytes, FETCH_STRETCHES(in, s.values, in.from.payload, in.from.payload_stride));
+  if (has_values(in.from)) {
+    WITH_WIDTH(bytes_read(in.from), FETCH_STRETCHES(in, s.values, in.from.payload, in.from.payload_stride));
   }
   typedef key_bits element;
   FETCH_STRETCHES(in, s.keys, in.from.keys, in.from.key_stride);
@@ -131,9 +131,9 @@ FUNCTION void find_origins(key_order known, const u32 kind, stage s, u32 count, 
 
 // One branch on the kind of order serves all comparisons.
 FUNCTION void merge_stretches(const key_order* order, stage s, u32 count, u32 split) {
-  if (KEY_BYTES == 1 || order->kind == ORDER_INTEGERS) {
+  if (kind_of_order(order) == ORDER_INTEGERS) {
     find_origins(*order, ORDER_INTEGERS, s, count, split);
-  } else if (order->kind == ORDER_FLOAT_BITS) {
+  } else if (kind_of_order(order) == ORDER_FLOAT_BITS) {
     find_origins(*order, ORDER_FLOAT_BITS, s, count, split);
   } else {
     find_origins(*order, ORDER_FLOAT_VALUES, s, count, split);
@@ -141,9 +141,9 @@ FUNCTION void merge_stretches(const key_order* order, stage s, u32 count, u32 sp
 }
 
 FUNCTION void store_merged(stage s, u32 count, span to) {
-  if (to.payload) {
-    WITH_WIDTH(to.payload_bytes, FOR_EACH_SLOT(count, to.payload, to.payload_stride,
-                                               *at = ((__local element*)s.values)[s.origins[slot]]));
+  if (has_payload(to)) {
+    WITH_WIDTH(bytes_written(to), FOR_EACH_SLOT(count, to.payload, to.payload_stride,
+                                                *at = ((__local element*)s.values)[s.origins[slot]]));
   }
   typedef key_bits element;
   FOR_EACH_SLOT(count, to.keys, to.key_stride, *at = s.keys[s.origins[slot]]);

@@ -115,8 +115,8 @@ FUNCTION u32 errand_slot(errands mine, int j) { return mine.first_slot + j * (WA
 
 FUNCTION void load_segments(stage s, u32 team_bits, span from) {
   const errands mine = find_errands(s, team_bits);
-  if (STABLE && from.payload) {
-    WITH_WIDTH(from.payload_bytes,
+  if (STABLE && has_values(from)) {
+    WITH_WIDTH(bytes_read(from),
                FOR_EACH_ERRAND(mine, from.payload, from.payload_stride,
                                FETCH((__local element*)s.values + errand_slot(mine, j), at)));
   }
@@ -150,9 +150,9 @@ FUNCTION void store_segments(stage s, u32 team_bits, span to) {
   const errands mine = find_errands(s, team_bits);
   u32 origin[ITEMS];
   UNROLL for (int j = 0; j < ITEMS; ++j) origin[j] = STABLE ? s.origins[errand_slot(mine, j)] : 0;
-  if (STABLE && to.payload) {
-    WITH_WIDTH(to.payload_bytes, FOR_EACH_ERRAND(mine, to.payload, to.payload_stride,
-                                                 *at = ((__local element*)s.values)[origin[j]]));
+  if (STABLE && has_payload(to)) {
+    WITH_WIDTH(bytes_written(to), FOR_EACH_ERRAND(mine, to.payload, to.payload_stride,
+                                                  *at = ((__local element*)s.values)[origin[j]]));
   }
   typedef key_bits element;
   FOR_EACH_ERRAND(mine, to.keys, to.key_stride, *at = s.keys[STABLE ? origin[j] : errand_slot(mine, j)]);

@@ -16,6 +16,13 @@ typedef struct {
   u32 payload_bytes;
 } span;
 
+// The payload's width in a span of a launch's inputs, and in one of its outputs.
+FUNCTION u32 bytes_read(span from) { return KNOWN(VALUE_BYTES, from.payload_bytes); }
+FUNCTION u32 bytes_written(span to) { return KNOWN(PAYLOAD_BYTES, to.payload_bytes); }
+
+FUNCTION bool has_values(span from) { return KNOWN(VALUE_BYTES, from.payload != 0) != 0; }
+FUNCTION bool has_payload(span to) { return KNOWN(PAYLOAD_BYTES, to.payload != 0) != 0; }
+
 FUNCTION span span_after(span from, u64 skipped) {
   if (from.keys) from.keys += (i64)skipped * from.key_stride;
   if (from.payload) from.payload += (i64)skipped * from.payload_stride * from.payload_bytes;

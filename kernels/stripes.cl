@@ -23,12 +23,13 @@ FUNCTION stripe stripe_of(u32 count) {
 FUNCTION u32 index_of(stripe mine, int j) { return mine.first + j * WARP; }
 FUNCTION bool holds(stripe mine, int j) { return j * WARP < mine.left; }
 
-// Runs `statement` for each item `j` that a thread holds. Only one warp of a tile has to test each item.
-#define FOR_EACH_HELD(mine, statement)                    \
+// Runs `statement` for each item `j` that a thread holds. Only one warp of a tile has to test each item, in a
+// loop that `unrolling` marks: UNROLL if `j` indexes registers, else SELDOM.
+#define FOR_EACH_HELD(mine, unrolling, statement)         \
   if (holds(mine, ITEMS - 1)) {                           \
     UNROLL for (int j = 0; j < ITEMS; ++j) { statement; } \
   } else if (holds(mine, 0)) {                            \
-    UNROLL for (int j = 0; j < ITEMS - 1; ++j) {          \
+    unrolling for (int j = 0; j < ITEMS - 1; ++j) {       \
       if (holds(mine, j)) {                               \
         statement;                                        \
       }                                                   \

@@ -18,12 +18,12 @@ FUNCTION bool load_tile(const key_order* order, bool reads_words, word* words, s
 }
 
 FUNCTION void store_payload(stripe mine, const u32* source, __local const void* values, span from, span to) {
-  if (from.payload_bytes == to.payload_bytes) {
-    WITH_WIDTH(to.payload_bytes, FOR_EACH_AT(mine, element, to.payload, to.payload_stride,
-                                             *at = ((__local const element*)values)[source[j]]));
-  } else if (from.payload) {
+  if (bytes_read(from) == bytes_written(to)) {
+    WITH_WIDTH(bytes_written(to), FOR_EACH_AT(mine, element, to.payload, to.payload_stride,
+                                              *at = ((__local const element*)values)[source[j]]));
+  } else if (has_values(from)) {
     FOR_EACH_AT(mine, u64, to.payload, to.payload_stride, *at = ((__local const u32*)values)[source[j]]);
-  } else if (to.payload_bytes == 8) {
+  } else if (bytes_written(to) == 8) {
     FOR_EACH_AT(mine, u64, to.payload, to.payload_stride, *at = source[j]);
   } else {
     FOR_EACH_AT(mine, u32, to.payload, to.payload_stride, *at = source[j]);
@@ -34,10 +34,10 @@ FUNCTION void store_payload(stripe mine, const u32* source, __local const void* 
 FUNCTION void fetch_tile(__local key_bits* keys, __local void* values, u32 count, span from, bool with_keys) {
   for (u32 i = thread_index(); with_keys && i < count; i += block_threads())
     FETCH(keys + i, from.keys + i * from.key_stride);
-  if (!from.payload) return;
+  if (!has_values(from)) return;
   const stripe mine = stripe_of(count);
-  WITH_WIDTH(from.payload_bytes, FOR_EACH_AT(mine, const element, from.payload, from.payload_stride,
-                                             FETCH((__local element*)values + index_of(mine, j), at)));
+  WITH_WIDTH(bytes_read(from), FOR_EACH_AT(mine, const element, from.payload, from.payload_stride,
+                                           FETCH((__local element*)values + index_of(mine, j), at)));
 }
 
 // Values, and keys if wanted, pass through shared memory, which coalesces their reads and lets `to` be
@@ -56,7 +56,7 @@ FUNCTION void store_permuted(bool with_keys, __local void* shared, u32 count, sp
   block_barrier_global();
 
   if (with_keys) FOR_EACH_AT(mine, key_bits, to.keys, to.key_stride, *at = keys[source[j]]);
-  if (to.payload) store_payload(mine, source, values, from, to);
+  if (has_payload(to)) store_payload(mine, source, values, from, to);
 }
 
 // Writes the keys of a sorted tile, which are read again if a word has lost bits, and with STABLE its values

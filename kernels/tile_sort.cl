@@ -128,7 +128,7 @@ FUNCTION void sort_tile(word* words, u32 count, __local void* shared, __local u3
 
   word_range range = {~(word)0, 0};
   const stripe mine = stripe_of(count);
-  FOR_EACH_HELD(mine, (range.low = min(range.low, words[j]), range.high = max(range.high, words[j])));
+  FOR_EACH_HELD(mine, UNROLL, (range.low = min(range.low, words[j]), range.high = max(range.high, words[j])));
   range = block_range(range, spare);
 
   // A step with no windows does nothing. That stands in for branches around barriers, which PoCL cannot

@@ -49,7 +49,7 @@ FUNCTION i64 element_at(const selection* s, offsets lane, int operand, u64 posit
 
 // Only the zeros and the NaNs share their words, so only they are read again.
 FUNCTION word key_behind(const key_order* order, word sorted, __global const key_bits* source) {
-  if (KEY_BYTES == 1 || order->kind != ORDER_FLOAT_VALUES) return key_of(order, sorted);
+  if (kind_of_order(order) != ORDER_FLOAT_VALUES) return key_of(order, sorted);
   if (sorted == KEY_SIGN || sorted == (word)order->nan_word) return *source;
   const word number = sorted > KEY_SIGN ? sorted - KEY_SIGN : KEY_SIGN | (KEY_SIGN - sorted);
   return number ^ ((word)order->flip & KEY_SIGN);

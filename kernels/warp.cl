@@ -14,12 +14,6 @@ FUNCTION u32 index_in_warp() { return thread_index() % WARP; }
 // Orders the shared-memory accesses of one warp.
 FUNCTION void warp_barrier() { native_warp_barrier(); }
 
-// The value of thread `source` of this warp.
-FUNCTION u32 warp_shuffle(u32 value, u32 source, __local u32* spare) { return native_shuffle(value, source); }
-
-// A bit for each thread of this warp that votes yes.
-FUNCTION u32 warp_ballot(bool vote, __local u32* spare) { return native_ballot(vote); }
-
 FUNCTION u32 warp_inclusive_sum(u32 value, __local u32* spare) {
   UNROLL for (u32 distance = 1; distance < WARP; distance *= 2) {
     const u32 other = native_shuffle_up(value, distance);
@@ -52,17 +46,6 @@ FUNCTION __local u32* publish(u32 value, __local u32* spare) {
 }
 
 FUNCTION void warp_barrier() { block_barrier(); }
-
-FUNCTION u32 warp_shuffle(u32 value, u32 source, __local u32* spare) {
-  return publish(value, spare)[source % WARP];
-}
-
-FUNCTION u32 warp_ballot(bool vote, __local u32* spare) {
-  __local const u32* votes = publish(vote, spare);
-  u32 ballot = 0;
-  for (u32 i = 0; i < WARP; ++i) ballot |= votes[i] << i;
-  return ballot;
-}
 
 FUNCTION u32 warp_inclusive_sum(u32 value, __local u32* spare) {
   __local const u32* values = publish(value, spare);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <future>
+#include <string_view>
 #include <vector>
 
 #include "opencl/sources.hpp"
@@ -40,7 +42,8 @@ lanesort::device description_of(const compute::device& device) {
 
 // The major compute capability of an NVIDIA GPU that has the warp instructions of dialect.cl, else 0.
 u32 nvidia_architecture(const compute::device& device) {
-  if (std::getenv("LANESORT_OPENCL_PORTABLE") != nullptr) return 0;
+  const char* portable = std::getenv("LANESORT_OPENCL_PORTABLE");
+  if (portable != nullptr && std::string_view(portable) == "1") return 0;
   if (!device.supports_extension("cl_nv_device_attribute_query")) return 0;
   const auto major = device.get_info<cl_uint>(compute_capability_major_nv);
   return major >= 7 ? major : 0;
@@ -64,7 +67,8 @@ device_profile profile_of(const compute::device& device) {
           .compute_units = device.compute_units(),
           .max_allocation = static_cast<i64>(device.max_memory_alloc_size()),
           .has_double = device.supports_extension("cl_khr_fp64"),
-          .native_warps = nvidia != 0};
+          .native_warps = nvidia != 0,
+          .builds_in_facts = is_gpu(device)};
 }
 
 // Finds the open device under a key, or makes it. The table holds no driver handle alive.
@@ -127,6 +131,9 @@ std::string opencl_device::build_options(const kernel_variant& variant) const {
       describe("-cl-std=CL1.2 -w -DKERNEL_NAME=lanesort_", source.stem, " -DARGUMENTS=", source.stem,
                "_arguments -DBUFFERS=", source.buffers, " -DSPARE_WORDS=", spare_words,
                " -DNATIVE_WARPS=", profile_.native_warps, " -DFOR_GPU=", description_.is_gpu());
+  const launch_facts& facts = variant.facts;
+  options += describe(" -DKNOWN_ORDER_KIND=", facts.order_kind, " -DKNOWN_VALUE_BYTES=", facts.value_bytes,
+                      " -DKNOWN_PAYLOAD_BYTES=", facts.payload_bytes, " -DKNOWN_FORM=", facts.form);
   for (std::size_t i = 0; i < max_parameters && source.parameters[i] != nullptr; ++i) {
     options += describe(" -D", source.parameters[i], "=", variant.values[i]);
   }
@@ -141,10 +148,7 @@ std::string opencl_device::build_options(const kernel_variant& variant) const {
   return options;
 }
 
-const std::pair<const kernel_variant, compute::program>& opencl_device::program(
-    const kernel_variant& variant) {
-  const std::lock_guard lock(mutex_);
-  if (const auto known = programs_.find(variant); known != programs_.end()) return *known;
+compute::program opencl_device::compiled(const kernel_variant& variant) const {
   compute::program program = compute::program::create_with_source(
       program_source(variant.source->stem, variant.expression), context_);
   cl_device_id device = device_.id();
@@ -156,9 +160,34 @@ const std::pair<const kernel_variant, compute::program>& opencl_device::program(
             variant.expression, "\" does not compile:\n", log);
     fail(errc::device_failure, "OpenCL could not build ", variant, ":\n", log);
   }
-  kernel_variant kept = variant;
-  kept.expression = *expressions_.emplace(variant.expression).first;
-  return *programs_.emplace(kept, program).first;
+  return program;
+}
+
+// NVIDIA's driver turns one source at a time into PTX, but meanwhile assembles the others. Some other
+// compilers are not safe on several threads.
+void opencl_device::build(std::span<const kernel_variant> variants) {
+  const std::lock_guard lock(mutex_);
+  const bool overlaps = profile_.native_warps && variants.size() > 1;
+  const std::launch policy = overlaps ? std::launch::async | std::launch::deferred : std::launch::deferred;
+  std::map<kernel_variant, std::future<compute::program>> building;
+  // A plan's last kernel is often its largest, and so should start first.
+  for (auto next = variants.rbegin(); next != variants.rend(); ++next) {
+    if (programs_.contains(*next) || building.contains(*next)) continue;
+    building[*next] = std::async(policy, &opencl_device::compiled, this, *next);
+  }
+  for (auto& [variant, program] : building) {
+    compute::program built = program.get();
+    kernel_variant kept = variant;
+    kept.expression = *expressions_.emplace(variant.expression).first;
+    programs_.emplace(kept, std::move(built));
+  }
+}
+
+const std::pair<const kernel_variant, compute::program>& opencl_device::program(
+    const kernel_variant& variant) {
+  build({&variant, 1});
+  const std::lock_guard lock(mutex_);
+  return *programs_.find(variant);
 }
 
 }  // namespace lanesort::detail

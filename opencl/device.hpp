@@ -26,11 +26,15 @@ class opencl_device {
   const lanesort::device& description() const { return description_; }
   const device_profile& profile() const { return profile_; }
 
+  // Builds those that are not built yet.
+  void build(std::span<const kernel_variant> variants);
+
   // Builds on first use. The variant that comes back has its expression in the device's keeping.
   const std::pair<const kernel_variant, compute::program>& program(const kernel_variant& variant);
 
  private:
   std::string build_options(const kernel_variant& variant) const;
+  compute::program compiled(const kernel_variant& variant) const;
 
   compute::context context_;
   compute::device device_;

@@ -14,6 +14,12 @@
 #endif
 #define ROLLED _Pragma("unroll 1")
 
+// The build's time is the user's, so a loop that few threads run stays short.
+#define SELDOM ROLLED
+
+// A run-time value, or the constant that the build was told for it; see `launch_facts` in common/kernel.hpp.
+#define KNOWN(fact, value) (KNOWN_##fact >= 0 ? KNOWN_##fact : (value))
+
 // `bytes` is a kernel parameter. Width 0 stands for no element at all.
 #define JOINED(prefix, bytes) prefix##bytes
 #define UNSIGNED_OF(bytes) JOINED(unsigned_of_, bytes)

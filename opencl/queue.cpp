@@ -74,6 +74,13 @@ class opencl_queue final : public backend_queue {
 
   void finish() override { check(clFinish(commands()), "finish the queue's work"); }
 
+  bool is_compiled(const kernel_variant& variant) const override { return kernels_.contains(variant); }
+
+  void compile(std::span<const kernel_variant> variants) override {
+    checked("build a kernel", [&] { device_->build(variants); });
+    for (const kernel_variant& variant : variants) loaded(variant);
+  }
+
   u32 load(const kernel_variant& variant) override { return loaded(variant).max_threads; }
 
   // The arguments are those of entry.cl.
@@ -110,17 +117,16 @@ class opencl_queue final : public backend_queue {
   // A cl_kernel holds its arguments, so each queue makes its own from the shared program.
   const loaded_kernel& loaded(const kernel_variant& variant) {
     if (const auto known = kernels_.find(variant); known != kernels_.end()) return known->second;
-    const auto& built = checked("build a kernel", [&] { return std::cref(device_->program(variant)); }).get();
-    return kernels_[built.first] = checked("load a kernel", [&] {
-             const compute::kernel kernel(built.second, describe("lanesort_", variant.source->stem));
-             // NVIDIA reports 256 for every kernel. What binds there is the register cap of the build
-             // options.
-             const std::size_t limit =
-                 profile().native_warps
-                     ? static_cast<std::size_t>(variant.source->occupancy_of(variant.values).threads)
-                     : kernel.get_work_group_info<std::size_t>(device_->device(), CL_KERNEL_WORK_GROUP_SIZE);
-             return loaded_kernel{kernel, static_cast<u32>(limit)};
-           });
+    return checked("load a kernel", [&] {
+      const auto& [kept, program] = device_->program(variant);
+      const compute::kernel kernel(program, describe("lanesort_", variant.source->stem));
+      // NVIDIA reports 256 for every kernel. What binds there is the register cap of the build options.
+      const std::size_t limit =
+          profile().native_warps
+              ? static_cast<std::size_t>(variant.source->occupancy_of(variant.values).threads)
+              : kernel.get_work_group_info<std::size_t>(device_->device(), CL_KERNEL_WORK_GROUP_SIZE);
+      return std::cref(kernels_[kept] = {kernel, static_cast<u32>(limit)});
+    });
   }
 
   std::shared_ptr<opencl_device> device_;

@@ -199,6 +199,20 @@ TEST_CASE("sort: blocks of at most 896 or 256 or 64 threads") {
   });
 }
 
+// An OpenCL GPU has them built in throughout the suite, and a CPU only here.
+TEST_CASE("sort: programs with the launch's facts built in") {
+  on_miniature_rows([](const target& on) {
+    detail::device_profile profile = on.profile;
+    profile.builds_in_facts = true;
+    const target building = with_profile(on, profile);
+    for (const i64 length : {60, 300, 3000}) {
+      check_sort(building, {.call = sort_call::sort, .shape = {3, length}});
+      check_sort(building, {.payload = dtype::int64, .shape = {3, length}, .strided = true});
+      check_sort(building, {sort_call::sort_by_key, dtype::int32, dtype::bytes2, {3, length}});
+    }
+  });
+}
+
 TEST_CASE("sort: more lanes than a grid's second axis holds") {
   on_each_device([](const target& on) {
     for (const sort_algorithm algorithm : algorithms) {

@@ -65,6 +65,15 @@ inline constexpr kernel<serial_reorder_arguments, 6> serial_reorder_kernel("seri
 inline constexpr kernel<bitonic_tile_arguments, 5> bitonic_tile_kernel("bitonic_tile", {"KEY_BYTES"});
 inline constexpr kernel<bitonic_step_arguments, 2> bitonic_step_kernel("bitonic_step", {"KEY_BYTES"});
 
+// For a kernel that runs once in a plan.
+inline launch_facts facts_of(const sort_operands& operands, int form = -1) {
+  return {static_cast<int>(operands.order.kind), static_cast<int>(operands.value_bytes),
+          static_cast<int>(operands.payload_bytes), form};
+}
+
+// For one that runs in each pass, where more facts would make a program for each.
+inline launch_facts facts_of(const key_order& order) { return {.order_kind = static_cast<int>(order.kind)}; }
+
 // For `sort_tile` in a block of this size, where each item's slot has this many bytes.
 constexpr u32 tile_shared_bytes(u32 threads, u32 slot_bytes, u32 items = tile_items) {
   return threads * items * slot_bytes + 16;

@@ -71,7 +71,8 @@ void plan_network_sort(plan& out, const sort_task& task) {
   const u32 threads = threads_that_fit(out.device, wanted, shared_bytes);
   out.add(network_sort_kernel, on_chip_parameters(task, team.items),
           {divide_up<u64>(task.lanes, threads >> team.bits), threads, shared_bytes(threads)},
-          {task.operands, task.lanes, team.bits, walk}, task.memory);
+          {task.operands, task.lanes, team.bits, walk}, task.memory,
+          facts_of(task.operands, walk == WALK_PACKED));
 }
 
 u32 tile_capacity(const device_profile& device, const sort_task& task, u32 thread_limit) {
@@ -90,7 +91,7 @@ void add_block_sort(plan& out, const sort_task& task, const block_sort_arguments
                     const std::array<region, 7>& buffers) {
   out.add(block_sort_kernel, on_chip_parameters(task, tile.items),
           block_sort_grid(task, task.lanes << arguments.bucket_bits, tile.capacity(), tile.items), arguments,
-          buffers);
+          buffers, facts_of(arguments.operands, arguments.bucket_bits != 0));
 }
 
 tile_shape shape_tile(const device_profile& device, const sort_task& task, u32 keys, u64 blocks) {

@@ -159,12 +159,14 @@ void partitioner::add_pass(partition_arguments pass, const lane_storage& from, c
 
   out_.add(histogram_kernel, {key_bytes, items},
            {chunks, threads_, (4 * buckets << pass.chunk_bits) + table_bytes(pass.bucket_bits)}, pass,
-           {from.keys, sampled.chunks, sampled.rules, counts_, tile_offsets_, totals_});
+           {from.keys, sampled.chunks, sampled.rules, counts_, tile_offsets_, totals_},
+           facts_of(pass.operands.order));
   if (pass.claims == 0) add_scan(pass, sampled.segment_ends);
   out_.add(reorder_kernel, {key_bytes, static_cast<int>(value_bytes_), in_order_, items},
            {chunks << pass.chunk_bits, threads_, reorder_shared_bytes(threads_, pass.bucket_bits)}, pass,
            {from.keys, from.payload, to.keys, to.payload, sampled.chunks, sampled.rules, counts_,
-            tile_offsets_, totals_, sampled.bucket_ends});
+            tile_offsets_, totals_, sampled.bucket_ends},
+           facts_of(pass.operands.order));
 }
 
 }  // namespace lanesort::detail

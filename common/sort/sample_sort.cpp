@@ -68,7 +68,7 @@ void add_sample(plan& out, const sort_task& task, const bucket_plan& split, part
   out.add(sample_kernel, {task.key_parameter(), static_cast<int>(tile.items)},
           {task.lanes << pass.segment_bits, threads,
            tile_shared_bytes(threads, task.key_bytes, tile.items) + 4 * pass.curve_cells},
-          pass, buffers);
+          pass, buffers, facts_of(pass.operands.order));
 }
 
 }  // namespace

@@ -87,7 +87,8 @@ class segmented_planner {
     const auto& [keys, values, keys_out, values_out] = task_.memory;
     out_.add(short_segments_kernel, {task_.key_parameter(), task_.stable, team_items},
              {divide_up<u64>(first_.segments, first_.block_segments), threads, shared_bytes(threads)}, first_,
-             {keys, values, keys_out, values_out, region_of(offsets_), counters_, entries_});
+             {keys, values, keys_out, values_out, region_of(offsets_), counters_, entries_},
+             facts_of(task_.operands));
   }
 
   void add_tiles_and_merges() {
@@ -106,14 +107,16 @@ class segmented_planner {
       if (out_.device.native_warps) grid.blocks = std::min(grid.blocks, blocks_to_fill(grid.threads));
       out_.add(segment_tiles_kernel, {task_.key_parameter(), task_.stable, tile_items}, grid,
                {first_.operands, list, i, 0},
-               {keys, values, keys_out, values_out, other_keys, other_values, counters_, entries_});
+               {keys, values, keys_out, values_out, other_keys, other_values, counters_, entries_},
+               facts_of(task_.operands));
     }
     grid.blocks = std::min(grid.blocks, blocks_to_fill(grid.threads));
     grid.shared_bytes = merge_shared_bytes(grid.threads);
     for (u32 pass = 0; pass < passes; ++pass) {
       out_.add(segment_merge_kernel, {task_.key_parameter(), tile_items}, grid,
                {first_.operands, longest, last, pass},
-               {keys_out, values_out, other_keys, other_values, counters_, entries_});
+               {keys_out, values_out, other_keys, other_values, counters_, entries_},
+               facts_of(task_.operands));
     }
   }
 
