@@ -108,9 +108,7 @@ class performance final : public plan {
            " bytes of scratch, but set_scratch gave ", given.size());
     }
     const region start = region_of(given);
-    const i64 base =
-        given.memory().backend == backend::cuda ? reinterpret_cast<std::intptr_t>(start.handle) : 0;
-    place(needs.sizes(), 0, {start.handle, round_up(base + start.offset, scratch_alignment) - base});
+    place(needs.sizes(), 0, start + bytes_to_alignment(start, scratch_alignment));
   }
 
   // In as few buffers as the device's largest allows.

@@ -82,6 +82,10 @@ bool is_whole_spans(const layout& shape, int operand, u32 axis, u32 span) {
   return shape.axis[axis].stride[operand] == 1 && shape.axis[axis].extent % span == 0;
 }
 
+bool is_denser(const layout_axis& axis, const layout_axis& other, int operand) {
+  return axis.stride[operand] != 0 && std::abs(axis.stride[operand]) < std::abs(other.stride[operand]);
+}
+
 u64 lane_length(const layout& shape) { return product_of_extents(shape, 0, shape.lane_rank); }
 u64 lane_count(const layout& shape) { return product_of_extents(shape, shape.lane_rank, shape.rank); }
 

@@ -27,6 +27,14 @@ void simplify(layout& shape);
 // does.
 bool is_whole_spans(const layout& shape, int operand, u32 axis, u32 span);
 
+// Whether an operand moves along one axis, and by less than along another.
+bool is_denser(const layout_axis& axis, const layout_axis& other, int operand);
+
+// The same for the axis from lane to lane, against that of a lane of one stride.
+inline bool lanes_are_denser(const layout& shape, int operand) {
+  return shape.rank > 1 && is_denser(shape.axis[1], shape.axis[0], operand);
+}
+
 u64 lane_length(const layout& shape);
 u64 lane_count(const layout& shape);
 

@@ -58,6 +58,14 @@ i64 element_count(const dims& shape) {
   return empty ? 0 : product;
 }
 
+i64 lane_length(const dims& shape, axis_set lane) {
+  i64 length = 1;
+  for (int axis = 0; axis < shape.size(); ++axis) {
+    if (lane[static_cast<std::size_t>(axis)]) length *= shape[axis];
+  }
+  return length;
+}
+
 reach reach_of(const any_view& view) {
   reach found;
   for (int axis = 0; axis < view.rank(); ++axis) {

@@ -22,6 +22,9 @@ axis_set checked_axes(const axes& chosen, int rank);
 // Throws on a negative extent, or on a count that no memory could hold.
 i64 element_count(const dims& shape);
 
+// The elements in a lane along these axes of a view's shape.
+i64 lane_length(const dims& shape, axis_set lane);
+
 // The offsets of a non-empty view's lowest and highest elements, from its first.
 struct reach {
   i64 lowest = 0;

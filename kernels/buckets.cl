@@ -5,8 +5,8 @@
 #include "chunks.cl"
 #include "spans.cl"
 
-// A fine position counts in 2^-FINE_BITS of a bucket. A cell's word is `first fine position << 16 | their
-// number`.
+// A fine position counts in 2^-FINE_BITS of a bucket. A cell's word has its first fine position in the upper
+// half, and their number in the lower.
 enum { FINE_BITS = 7 };
 
 FUNCTION __global segment_rule* rule_of(const partition_arguments* a, __global u8* rules, u32 segment) {

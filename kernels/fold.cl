@@ -41,8 +41,9 @@ FUNCTION void run(const fold_arguments* a, __local u32* spare, __local summary* 
     UNROLL for (int j = 0; j < SPAN; ++j) cell[j << s->slots_log2] = found[j];
   } else {
     // The array serves as a queue, from which two leave and one joins: a balanced tree.
-    UNROLL for (int j = 0; j + 1 < SPAN; ++j) found[j] =
-        merged(found[2 * j % SPAN], found[(2 * j + 1) % SPAN]);
+    UNROLL for (int j = 0; j + 1 < SPAN; ++j) {
+      found[j] = merged(found[2 * j % SPAN], found[(2 * j + 1) % SPAN]);
+    }
     *cell = found[(2 * SPAN - 2) % SPAN];
   }
   block_barrier();

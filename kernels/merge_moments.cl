@@ -11,7 +11,7 @@ typedef summary tally;
 FUNCTION item load_item(__global const u8* from) { return *(__global const summary*)from; }
 
 FUNCTION void take(tally* kept, const item* items, const int j, u32 live, bool first) {
-  UNROLL for (int i = 0; i < ACCESSES; i += 2)* kept = merged(*kept, merged(items[i], items[i + 1]));
+  UNROLL for (int i = 0; i < ACCESSES; i += 2) { *kept = merged(*kept, merged(items[i], items[i + 1])); }
 }
 
 FUNCTION summary summary_of(tally kept, u32 count) { return kept; }

@@ -11,8 +11,8 @@
 // A gap after every 32 elements keeps the threads' runs in different banks.
 FUNCTION u32 slot_of(u32 index) { return index + index / WARP; }
 
-// The elements that a thread moves between global and shared memory: the block's first + j * step, while j *
-// step is below `left`.
+// The elements that a thread moves between global and shared memory: the block's `first + j * step`, while
+// `j * step` is below `left`.
 typedef struct {
   u32 first;
   u32 step;

@@ -15,8 +15,7 @@ typedef struct {
   layout shape;
   u64 lanes;
   u64 length;  // in accesses
-  u32 across;  // memory runs across the lanes, so spans and neighbouring threads do; a slot is a span of
-               // lanes
+  u32 across;  // memory, spans and neighbouring threads run across the lanes; a slot is a span of lanes
   u32 slots_log2;
   u32 phases_log2;
   u32 run;          // the most accesses of a thread

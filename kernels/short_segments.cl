@@ -28,8 +28,9 @@ FUNCTION segment read_segment(const short_segments_arguments* a, __global const 
 FUNCTION u32 kind_of(const short_segments_arguments* a, u64 length) {
   if (length <= (u32)ITEMS << (a->team_sizes - 1)) return 32 - clz(((u32)length - 1) / ITEMS);
   u32 list = 0;
-  UNROLL for (u32 i = 0; i + 1 < MAX_TILE_LISTS; ++i) list +=
-      i + 1 < a->list_count && length > a->lists[i].tile_length;
+  UNROLL for (u32 i = 0; i + 1 < MAX_TILE_LISTS; ++i) {
+    list += i + 1 < a->list_count && length > a->lists[i].tile_length;
+  }
   return TEAM_SIZES + list;
 }
 

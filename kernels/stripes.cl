@@ -1,8 +1,8 @@
 #pragma once
 
 // How a block holds a tile in registers: each warp has a run of WARP * ITEMS elements, and item j of a thread
-// is element `first + j * WARP`. So accesses coalesce, and (warp, item, thread) is the tile's
-// order. Parameters: KEY_BYTES, ITEMS.
+// is element `first + j * WARP`. So accesses coalesce, and (warp, item, thread) is the tile's order.
+// Parameters: KEY_BYTES, ITEMS.
 
 #include "key_order.cl"
 #include "warp.cl"

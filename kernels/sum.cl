@@ -22,8 +22,9 @@ FUNCTION item load_item(__global const u8* from) { return load_span(from, 1, BYT
 FUNCTION void take(tally* kept, const item* items, const int j, u32 live, bool first) {
   real terms[ACCESSES];
   UNROLL for (int i = 0; i < ACCESSES; ++i) terms[i] = widened(element_at(items[i], j, BYTES, SPAN));
-  UNROLL for (int i = 0; i + 1 < ACCESSES; ++i) terms[i] =
-      terms[2 * i % ACCESSES] + terms[(2 * i + 1) % ACCESSES];
+  UNROLL for (int i = 0; i + 1 < ACCESSES; ++i) {
+    terms[i] = terms[2 * i % ACCESSES] + terms[(2 * i + 1) % ACCESSES];
+  }
   kept->total += terms[ACCESSES - 2];
 }
 

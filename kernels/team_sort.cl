@@ -8,8 +8,9 @@
 
 // Keeps, item by item, the lesser or the greater of this thread's items and another's.
 FUNCTION void keep_side(item* items, const item* theirs, const bool mirrored, bool greater) {
-  UNROLL for (int j = 0; j < ITEMS; ++j) items[j] =
-      lesser_or_greater(items[j], theirs[mirrored ? ITEMS - 1 - j : j], greater);
+  UNROLL for (int j = 0; j < ITEMS; ++j) {
+    items[j] = lesser_or_greater(items[j], theirs[mirrored ? ITEMS - 1 - j : j], greater);
+  }
 }
 
 // Afterwards member m of a team holds the items of ranks m * ITEMS and up. Comparing two sorted runs from
@@ -19,8 +20,9 @@ FUNCTION void keep_side(item* items, const item* theirs, const bool mirrored, bo
 // Gets the items of the thread whose index differs by `mask`.
 FUNCTION void swap_items(item* theirs, const item* mine, u32 mask) {
   UNROLL for (int j = 0; j < ITEMS; ++j) {
-    UNROLL for (int i = 0; i < LIMBS; ++i) theirs[j].limb[i] =
-        native_shuffle(mine[j].limb[i], thread_index() ^ mask);
+    UNROLL for (int i = 0; i < LIMBS; ++i) {
+      theirs[j].limb[i] = native_shuffle(mine[j].limb[i], thread_index() ^ mask);
+    }
   }
 }
 
@@ -51,8 +53,9 @@ FUNCTION void sort_team(item* items, u32 members, __local item* exchange) {
     const bool mirrored = distance == run;
     const u32 partner = thread_index() ^ (mirrored ? 2 * run - 1 : distance);
     item theirs[ITEMS];
-    UNROLL for (int j = 0; j < ITEMS; ++j) theirs[j] =
-        exchange[(mirrored ? ITEMS - 1 - j : j) * block_threads() + partner];
+    UNROLL for (int j = 0; j < ITEMS; ++j) {
+      theirs[j] = exchange[(mirrored ? ITEMS - 1 - j : j) * block_threads() + partner];
+    }
     keep_side(items, theirs, false, (thread_index() & distance) != 0);
     if (distance == 1) sort_bitonic(items, ITEMS);
     run *= distance == 1 ? 2 : 1;

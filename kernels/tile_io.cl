@@ -45,8 +45,9 @@ FUNCTION void fetch_tile(__local key_bits* keys, __local void* values, u32 count
 FUNCTION void store_permuted(bool with_keys, __local void* shared, u32 count, span from, span to) {
   const stripe mine = stripe_of(count);
   u32 source[ITEMS];
-  UNROLL for (int j = 0; j < ITEMS; ++j) source[j] =
-      item_position(((__local const item*)shared)[index_of(mine, j)]);
+  UNROLL for (int j = 0; j < ITEMS; ++j) {
+    source[j] = item_position(((__local const item*)shared)[index_of(mine, j)]);
+  }
   block_barrier();
 
   __local key_bits* keys = (__local key_bits*)shared;
@@ -66,8 +67,9 @@ FUNCTION void store_tile(const key_order* order, bool lossy, __local void* share
   const stripe mine = stripe_of(count);
   if (to.keys && !lossy && holds(mine, 0)) {
     word words[ITEMS];
-    UNROLL for (int j = 0; j < ITEMS; ++j) words[j] =
-        item_word(((__local const item*)shared)[index_of(mine, j)]);
+    UNROLL for (int j = 0; j < ITEMS; ++j) {
+      words[j] = item_word(((__local const item*)shared)[index_of(mine, j)]);
+    }
     keys_of(order, words, ITEMS);
     FOR_EACH_AT(mine, key_bits, to.keys, to.key_stride, *at = (key_bits)words[j]);
   }

@@ -44,8 +44,9 @@ FUNCTION void run(const top_k_collect_arguments* a, __local u32* spare, __local 
     if (tile >= chunk.length) break;
     const u32 first = tile + thread_index() * COLLECTED_PER_THREAD;
     word words[COLLECTED_PER_THREAD];
-    UNROLL for (int j = 0; j < COLLECTED_PER_THREAD; ++j) words[j] =
-        key_in(&chunk, min(first + j, chunk.length - 1));
+    UNROLL for (int j = 0; j < COLLECTED_PER_THREAD; ++j) {
+      words[j] = key_in(&chunk, min(first + j, chunk.length - 1));
+    }
     words_of(&s->order, words, words, COLLECTED_PER_THREAD);
     u32 own = 0;
     UNROLL for (int j = 0; j < COLLECTED_PER_THREAD; ++j) {

@@ -77,8 +77,8 @@ FUNCTION void pad_slot(const selection* s, const selection_buffers* in, offsets 
   const i64 to = element_at(s, lane, TOP_K_PAYLOAD_OUT, slot);
   if (s->has_keys_out) in->keys_out[element_at(s, lane, TOP_K_KEYS_OUT, slot)] = 0;
   if (s->payload == PAYLOAD_VALUES) {
-    ROLLED for (u32 i = 0; i < s->payload_bytes;
-                ++i)((__global u8*)in->payload_out)[to * s->payload_bytes + i] = 0;
+    __global u8* value = (__global u8*)in->payload_out + to * s->payload_bytes;
+    ROLLED for (u32 i = 0; i < s->payload_bytes; ++i) value[i] = 0;
   } else {
     store_index(in->payload_out, to, ~(u64)0, s->payload_bytes);
   }

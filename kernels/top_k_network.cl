@@ -59,7 +59,7 @@ FUNCTION void run(const top_k_network_arguments* a, __local u32* spare, __local 
 
   item best[KEPT];
   select_share(best, &s->order, &whole, member, team);
-  UNROLL for (int j = 0; j < KEPT; ++j) * list_entry(lists, own_team * team + member, j) = best[j];
+  UNROLL for (int j = 0; j < KEPT; ++j) { *list_entry(lists, own_team * team + member, j) = best[j]; }
 
   // Thread t merges lists 2t and 2t + 1, so whole warps fall idle, until list i is that of team i.
   ROLLED for (u32 merges = block_threads() / 2;; merges /= 2) {
@@ -75,7 +75,7 @@ FUNCTION void run(const top_k_network_arguments* a, __local u32* spare, __local 
     }
     block_barrier();
     if (t < merges) {
-      UNROLL for (int j = 0; j < KEPT; ++j) * list_entry(lists, t, j) = best[j];
+      UNROLL for (int j = 0; j < KEPT; ++j) { *list_entry(lists, t, j) = best[j]; }
     }
   }
 

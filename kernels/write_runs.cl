@@ -34,8 +34,9 @@ FUNCTION u32 key_at(cursor* at, const key_order* order, u64 position) {
 
 FUNCTION u32 word_at(cursor* at, const key_order* order, u64 position) {
   u32 packed = 0;
-  ROLLED for (u32 j = 0; j < KEYS_PER_WORD; ++j) packed |= key_at(at, order, position + j)
-                                                           << j * 8 * KEY_BYTES;
+  ROLLED for (u32 j = 0; j < KEYS_PER_WORD; ++j) {
+    packed |= key_at(at, order, position + j) << j * 8 * KEY_BYTES;
+  }
   return packed;
 }
 

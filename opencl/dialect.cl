@@ -128,8 +128,9 @@ FUNCTION u32 native_warp_max(u32 value) {
 #if NVIDIA_ARCHITECTURE >= 8
   asm volatile("redux.sync.max.u32 %0, %0, 0xffffffff;" : "+r"(value));
 #else
-  UNROLL for (u32 bit = 1; bit < WARP; bit *= 2) value =
-      max(value, native_shuffle(value, thread_index() ^ bit));
+  UNROLL for (u32 bit = 1; bit < WARP; bit *= 2) {
+    value = max(value, native_shuffle(value, thread_index() ^ bit));
+  }
 #endif
   return value;
 }

@@ -111,15 +111,11 @@ class map_planner {
     for (int k = 1; k < MAX_OPERANDS; ++k) {
       u32 fastest = 0;
       for (u32 d = 1; d < shape.rank; ++d) {
-        if (is_faster(shape.axis[d], shape.axis[fastest], k)) fastest = d;
+        if (is_denser(shape.axis[d], shape.axis[fastest], k)) fastest = d;
       }
       if (fastest != 0) return fastest;
     }
     return 0;
-  }
-
-  static bool is_faster(const layout_axis& a, const layout_axis& b, int operand) {
-    return a.stride[operand] != 0 && std::abs(a.stride[operand]) < std::abs(b.stride[operand]);
   }
 
   u64 elements_to_alignment(const piece& part) const {
@@ -154,7 +150,7 @@ class map_planner {
       map_arguments arguments{.shape = part.shape, .tiles = {cut(axis[0], x), cut(axis[1], y)}};
       u32 shared_bytes = 0;
       for (std::size_t k = 1; k < MAX_OPERANDS; ++k) {
-        const bool staged = is_faster(axis[1], axis[0], static_cast<int>(k));
+        const bool staged = is_denser(axis[1], axis[0], static_cast<int>(k));
         arguments.stage[k - 1] = staged ? static_cast<i32>(shared_bytes) : NOT_STAGED;
         if (staged) shared_bytes += round_up(((1U << area) + (1U << x)) * static_cast<u32>(bytes_[k]), 16);
       }

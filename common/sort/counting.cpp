@@ -48,7 +48,7 @@ count_keys_arguments shape_of_count(const device_profile& device, const sort_tas
 
   if (task.key_bytes == 1 && !serial) {
     const u32 copies = std::min({u32{WARP}, room / bins_of(task), divide_up(count.chunk_length, 4096U)});
-    count.copies_log2 = log2_up(std::bit_floor(copies));
+    count.copies_log2 = log2_down(copies);
   }
   return count;
 }

@@ -4,6 +4,7 @@
 
 #include "common/arithmetic.hpp"
 #include "common/instantiate.hpp"
+#include "common/items.hpp"
 #include "common/kernel.hpp"
 #include "common/profile.hpp"
 #include "kernels/bitonic.h"
@@ -12,11 +13,6 @@
 #include "kernels/partition.h"
 
 namespace lanesort::detail {
-
-// The size of an `item` of kernels/items.cl.
-constexpr u32 item_bytes(u32 key_bytes, bool stable) {
-  return key_bytes <= 2 ? 4 : key_bytes + (stable ? 4 : 0);
-}
 
 constexpr u32 item_bytes(const parameter_values& key_bytes_and_stable) {
   return item_bytes(static_cast<u32>(key_bytes_and_stable[0]), key_bytes_and_stable[1] != 0);

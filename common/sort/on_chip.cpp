@@ -1,7 +1,5 @@
 // The plans of one launch: short lanes in registers, and a lane to a block.
 
-#include <cstdlib>
-
 #include "common/sort/task.hpp"
 
 namespace lanesort::detail {
@@ -44,9 +42,7 @@ u32 choose_walk(const sort_task& task) {
     packed &= !task.memory[k] || is_packed(shape, static_cast<int>(k));
   if (packed) return WALK_PACKED;
   const int written = task.memory[PAYLOAD_OUT] ? PAYLOAD_OUT : KEYS_OUT;
-  const bool across =
-      shape.rank > 1 && std::abs(shape.axis[1].stride[written]) < std::abs(shape.axis[0].stride[written]);
-  return across ? WALK_ACROSS_LANES : WALK_ALONG_LANES;
+  return lanes_are_denser(shape, written) ? WALK_ACROSS_LANES : WALK_ALONG_LANES;
 }
 
 // A slot of a tile holds an item, and later a key and a value.

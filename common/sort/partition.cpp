@@ -11,8 +11,6 @@ lane_storage storage_of(const sort_task& task, int keys, int payload, u32 payloa
           strides_of(shape, keys), strides_of(shape, payload), payload_bytes};
 }
 
-u32 log2_down(u64 value) { return static_cast<u32>(std::bit_width(value)) - 1; }
-
 }  // namespace
 
 lane_storage inputs_of(const sort_task& task) {

@@ -75,8 +75,7 @@ void add_sample(plan& out, const sort_task& task, const bucket_plan& split, part
 
 void plan_sample_sort(plan& out, const sort_task& task) {
   partitioner passes(out, task, task.stable);
-  const u32 widest = std::min(passes.max_bucket_bits(),
-                              static_cast<u32>(std::bit_width(sample_threads(out.device, task))) - 1);
+  const u32 widest = std::min(passes.max_bucket_bits(), log2_down(sample_threads(out.device, task)));
 
   sort_task finish = task;
   finish.operands.value_bytes = carried_bytes(task);

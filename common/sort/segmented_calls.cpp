@@ -4,8 +4,6 @@
 
 #include "common/execute.hpp"
 #include "common/failure.hpp"
-#include "common/key_order.hpp"
-#include "common/operands.hpp"
 #include "common/sort/segmented.hpp"
 
 namespace lanesort {
@@ -15,31 +13,14 @@ using namespace detail;
 
 void check_segmented_sort(const queue& q, const sort_views& views, const any_view& offsets,
                           const sort_options& options) {
-  const input keys{"keys", views.keys};
-  const input values{"values", views.values};
-  const input keys_out{"keys_out", views.keys_out};
-  const input values_out{"values_out", views.payload_out};
-
-  check_is_key(keys);
   require(views.keys->rank() == 1, "keys must have rank 1, but has shape ", views.keys->shape());
   checked_axes(options.axis, 1);
-  make_key_order(views.keys->dtype(), options.descending, options.nans, ties::by_position, options.bits);
   require(options.algorithm == sort_algorithm::automatic, "the algorithm must be automatic");
   require(offsets.dtype() == dtype::int32 || offsets.dtype() == dtype::int64,
           "offsets must be int32 or int64, but is ", offsets.dtype());
   require(offsets.rank() == 1 && !offsets.empty(), "offsets must have shape [n + 1] for n segments, but has ",
           offsets.shape());
-
-  check_same_shape(keys, keys_out);
-  check_same_type(keys, keys_out);
-  if (views.values != nullptr) {
-    check_same_shape(keys, values);
-    check_same_shape(keys, values_out);
-    check_same_type(values, values_out);
-  }
-  check_operands(
-      q, {keys, values, {"offsets", &offsets}},
-      {{keys_out.name, views.keys_out, {views.keys}}, {values_out.name, views.payload_out, {views.values}}});
+  check_sort_call(q, views, {.nans = options.nans, .bits = options.bits}, &offsets);
 }
 
 void run_segmented_sort(const char* call, const queue& q, const sort_views& views, const any_view& offsets,

@@ -2,7 +2,6 @@
 
 #include "common/sort/sort.hpp"
 
-#include <cstdlib>
 #include <optional>
 
 #include "common/copy.hpp"
@@ -47,9 +46,7 @@ bool needs_staging(planner chosen, const dims& shape, const dims& strides, axis_
   if (alone.lane_rank > 1) return true;
   // A block that walked a lane across a denser axis would use a sliver of each cache line.
   constexpr u64 many_lanes = 8;
-  return chosen != plan_network_sort && alone.rank > 1 && alone.axis[1].extent >= many_lanes &&
-         alone.axis[1].stride[0] != 0 &&
-         std::abs(alone.axis[1].stride[0]) < std::abs(alone.axis[0].stride[0]);
+  return chosen != plan_network_sort && lanes_are_denser(alone, 0) && alone.axis[1].extent >= many_lanes;
 }
 
 // Scratch of a view's shape that holds lane after lane.
@@ -84,10 +81,7 @@ sort_task describe_task(const sort_views& views, const sort_options& options, ax
                                        task.stable ? ties::by_position : ties::by_bits, options.bits);
   task.operands.value_bytes = bytes(views.values);
   task.operands.payload_bytes = bytes(views.payload_out);
-  task.length = 1;
-  for (int axis = 0; axis < keys.rank(); ++axis) {
-    if (lane[static_cast<std::size_t>(axis)]) task.length *= static_cast<u64>(keys.shape()[axis]);
-  }
+  task.length = static_cast<u64>(lane_length(keys.shape(), lane));
   task.lanes = static_cast<u64>(keys.size()) / task.length;
   return task;
 }

@@ -16,6 +16,10 @@ struct sort_views {
   const any_view* payload_out;
 };
 
+// Throws on what no sort accepts. A segmented sort adds its offsets.
+void check_sort_call(const queue& q, const sort_views& views, const sort_options& options,
+                     const any_view* offsets = nullptr);
+
 // All of a task but where its operands lie.
 sort_task describe_task(const sort_views& views, const sort_options& options, axis_set lane);
 

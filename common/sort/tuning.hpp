@@ -11,11 +11,10 @@ struct sort_tuning {
   u32 lane_threads = 256;     // the largest block that sorts a whole lane on the chip
   u32 bucket_threads = 256;   // the largest block that sorts buckets
   u32 reorder_threads = 256;
-  u32 bucket_bits = 8;  // of one partition pass
-  u32 cheap_bits = 5;   // a pass of no more searches its splitters faster than it would load a curve
-  u32 chunk_bits = 2;   // a chunk has 2^chunk_bits tiles, in a sort that fills the device
-  u32 oversampling =
-      32;  // samples for each bucket; a quarter of them serve a sort that leaves the device idle
+  u32 bucket_bits = 8;    // of one partition pass
+  u32 cheap_bits = 5;     // a pass of no more searches its splitters faster than it would load a curve
+  u32 chunk_bits = 2;     // a chunk has 2^chunk_bits tiles, in a sort that fills the device
+  u32 oversampling = 32;  // samples for each bucket; a sort that leaves the device idle takes a quarter
   u32 curve_cells = 512;
   u32 small_bucket = 2048;  // a sort that leaves the device idle splits buckets that are larger
   u32 paired_bits = 7;      // passes of this many bits keep 4-byte keys and values side by side

@@ -9,9 +9,6 @@ namespace lanesort::detail {
 inline constexpr int few_kept = 8, most_kept = 16;
 using kept_counts = value_list<few_kept, most_kept>;
 
-// Of an `item` of kernels/items.cl that carries a position.
-constexpr int kept_item_bytes(int key_bytes) { return key_bytes <= 2 ? 4 : key_bytes + 4; }
-
 // A thread holds two lists of items and one of keys.
 constexpr occupancy network_occupancy(const parameter_values& values) {
   const int key_bytes = values[0], kept = values[1];

@@ -1,7 +1,7 @@
 #include <algorithm>
-#include <cstdlib>
 
 #include "common/arithmetic.hpp"
+#include "common/items.hpp"
 #include "common/layout.hpp"
 #include "common/top_k/kernels.hpp"
 #include "common/top_k/top_k.hpp"
@@ -15,13 +15,7 @@ constexpr u64 max_length = 1 << 15;  // an item may have only 16 bits, for posit
 int kept_for(const top_k_job& job) { return job.select.k <= few_kept ? few_kept : most_kept; }
 
 u32 shared_bytes(const top_k_job& job, u32 threads) {
-  return (threads + 1) * static_cast<u32>(kept_for(job) * kept_item_bytes(job.key_bytes));
-}
-
-// Whether a lane's neighbour lies closer in memory than a key's.
-bool lanes_are_fastest(const layout& shape) {
-  return shape.rank > 1 && shape.axis[1].stride[TOP_K_KEYS] != 0 &&
-         std::abs(shape.axis[1].stride[TOP_K_KEYS]) < std::abs(shape.axis[0].stride[TOP_K_KEYS]);
+  return (threads + 1) * static_cast<u32>(kept_for(job)) * item_bytes(static_cast<u32>(job.key_bytes), true);
 }
 
 }  // namespace
@@ -29,7 +23,8 @@ bool lanes_are_fastest(const layout& shape) {
 // Across an outer axis only this kernel's loads coalesce, which is worth its arithmetic on longer lanes too.
 bool suits_network(const device_profile& device, const top_k_job& job) {
   const layout& shape = job.select.shape;
-  const bool across = lanes_are_fastest(shape) && lane_count(shape) >= u64{WARP} * device.compute_units;
+  const bool across =
+      lanes_are_denser(shape, TOP_K_KEYS) && lane_count(shape) >= u64{WARP} * device.compute_units;
   return job.select.k <= most_kept && shared_bytes(job, WARP) <= device.shared_bytes &&
          lane_length(shape) <= (across ? max_length : top_k_tunings[device.row].network_length);
 }
@@ -37,7 +32,7 @@ bool suits_network(const device_profile& device, const top_k_job& job) {
 void plan_top_k_network(plan& out, const top_k_job& job) {
   const top_k_tuning& tuning = top_k_tunings[out.device.row];
   const u64 lanes = lane_count(job.select.shape), length = lane_length(job.select.shape);
-  const bool lanes_fastest = lanes_are_fastest(job.select.shape);
+  const bool lanes_fastest = lanes_are_denser(job.select.shape, TOP_K_KEYS);
   u32 threads = std::bit_floor(std::min(tuning.network_threads, out.device.max_threads));
   while (shared_bytes(job, threads) > out.device.shared_bytes) threads /= 2;
 

@@ -42,6 +42,7 @@ target with_profile(const target& base, detail::device_profile profile) {
   profile.max_allocation = std::min(profile.max_allocation, seen.max_allocation);
   profile.has_double = profile.has_double && seen.has_double;
   profile.native_warps = seen.native_warps;
+  profile.handles_are_addresses = seen.handles_are_addresses;
   seen = profile;
   return {q, q.device().id() + " as " + row_names.at(static_cast<std::size_t>(profile.row)), profile};
 }
