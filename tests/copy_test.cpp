@@ -39,7 +39,7 @@ TEST_CASE("copy: any strides, ranks 0 to 16 and every width, and the same for up
 
 TEST_CASE("copy: transposes every width, in tiles that are whole, ragged or thin") {
   on_each_row([](const target& on) {
-    for (const dtype type : {dtype::bytes1, dtype::bytes2, dtype::bytes4, dtype::bytes8, dtype::bytes16}) {
+    for (const dtype type : value_types) {
       // The last reaches beyond what one launch of the miniature row may.
       for (const dims& shape : {dims{2, 144, 272}, dims{3, 65, 127}, dims{2, 3, 1500}, dims{2, 1500, 2},
                                 dims{1, 16, 2064}, dims{50, 3, 3}, dims{1, 528, 520}}) {

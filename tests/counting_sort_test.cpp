@@ -1,7 +1,3 @@
-#include <algorithm>
-#include <array>
-
-#include "common/sort/counting.hpp"
 #include "tests/support/guarded.hpp"
 #include "tests/support/recorder.hpp"
 #include "tests/support/reference.hpp"
@@ -18,9 +14,7 @@ bool is_counted(const detail::device_profile& profile, dtype type, const dims& s
     const device_array keys = make_array(q, type, shape);
     sort(q, keys.elements, keys.elements, {.axis = along});
   });
-  return std::ranges::any_of(plan.launches, [](const recorded_launch& each) {
-    return each.variant.source == &detail::count_keys_kernel;
-  });
+  return plan.has("count_keys");
 }
 
 struct sorted_keys {
@@ -51,9 +45,7 @@ void check_sorted(const queue& q, const sorted_keys& given, random_source& rando
 }
 
 sort_options random_order(random_source& random, const axes& along) {
-  return {.axis = along,
-          .descending = random.one_in(2),
-          .nans = random.among(std::array{nan_order::largest, nan_order::last, nan_order::total})};
+  return {.axis = along, .descending = random.one_in(2), .nans = random.among(nan_orders)};
 }
 
 }  // namespace

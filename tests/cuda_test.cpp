@@ -14,12 +14,6 @@
 namespace lanesort::test {
 namespace {
 
-void on_cuda_devices(const std::function<void(const target&)>& body) {
-  on_each_device([&](const target& on) {
-    if (on.q.device().backend() == backend::cuda) body(on);
-  });
-}
-
 void must(cudaError_t status) { REQUIRE(status == cudaSuccess); }
 
 // The queue is made during the capture, so the captured call is the first that it sees.
@@ -89,7 +83,7 @@ TEST_CASE("cuda: no prepared call waits for the stream, nor does making or freei
 }
 
 TEST_CASE("cuda: borrows the application's memory and its default streams") {
-  on_cuda_devices([](const target& on) {
+  on_devices_of(backend::cuda, [](const target& on) {
     must(cudaSetDevice(on.q.device().index()));
     void* memory = nullptr;
     must(cudaMalloc(&memory, 4 * sizeof(int)));
@@ -115,7 +109,7 @@ TEST_CASE("cuda: refuses null and misaligned memory, but not an empty view of nu
   void* odd = reinterpret_cast<char*>(aligned.data()) + 2;
   check_refusal({"from_cuda: ", "null"}, [] { from_cuda(static_cast<int*>(nullptr), {3}); });
   check_refusal({"from_cuda: ", "multiple", "int32"}, [&] { from_cuda(odd, dtype::int32, {1}, {1}); });
-  on_cuda_devices([](const target& on) {
+  on_devices_of(backend::cuda, [](const target& on) {
     const view<float> nothing = from_cuda(static_cast<float*>(nullptr), {3, 0});
     CHECK_NOTHROW(sort(on.q, nothing, nothing));
     check_refusal({"from_cuda: ", "device 99"}, [] { from_cuda(cudaStream_t{}, 99); });
@@ -123,7 +117,7 @@ TEST_CASE("cuda: refuses null and misaligned memory, but not an empty view of nu
 }
 
 TEST_CASE("cuda: a thousand queues leave nothing in the pool, and the default pool alone") {
-  on_cuda_devices([](const target& on) {
+  on_devices_of(backend::cuda, [](const target& on) {
     const array<float> x(on.q, {100000});
     on.q.finish();
     const u64 used = pool_bytes(on, cudaMemPoolAttrUsedMemCurrent);

@@ -254,11 +254,10 @@ TEST_CASE("sigmoid: all 16-bit floats, and the whole range of the others, on eve
 }
 
 TEST_CASE("elementwise: plans fit every known device, and take no scratch") {
-  for (const known_device& device : known_devices()) {
-    CAPTURE(device.name);
+  on_known_devices([](const detail::device_profile& profile) {
     for (const dtype type : {dtype::uint8, dtype::float16, dtype::float32, dtype::int64}) {
       for (const dims& shape : {dims{8192, 8192}, dims{3, 1 << 20}, dims{1 << 20, 2}, dims{1001, 999}}) {
-        const recording plan = record(device.profile, [&](const queue& q) {
+        const recording plan = record(profile, [&](const queue& q) {
           const any_view turned = make_array(q, type, {shape[1], shape[0]}).elements.transpose(0, 1);
           add(q, turned, turned, make_array(q, type, shape).elements);
         });
@@ -267,7 +266,7 @@ TEST_CASE("elementwise: plans fit every known device, and take no scratch") {
         CHECK(plan.scratch_bytes == 0);
       }
     }
-  }
+  });
 }
 
 TEST_CASE("elementwise: nothing to do, and refusals") {

@@ -172,16 +172,15 @@ TEST_CASE("group_norm: groups of tens of millions with a large mean" * doctest::
 }
 
 TEST_CASE("group_norm: plans fit every known device") {
-  for (const known_device& device : known_devices()) {
-    CAPTURE(device.name);
+  on_known_devices([](const detail::device_profile& profile) {
     for (const int axis : {1, -1}) {
-      const recording plan = record(device.profile, [&](const queue& q) {
+      const recording plan = record(profile, [&](const queue& q) {
         const array<half> x(q, {2, 320, 128, 320});
         group_norm(q, x, x, {.groups = 32, .channel_axis = axis});
       });
       CHECK(plan.launches.size() <= 4);
     }
-  }
+  });
 }
 
 TEST_CASE("group_norm: nothing to do, and refusals") {

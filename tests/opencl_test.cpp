@@ -40,12 +40,6 @@ class application {
   std::shared_ptr<_cl_context> context_;
 };
 
-void on_opencl_devices(const std::function<void(const target&)>& body) {
-  on_each_device([&](const target& on) {
-    if (on.q.device().backend() == backend::opencl) body(on);
-  });
-}
-
 cl_uint references_to(cl_context context) {
   cl_uint count = 0;
   must(clGetContextInfo(context, CL_CONTEXT_REFERENCE_COUNT, sizeof count, &count, nullptr));
@@ -73,7 +67,7 @@ TEST_CASE("opencl: no prepared call waits for the queue, nor does making or free
 }
 
 TEST_CASE("opencl: a borrowed queue keeps its order with the application's commands") {
-  on_opencl_devices([](const target& on) {
+  on_devices_of(backend::opencl, [](const target& on) {
     const application own(on);
     const auto commands = own.make_queue();
     const std::vector input{9, 3, 1, 4, 2, 0};
@@ -95,7 +89,7 @@ TEST_CASE("opencl: a borrowed queue keeps its order with the application's comma
 }
 
 TEST_CASE("opencl: refuses what it cannot safely borrow") {
-  on_opencl_devices([](const target& on) {
+  on_devices_of(backend::opencl, [](const target& on) {
     const application own(on);
     const queue q = from_opencl(own.make_queue().get());
     const auto buffer = own.make_buffer(16);
@@ -123,7 +117,7 @@ TEST_CASE("opencl: the application's locale reaches neither build options nor me
     char do_thousands_sep() const override { return '.'; }
     std::string do_grouping() const override { return "\3"; }
   };
-  on_opencl_devices([](const target& on) {
+  on_devices_of(backend::opencl, [](const target& on) {
     const queue q = from_opencl(application(on).make_queue().get());  // A new context has no programs yet.
     const auto x = upload(q, std::vector{2.0F, 3.0F, 1.0F});
     const std::locale before = std::locale::global(std::locale(std::locale::classic(), new german));
@@ -135,7 +129,7 @@ TEST_CASE("opencl: the application's locale reaches neither build options nor me
 }
 
 TEST_CASE("opencl: a thousand queues leave no reference to their context") {
-  on_opencl_devices([](const target& on) {
+  on_devices_of(backend::opencl, [](const target& on) {
     const auto use_a_queue = [&] {
       const queue q(on.q.device());
       const array<int> x(q, {2, 8});

@@ -172,8 +172,6 @@ TEST_CASE("segmented sort: lengths around every change of team, block and merge 
 
 TEST_CASE("segmented sort: every key type, value width, order, layout and distribution") {
   on_each_row({tuning_row::miniature}, [](const target& on) {
-    constexpr std::array value_types{dtype::bytes1, dtype::bytes2, dtype::bytes4, dtype::bytes8,
-                                     dtype::bytes16};
     for (u64 seed = 0; seed < 6 * key_types.size(); ++seed) {
       CAPTURE(seed);
       random_source random(seed);
@@ -187,7 +185,7 @@ TEST_CASE("segmented sort: every key type, value width, order, layout and distri
       if (seed % 6 != 5) given.value_type = value_types[seed % 6];
       given.seed = seed;
       given.options.descending = random.one_in(2);
-      given.options.nans = random.among(std::array{nan_order::largest, nan_order::last, nan_order::total});
+      given.options.nans = random.among(nan_orders);
       if (is_unsigned_integer(type) && random.one_in(2)) given.options.bits = {2, 8 * size_of(type) - 3};
       check_segments(on.q, given);
     }
@@ -263,11 +261,11 @@ TEST_CASE("segmented sort: refusals") {
 }
 
 TEST_CASE("segmented sort: plans fit every device, with little more scratch than the input") {
-  for (const known_device& known : known_devices()) {
+  on_known_devices([](const detail::device_profile& profile) {
     for (const dtype type : {dtype::uint8, dtype::float32, dtype::float64}) {
-      INFO(known.name, ", ", name_of(type));
+      INFO(name_of(type));
       constexpr i64 size = 1 << 22;
-      const recording plan = record(known.profile, [&](const queue& q) {
+      const recording plan = record(profile, [&](const queue& q) {
         const device_array keys = make_array(q, type, {size});
         const device_array values = make_array(q, dtype::bytes16, {size});
         segmented_sort_by_key(q, keys.elements, values.elements, array<int>(q, {size}), keys.elements,
@@ -275,7 +273,7 @@ TEST_CASE("segmented sort: plans fit every device, with little more scratch than
       });
       CHECK(plan.scratch_bytes <= size * (size_of(type) + 16 + 1));
     }
-  }
+  });
 }
 
 }  // namespace lanesort::test

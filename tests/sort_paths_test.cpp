@@ -1,5 +1,5 @@
-// Every path of the sorts against std::stable_sort. The lengths come from the planner, so they follow the
-// tuning.
+// Every path of the sorts against std::stable_sort.
+// The lengths come from the planner, so they follow the tuning.
 
 #include "tests/support/recorder.hpp"
 #include "tests/support/sort_case.hpp"
@@ -10,8 +10,6 @@ namespace {
 using detail::tuning_row;
 
 constexpr std::array algorithms{sort_algorithm::automatic, sort_algorithm::bitonic, sort_algorithm::radix};
-constexpr std::array nan_orders{nan_order::largest, nan_order::last, nan_order::total};
-constexpr std::array value_types{dtype::bytes1, dtype::bytes2, dtype::bytes4, dtype::bytes8, dtype::bytes16};
 
 // Past the last change of kernel on the miniature row, and past the on-chip sorts on the others.
 i64 longest_lane(const target& on) { return on.profile.row == tuning_row::miniature ? 6000 : 40000; }
@@ -247,8 +245,8 @@ TEST_SUITE("races") {
         for (std::uint32_t i = 1; i < keys.size(); ++i) keys[i] = i * 211 % 499;
         check_sort(on, {.call = call}, {keys, {keys.size()}});
 
-        // The longest lanes of one pass, whose few samples often leave a bucket over a tile: of many keys,
-        // and of few.
+        // The longest lanes of one pass, whose few samples often leave a bucket over a tile:
+        // first one of many distinct keys, and then one of few.
         keys.resize(std::size_t{4} * 1088);
         for (std::size_t i = 0; i < keys.size(); ++i) {
           const auto root = static_cast<std::uint32_t>(scramble(i) % 1000);

@@ -11,13 +11,6 @@ recording plan_of(const detail::device_profile& profile, const sort_case& c) {
   return record(profile, [&](const queue& q) { plan_sort_case(q, c); });
 }
 
-void on_known_devices(const std::function<void(const detail::device_profile&)>& body) {
-  for (const known_device& known : known_devices()) {
-    INFO("for a ", known.name);
-    body(known.profile);
-  }
-}
-
 }  // namespace
 
 TEST_CASE("sort plan: fits each device for any types and lengths") {

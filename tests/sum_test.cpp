@@ -150,18 +150,17 @@ TEST_CASE("sum: empty axes, rank 0, a broadcast input and infinities") {
 }
 
 TEST_CASE("sum: plans fit every known device, and scratch is a small share of the input") {
-  for (const known_device& device : known_devices()) {
-    CAPTURE(device.name);
+  on_known_devices([](const detail::device_profile& profile) {
     for (const dims& shape : {dims{8192, 8192}, dims{1, 1 << 28}, dims{1 << 24, 5}, dims{4097, 4097}}) {
       for (const int axis : {0, 1}) {
-        const recording plan = record(device.profile, [&](const queue& q) {
+        const recording plan = record(profile, [&](const queue& q) {
           sum(q, array<half>(q, shape), array<half>(q, summed_shape(shape, {axis})), {.axis = axis});
         });
         CHECK(plan.launches.size() <= 4);
         CHECK(plan.scratch_bytes <= count_of(shape) / 16);
       }
     }
-  }
+  });
 }
 
 TEST_CASE("sum: refusals") {

@@ -47,13 +47,11 @@ top_k_case random_case(random_source& random, dtype type, i64 length, i64 k, i64
   top_k_case task{make_data(type, shape, kind, random.bits()), k, axis};
   task.largest = !random.one_in(2);
   task.sorted = !random.one_in(4);
-  task.nans = random.among(std::array{nan_order::largest, nan_order::last, nan_order::total});
+  task.nans = random.among(nan_orders);
   if (random.one_in(3)) task.lengths = random_lengths(random, shape, axis, k);
   task.call = random.among(std::array{top_k_call::top_k, top_k_call::arg_top_k, top_k_call::top_k_by_key});
-  task.payload = task.call == top_k_call::top_k_by_key
-                     ? random.among(std::array{dtype::bytes1, dtype::bytes2, dtype::bytes4, dtype::bytes8,
-                                               dtype::bytes16})
-                     : random.among(std::array{dtype::int32, dtype::int64});
+  task.payload = task.call == top_k_call::top_k_by_key ? random.among(value_types)
+                                                       : random.among(std::array{dtype::int32, dtype::int64});
   task.placement_seed = random.bits();
   return task;
 }
@@ -143,7 +141,7 @@ TEST_CASE("top-k: a bound on a zero, a NaN or an infinity, in every order") {
   host_array keys(dtype::float16, {2, 560});
   for (i64 i = 0; i < keys.size(); ++i) keys.set_bits(i, random.among(bits));
   on_each_row({tuning_row::miniature}, [&](const target& on) {
-    for (const nan_order nans : {nan_order::largest, nan_order::last, nan_order::total}) {
+    for (const nan_order nans : nan_orders) {
       for (i64 k = 20; k < 560; k += 35) {
         for (const bool largest : {true, false}) {
           check_top_k(on.q, {.keys = keys, .k = k, .largest = largest, .nans = nans});
@@ -186,15 +184,14 @@ TEST_CASE("top-k: in place, where k is the whole lane") {
 }
 
 TEST_CASE("top-k: every plan keeps within its device's limits") {
-  for (const known_device& device : known_devices()) {
-    CAPTURE(device.name);
+  on_known_devices([](const detail::device_profile& profile) {
     random_source random(7);
     for (int i = 0; i < 400; ++i) {
       const i64 length = any_scale(random, 1 << 22), lanes = any_scale(random, (1 << 22) / length);
-      CHECK(!plan_of(device.profile, random.among(one_type_a_width), lanes, length, any_scale(random, length))
+      CHECK(!plan_of(profile, random.among(one_type_a_width), lanes, length, any_scale(random, length))
                  .launches.empty());
     }
-  }
+  });
 }
 
 TEST_CASE("top-k: up to k = 2048 an H100's scratch is an eighth of the input and a mebibyte at most") {

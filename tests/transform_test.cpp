@@ -130,8 +130,7 @@ TEST_CASE("transform: in place, broadcast, and prepared") {
 }
 
 TEST_CASE("transform: an expression reads and writes every type") {
-  on_each_device([](const target& on) {
-    if (is_cuda(on.q)) return;
+  on_devices_of(backend::opencl, [](const target& on) {
     for (const dtype type : key_types) {
       if (type == dtype::float64 && !on.profile.has_double) continue;
       CAPTURE(name_of(type));
@@ -148,8 +147,7 @@ TEST_CASE("transform: an expression reads and writes every type") {
 }
 
 TEST_CASE("transform: a text that is reused for another expression means the new one") {
-  on_each_device([](const target& on) {
-    if (is_cuda(on.q)) return;
+  on_devices_of(backend::opencl, [](const target& on) {
     const array<int> x = upload(on.q, std::vector{10});
     std::string text = "a + 3";
     transform(on.q, text, x, x);

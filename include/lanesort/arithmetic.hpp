@@ -24,8 +24,8 @@ struct group_norm_options {
   bool silu = false;        ///< ends with y * sigmoid(y)
 };
 
-// The inputs broadcast to the output's shape, as in NumPy. The output may be the very same view as an input.
-// Integers wrap.
+// The inputs broadcast to the output's shape, as in NumPy. Integers wrap.
+// The output may be the very same view as an input.
 
 LANESORT_API void add(const queue& q, const any_view& a, const any_view& b, const any_view& out,
                       const binary_options& options = {});

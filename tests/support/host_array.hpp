@@ -20,6 +20,9 @@ using detail::u64;
 inline constexpr std::array key_types{LANESORT_KEY_TYPES(LANESORT_DTYPE)};
 inline constexpr std::array float_types{LANESORT_FLOAT_TYPES(LANESORT_DTYPE)};
 #undef LANESORT_DTYPE
+inline constexpr std::array value_types{dtype::bytes1, dtype::bytes2, dtype::bytes4, dtype::bytes8,
+                                        dtype::bytes16};
+inline constexpr std::array nan_orders{nan_order::largest, nan_order::last, nan_order::total};
 
 // The number that an element's bits stand for. A long double holds every key of every type exactly.
 long double value_of(dtype type, u64 bits);

@@ -1,8 +1,7 @@
 // Beside doctest's options:
 //   --backend=cuda, --backend=opencl   runs on that backend's devices only
 //   --gpus                             runs on GPUs only
-// If that leaves no device the run is skipped, unless LANESORT_REQUIRE names the backend, as in
-// "cuda,opencl".
+// If that leaves no device the run is skipped, unless the list in LANESORT_REQUIRE names the backend.
 
 #define DOCTEST_CONFIG_IMPLEMENT
 #include "tests/support/targets.hpp"

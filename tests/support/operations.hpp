@@ -50,8 +50,8 @@ class sample_call {
   std::vector<any_view> views_;
 };
 
-// Visits each operation at each length that brings a new kernel variant, on the miniature row and on a GPU's
-// own.
+// Visits each operation at each length that brings a new kernel variant.
+// It uses the miniature row, and on a GPU the device's own too.
 void on_each_path(const std::function<void(const target&, const sample_call&)>& body,
                   std::optional<backend> only = {});
 

@@ -2,6 +2,7 @@
 
 #include <doctest/doctest.h>
 
+#include <algorithm>
 #include <deque>
 
 #include "common/copy.hpp"
@@ -66,6 +67,11 @@ std::vector<kernel_variant> recording::variants() const {
   return result;
 }
 
+bool recording::has(std::string_view stem) const {
+  return std::ranges::any_of(launches,
+                             [&](const recorded_launch& each) { return each.variant.source->stem == stem; });
+}
+
 bool recording::adds_to(std::set<kernel_variant>& seen) const {
   const std::size_t before = seen.size();
   for (const recorded_launch& launched : launches) seen.insert(launched.variant);
@@ -119,6 +125,13 @@ const std::vector<known_device>& known_devices() {
       {"phone GPU", {tuning_row::gpu, 64, portable(16, 64), 2, gib, false, false}},
       {"CPU", {tuning_row::cpu, 1024, portable(256, 1024), 16, 8 * gib, true, false}}};
   return all;
+}
+
+void on_known_devices(const std::function<void(const device_profile&)>& body) {
+  for (const known_device& known : known_devices()) {
+    INFO("for a ", known.name);
+    body(known.profile);
+  }
 }
 
 }  // namespace lanesort::test

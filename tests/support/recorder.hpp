@@ -5,6 +5,7 @@
 #include <functional>
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "common/plan.hpp"
@@ -22,6 +23,8 @@ struct recording {
   i64 scratch_bytes = 0;
 
   std::vector<detail::kernel_variant> variants() const;
+
+  bool has(std::string_view stem) const;
 
   // Inserts the variants, and says whether any was new.
   bool adds_to(std::set<detail::kernel_variant>& seen) const;
@@ -42,5 +45,7 @@ struct known_device {
 
 // From an H100 down to the least that the OpenCL backend accepts.
 const std::vector<known_device>& known_devices();
+
+void on_known_devices(const std::function<void(const detail::device_profile&)>& body);
 
 }  // namespace lanesort::test

@@ -51,8 +51,8 @@ struct lane_map {
 host_array reference_order(const host_array& keys, const sort_options& options,
                            tie_rule ties = tie_rule::by_position);
 
-// Each lane of `source` at the indices in the same lane of `indices`, in the shape of `indices`. A negative
-// index gives zeros.
+// Each lane of `source` at the indices in the same lane of `indices`, in the shape of `indices`.
+// A negative index gives zeros.
 host_array take_along(const host_array& source, const host_array& indices, const axes& along);
 
 // The first `count` elements of each lane.

@@ -67,6 +67,12 @@ void on_each_row(const std::function<void(const target&)>& body) {
 
 void on_each_device(const std::function<void(const target&)>& body) { on_each_row({}, body); }
 
+void on_devices_of(backend chosen, const std::function<void(const target&)>& body) {
+  on_each_device([&](const target& on) {
+    if (on.q.device().backend() == chosen) body(on);
+  });
+}
+
 void on_each_gpu(const std::function<void(const target&)>& body) {
   on_each_device([&](const target& on) {
     if (on.q.device().is_gpu()) body(on);

@@ -25,6 +25,9 @@ std::vector<device>& chosen_devices();
 // Runs `body` on each chosen device, with the device's own tuning row.
 void on_each_device(const std::function<void(const target&)>& body);
 
+// The same on those of one backend.
+void on_devices_of(backend chosen, const std::function<void(const target&)>& body);
+
 // The same on those that are GPUs, for the suite "large".
 void on_each_gpu(const std::function<void(const target&)>& body);
 
@@ -37,8 +40,8 @@ void on_each_row(const std::function<void(const target&)>& body);
 // With the miniature row alone.
 void on_miniature_rows(const std::function<void(const target&)>& body);
 
-// As `on_each_row` on a GPU. On a CPU, where a kernel variant takes a second to compile, the miniature row
-// alone.
+// As `on_each_row` on a GPU.
+// On a CPU, where a kernel variant takes a second to compile, with the miniature row alone.
 void on_affordable_rows(const std::function<void(const target&)>& body);
 
 // A fresh queue on the same device whose planners see this profile, held within the device's limits.
