@@ -2,6 +2,7 @@
 #include <vector>
 
 #include "tests/support/guarded.hpp"
+#include "tests/support/huge.hpp"
 #include "tests/support/refusal.hpp"
 #include "tests/support/targets.hpp"
 
@@ -51,6 +52,17 @@ TEST_CASE("copy: transposes every width, in tiles that are whole, ragged or thin
         check_same("copied", copied.read(), data);
       }
     }
+  });
+}
+
+LANESORT_HUGE_TEST("copy: more than 2^32 elements, backwards") {
+  on_each_gpu([](const target& on) {
+    const host_array pattern = make_data(dtype::uint8, {period}, distribution::uniform, 1);
+    const device_array all = repeat(on.q, pattern, repeats_of({period}));
+    const i64 count = all.elements.size();
+    const device_array out = make_array(on.q, dtype::uint8, {count});
+    copy(on.q, all.elements.reshape({count}).flip(0), out.elements);
+    check_samples(on.q, out.elements, [&](i64 i) { return pattern.bits((count - 1 - i) % period); });
   });
 }
 

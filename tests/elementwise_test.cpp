@@ -4,6 +4,7 @@
 #include "common/failure.hpp"
 #include "tests/support/floats.hpp"
 #include "tests/support/guarded.hpp"
+#include "tests/support/huge.hpp"
 #include "tests/support/recorder.hpp"
 #include "tests/support/refusal.hpp"
 #include "tests/support/targets.hpp"
@@ -30,8 +31,9 @@ T compute(char operation, T a, T b) {
 u64 reference(char operation, dtype type, u64 a, u64 b) {
   const long double x = value_of(type, a);
   const long double y = value_of(type, b);
-  if (is_float(type))
+  if (is_float(type)) {
     return bits_of(type, compute(operation, static_cast<double>(x), static_cast<double>(y)));
+  }
   if (operation != '/') return compute(operation, a, b);
   if (y == 0) return 0;
   const u64 magnitude = static_cast<u64>(std::abs(x)) / static_cast<u64>(std::abs(y));
@@ -106,10 +108,7 @@ dims random_input_shape(const dims& shape, bool tile, random_source& random) {
   return made;
 }
 
-void check_sigmoid(const target& on, const host_array& x, const placement& where) {
-  const guarded_view out(on.q, x.type(), x.shape(), dense_placement(x.shape()));
-  sigmoid(on.q, guarded_view(on.q, x, where).view(), out.view());
-  host_array got = out.read();
+void check_is_sigmoid(host_array got, const host_array& x) {
   const long double least_normal = least_normal_of(x.type());
   const long double ulps = size_of(x.type()) == 2 ? 0.25 : 8;
   check_near(got, [&](i64 i) {
@@ -120,6 +119,12 @@ void check_sigmoid(const target& on, const host_array& x, const placement& where
     const long double wanted = 1 / (1 + std::exp(-x.value(i)));
     return expected{wanted, wanted < least_normal ? least_normal : ulps * epsilon_of(x.type()) * wanted};
   });
+}
+
+void check_sigmoid(const target& on, const host_array& x, const placement& where) {
+  const guarded_view out(on.q, x.type(), x.shape(), dense_placement(x.shape()));
+  sigmoid(on.q, guarded_view(on.q, x, where).view(), out.view());
+  check_is_sigmoid(out.read(), x);
 }
 
 }  // namespace
@@ -230,6 +235,46 @@ TEST_CASE("elementwise: offsets beyond 32 bits" * doctest::test_suite("large")) 
       check_result(to_host(on.q, out.elements.slice(1, -1, columns)), '+', a,
                    host_array(std::vector{*b.data(columns - 1)}, {1}).as(dtype::uint8, {1}));
     }
+  });
+}
+
+LANESORT_HUGE_TEST("elementwise: more than 2^32 elements on one axis") {
+  on_each_gpu([](const target& on) {
+    const host_array pattern = make_data(dtype::uint8, {period}, distribution::uniform, 1);
+    const device_array all = repeat(on.q, pattern, repeats_of({period}));
+    const any_view a = all.elements.reshape({-1});
+    const device_array out = make_array(on.q, dtype::uint8, a.shape());
+    const auto at = [&](i64 i) { return pattern.bits(i % period); };
+    multiply(on.q, a, a, out.elements);
+    check_samples(on.q, out.elements, [&](i64 i) { return at(i) * at(i); });
+    subtract(on.q, a, a.flip(0), out.elements);
+    check_samples(on.q, out.elements, [&](i64 i) { return at(i) - at(a.size() - 1 - i); });
+    add(on.q, a, to_device(on.q, pattern).elements, a, {.tile = true});
+    check_samples(on.q, a, [&](i64 i) { return 2 * at(i); });
+  });
+}
+
+LANESORT_HUGE_TEST("elementwise: more than 2^32 elements, of which one input is transposed") {
+  on_each_gpu([](const target& on) {
+    const host_array pattern = make_data(dtype::uint8, {period}, distribution::uniform, 1);
+    const device_array all = repeat(on.q, pattern, repeats_of({period}) + 10);
+    const auto at = [&](i64 i) { return pattern.bits(i % period); };
+    const auto root = static_cast<i64>(std::sqrt(past_32_bits));
+    for (const i64 side : {root + 3, root + 64}) {
+      const any_view a = all.elements.as_strided({side, side}, {side, 1});
+      const device_array out = make_array(on.q, dtype::uint8, a.shape());
+      subtract(on.q, a, a.transpose(0, 1), out.elements);
+      check_samples(on.q, out.elements, [&](i64 i) { return at(i) - at(i % side * side + i / side); });
+    }
+  });
+}
+
+LANESORT_HUGE_TEST("sigmoid: more than 2^32 elements") {
+  on_each_gpu([](const target& on) {
+    const host_array pattern = normal_data(dtype::float16, {100003}, 0, 1);
+    const device_array x = repeat(on.q, pattern, repeats_of(pattern.shape()));
+    sigmoid(on.q, x.elements, x.elements);
+    for_some_repeats(on.q, x.elements, [&](const host_array& got) { check_is_sigmoid(got, pattern); });
   });
 }
 

@@ -3,6 +3,7 @@
 #include "common/failure.hpp"
 #include "tests/support/floats.hpp"
 #include "tests/support/guarded.hpp"
+#include "tests/support/huge.hpp"
 #include "tests/support/recorder.hpp"
 #include "tests/support/refusal.hpp"
 #include "tests/support/targets.hpp"
@@ -134,8 +135,9 @@ TEST_CASE("group_norm: in place, and at odd addresses, gives the same bits") {
     for (const int axis : {1, -1}) {
       const group_norm_options options{.groups = 4, .channel_axis = axis};
       const host_array aligned = check_dense(on, data, options, false);
-      for (const i64 shift : {1, 4, 7})
+      for (const i64 shift : {1, 4, 7}) {
         check_same("shifted", check_dense(on, data, options, false, shift), aligned);
+      }
       const guarded_view x(on.q, data, dense_placement(data.shape()));
       group_norm(on.q, x.view(), x.view(), options);
       check_same("in place", x.read(), aligned);
@@ -168,6 +170,40 @@ TEST_CASE("group_norm: groups of tens of millions with a large mean" * doctest::
   on_each_gpu([](const target& on) {
     const host_array data = normal_data(dtype::float32, {1, 4, 1'250'000, 4}, 10000, 5);
     for (const int axis : {1, -1}) check_dense(on, data, {.groups = 1, .channel_axis = axis});
+  });
+}
+
+LANESORT_HUGE_TEST("group_norm: more than 2^32 elements across samples") {
+  on_each_gpu([](const target& on) {
+    const host_array pattern = normal_data(dtype::float16, {3, 8, 125, 24}, 2, 1);
+    for (const int axis : {1, -1}) {
+      const group_norm_options options{.groups = 4, .channel_axis = axis};
+      const device_array all = repeat(on.q, pattern, repeats_of(pattern.shape()));
+      const any_view x = all.elements.reshape({-1, 8, 125, 24});
+      group_norm(on.q, x, x, options);
+      for_some_repeats(on.q, all.elements, [&](const host_array& got) {
+        check_normalized(got, pattern, nullptr, nullptr, options);
+      });
+    }
+  });
+}
+
+// Each fifth repeats a pattern of its own. The last has another mean, and lies past element 2^32.
+LANESORT_HUGE_TEST("group_norm: more than 2^32 elements in one group") {
+  on_each_gpu([](const target& on) {
+    constexpr i64 width = 1000;
+    host_array pattern = normal_data(dtype::float16, {1, 5, 1, width}, 0, 1);
+    for (i64 i = 4 * width; i < pattern.size(); ++i)
+      pattern.set_value(i, static_cast<double>(pattern.value(i) + 10));
+    const device_array x = make_array(on.q, pattern.type(), {1, 5, repeats_of({4, width}), width});
+    for (const int axis : {1, -1}) {
+      const group_norm_options options{.groups = 1, .channel_axis = axis};
+      copy(on.q, to_device(on.q, pattern).elements, x.elements);
+      group_norm(on.q, x.elements, x.elements, options);
+      for_some_repeats(on.q, x.elements.transpose(0, 2), [&](const host_array& got) {
+        check_normalized(got, pattern, nullptr, nullptr, options);
+      });
+    }
   });
 }
 

@@ -74,8 +74,9 @@ void check_segments(const queue& q, const scenario& given) {
   const guarded_view offsets(q, narrow ? bounds.converted(dtype::int32) : bounds, place(bounds.shape()));
 
   std::vector<host_array> data{given.keys};
-  if (given.value_type)
+  if (given.value_type) {
     data.push_back(make_data(*given.value_type, shape, distribution::uniform, given.seed));
+  }
   std::vector<guarded_view> inputs, separate;
   std::vector<const guarded_view*> outputs;
   std::vector<host_array> before;

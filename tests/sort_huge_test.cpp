@@ -1,27 +1,39 @@
-// More than 2^32 elements. The keys repeat a short pattern, so the result follows from the pattern's. These
-// need most of an 80 GB GPU, so they run only with --no-skip, and one at a time.
+// Sorts of more than 2^32 elements.
 
 #include "common/failure.hpp"
+#include "tests/support/huge.hpp"
 #include "tests/support/reference.hpp"
 #include "tests/support/sort_case.hpp"
 
 namespace lanesort::test {
 namespace {
 
+enum class lanes_given { by_axis, by_offsets };
+
+void sort_as_segments(const queue& q, const any_view& keys, const any_view& values, i64 length) {
+  std::vector<i64> offsets;
+  for (i64 at = 0; at <= keys.size(); at += length) offsets.push_back(at);
+  segmented_sort_by_key(q, keys, values, upload(q, offsets), keys, values);
+}
+
 // The operands of a case whose shape is that of the pattern, with one more axis for its repeats.
 struct repeated {
-  repeated(const queue& q, const sort_case& c)
+  repeated(const queue& q, const sort_case& c, lanes_given lanes)
       : pattern(make_data(c.key, c.shape, c.data, 1)),
         value_pattern(make_data(c.payload, c.shape, distribution::uniform, 2)),
         order(reference_order(pattern, {}, c.writes_payload() ? tie_rule::by_position : tie_rule::by_bits)),
-        repeats((i64{1} << 32) / pattern.size() + 3) {
+        repeats(repeats_of(c.shape)) {
     q.trim_pool();
-    const dims shape{repeats, c.shape[0], c.shape[1]};
-    keys = make_array(q, c.key, shape);
-    payload = make_array(q, c.payload, c.writes_payload() ? shape : dims{0});
-    copy(q, to_device(q, pattern).elements, keys.elements);
-    if (c.call == sort_call::sort_by_key) copy(q, to_device(q, value_pattern).elements, payload.elements);
-    call_sort(q, c, keys.elements, payload.elements, keys.elements, payload.elements);
+    keys = repeat(q, pattern, repeats);
+    payload = c.call == sort_call::sort_by_key
+                  ? repeat(q, value_pattern, repeats)
+                  : make_repeats(q, c.payload, c.writes_payload() ? repeats : 0, c.shape);
+    if (lanes == lanes_given::by_offsets) {
+      sort_as_segments(q, keys.elements.reshape({-1}), payload.elements.reshape({-1}),
+                       c.options.axis.all() ? keys.elements.size() : c.shape[1]);
+    } else {
+      call_sort(q, c, keys.elements, payload.elements, keys.elements, payload.elements);
+    }
   }
 
   host_array pattern;
@@ -32,30 +44,25 @@ struct repeated {
   device_array payload;
 };
 
-void check_many_lanes(const sort_case& c) {
+void check_many_lanes(const sort_case& c, lanes_given lanes = lanes_given::by_axis) {
   on_each_gpu([&](const target& on) {
     INFO(detail::describe(c));
-    const repeated x(on.q, c);
-    for (const i64 repeat : {i64{0}, x.repeats / 2, x.repeats - 3, x.repeats - 1}) {
-      const auto read = [&](const device_array& all) {
-        return to_host(on.q, all.elements.slice(0, repeat, repeat + 1));
-      };
-      check_same("keys", read(x.keys), take_along(x.pattern, x.order, -1));
-      if (c.writes_payload()) check_same("values", read(x.payload), take_along(x.value_pattern, x.order, -1));
-    }
+    const repeated x(on.q, c, lanes);
+    check_repeats("keys", on.q, x.keys.elements, take_along(x.pattern, x.order, -1));
+    if (c.writes_payload())
+      check_repeats("values", on.q, x.payload.elements, take_along(x.value_pattern, x.order, -1));
   });
 }
 
 // Looks at a million places, from the last one down.
-void check_one_lane(sort_case c) {
-  constexpr i64 period = 1000003;
+void check_one_lane(sort_case c, lanes_given lanes = lanes_given::by_axis) {
   constexpr i64 step = 4099;
   c.shape = {1, period};
   c.options.axis = all_axes;
   on_each_gpu([&](const target& on) {
     if (c.writes_payload() && on.profile.max_allocation >> 32 <= size_of(c.payload)) return;
     INFO(detail::describe(c));
-    const repeated x(on.q, c);
+    const repeated x(on.q, c, lanes);
     const i64 count = x.repeats * period;
     const auto sample = [&](const device_array& all) {
       return to_host(on.q, all.elements.reshape({-1}).flip(0).slice(0, 0, count, step));
@@ -87,25 +94,51 @@ void check_one_lane(sort_case c) {
 
 }  // namespace
 
-TEST_SUITE("huge" * doctest::skip()) {
-  TEST_CASE("sort: more than 2^32 elements across lanes") {
-    for (const dims& shape : {dims{3001, 33}, dims{33, 3001}, dims{1, 100003}}) {
-      check_many_lanes(
-          {.call = sort_call::sort_by_key, .key = dtype::uint8, .payload = dtype::uint8, .shape = shape});
-    }
-    check_many_lanes({.call = sort_call::sort, .shape = {1, 100003}});
+LANESORT_HUGE_TEST("sort: more than 2^32 elements across lanes") {
+  for (const dims& shape : {dims{3001, 33}, dims{33, 3001}, dims{1, 100003}}) {
+    check_many_lanes(
+        {.call = sort_call::sort_by_key, .key = dtype::uint8, .payload = dtype::uint8, .shape = shape});
   }
+  check_many_lanes({.call = sort_call::sort, .shape = {1, 100003}});
+}
 
-  TEST_CASE("sort: more than 2^32 keys in one lane") {
-    for (const dtype key : {dtype::uint8, dtype::uint32}) {
-      check_one_lane({.call = sort_call::sort, .key = key, .data = distribution::uniform});
-    }
+LANESORT_HUGE_TEST("sort: more than 2^32 keys in one lane") {
+  for (const dtype key : {dtype::uint8, dtype::uint32}) {
+    check_one_lane({.call = sort_call::sort, .key = key, .data = distribution::uniform});
   }
+}
 
-  TEST_CASE("sort: more than 2^32 pairs in one lane") {
-    check_one_lane({.call = sort_call::sort_by_key, .key = dtype::int8, .payload = dtype::uint8});
-    check_one_lane({.call = sort_call::argsort, .key = dtype::uint8, .payload = dtype::int64});
+LANESORT_HUGE_TEST("sort: more than 2^32 pairs in one lane") {
+  check_one_lane({.call = sort_call::sort_by_key, .key = dtype::int8, .payload = dtype::uint8});
+  check_one_lane({.call = sort_call::argsort, .key = dtype::uint8, .payload = dtype::int64});
+}
+
+// Lane i is keys i and i + 1.
+LANESORT_HUGE_TEST("sort: more than 2^32 lanes") {
+  on_each_gpu([](const target& on) {
+    on.q.trim_pool();
+    const host_array pattern = make_data(dtype::uint8, {period}, distribution::uniform, 1);
+    const device_array all = repeat(on.q, pattern, repeats_of({period}));
+    const device_array out = make_array(on.q, dtype::uint8, {all.elements.size() - 1, 2});
+    sort(on.q, all.elements.as_strided(out.elements.shape(), {1, 1}), out.elements);
+    check_samples(on.q, out.elements, [&](i64 i) {
+      const u64 a = pattern.bits(i / 2 % period), b = pattern.bits((i / 2 + 1) % period);
+      return i % 2 == 0 ? std::min(a, b) : std::max(a, b);
+    });
+  });
+}
+
+LANESORT_HUGE_TEST("segmented sort: more than 2^32 pairs across segments") {
+  for (const dims& shape : {dims{1001, 201}, dims{33, 3001}, dims{1, 100003}}) {
+    check_many_lanes(
+        {.call = sort_call::sort_by_key, .key = dtype::uint8, .payload = dtype::uint8, .shape = shape},
+        lanes_given::by_offsets);
   }
+}
+
+LANESORT_HUGE_TEST("segmented sort: more than 2^32 pairs in one segment") {
+  check_one_lane({.call = sort_call::sort_by_key, .key = dtype::int8, .payload = dtype::uint8},
+                 lanes_given::by_offsets);
 }
 
 }  // namespace lanesort::test

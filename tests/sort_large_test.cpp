@@ -26,8 +26,9 @@ u64 digest(const host_array& keys, i64 length) {
   std::atomic<u64> total = 0;
   in_parallel(keys.size(), [&](i64 begin, i64 end) {
     u64 sum = 0;
-    for (i64 i = begin; i < end; ++i)
+    for (i64 i = begin; i < end; ++i) {
       sum += scramble(keys.bits(i) + scramble(static_cast<u64>(i / length) + 1));
+    }
     total += sum;
   });
   return total;

@@ -103,8 +103,9 @@ void check_each_variant(dtype key, dtype value) {
         sort_case c{call, key, value, {2, 1}, {.algorithm = algorithm}};
         for (const i64 length : lengths_around_changes(on.profile, c, longest_lane(on))) {
           c.shape[1] = length;
-          if (record(on.profile, [&](const queue& q) { plan_sort_case(q, c); }).adds_to(seen))
+          if (record(on.profile, [&](const queue& q) { plan_sort_case(q, c); }).adds_to(seen)) {
             check_sort(on, c);
+          }
         }
       }
     }
@@ -253,8 +254,9 @@ TEST_SUITE("races") {
           keys[i] = root * root * root;
         }
         check_sort(on, {.call = call}, {keys, {4, 1088}});
-        for (std::size_t i = 0; i < keys.size(); ++i)
+        for (std::size_t i = 0; i < keys.size(); ++i) {
           keys[i] = std::min(static_cast<std::uint32_t>(scramble(i) % 7), 3U);
+        }
         check_sort(on, {.call = call}, {keys, {4, 1088}});
       }
     });

@@ -4,6 +4,7 @@
 #include "common/failure.hpp"
 #include "tests/support/floats.hpp"
 #include "tests/support/guarded.hpp"
+#include "tests/support/huge.hpp"
 #include "tests/support/recorder.hpp"
 #include "tests/support/refusal.hpp"
 #include "tests/support/targets.hpp"
@@ -16,19 +17,11 @@ dims summed_shape(dims shape, const dims& summed) {
   return shape;
 }
 
-// Holds each sum to the documented bound, and returns them.
-host_array check_sum(const target& on, const host_array& data, const dims& summed, const placement& from,
-                     const placement& to) {
-  INFO(detail::describe(name_of(data.type()), " ", to_string(data.shape()), " with strides ",
-                        to_string(from.strides), " over ", to_string(summed)));
-  const dims shape = summed_shape(data.shape(), summed);
-  const guarded_view x(on.q, data, from);
-  const guarded_view out(on.q, data.type(), shape, to);
-  sum(on.q, x.view(), out.view(), {.axis = summed});
-
-  dims spread = dense_strides(shape);
+// Holds each sum to the documented bound.
+void check_totals(const host_array& got, const host_array& data, const dims& summed) {
+  dims spread = dense_strides(summed_shape(data.shape(), summed));
   for (const i64 axis : summed) spread[static_cast<int>(axis)] = 0;
-  std::vector<expected> wanted(static_cast<std::size_t>(count_of(shape)));
+  std::vector<expected> wanted(static_cast<std::size_t>(got.size()));
   const long double terms = static_cast<long double>(data.size()) / static_cast<long double>(wanted.size());
   const long double bound = (std::log2(terms) + 32) * epsilon_of(arithmetic_type(data.type()));
   for_each_offset(data.shape(), spread, [&](i64 index, i64 lane) {
@@ -37,8 +30,20 @@ host_array check_sum(const target& on, const host_array& data, const dims& summe
     total.value += term;
     total.slack += bound * std::abs(term);
   });
-  host_array got = out.read();
   check_near(got, [&](i64 index) { return wanted[static_cast<std::size_t>(index)]; });
+}
+
+// Returns the sums.
+host_array check_sum(const target& on, const host_array& data, const dims& summed, const placement& from,
+                     const placement& to) {
+  INFO(detail::describe(name_of(data.type()), " ", to_string(data.shape()), " with strides ",
+                        to_string(from.strides), " over ", to_string(summed)));
+  const dims shape = summed_shape(data.shape(), summed);
+  const guarded_view x(on.q, data, from);
+  const guarded_view out(on.q, data.type(), shape, to);
+  sum(on.q, x.view(), out.view(), {.axis = summed});
+  host_array got = out.read();
+  check_totals(got, data, summed);
   return got;
 }
 
@@ -92,8 +97,9 @@ TEST_CASE("sum: the bits depend neither on the run nor on the address") {
       const host_array data = normal_data(type, {520, 264}, 0, 3);
       for (const int axis : {0, 1}) {
         const host_array aligned = check_dense_sum(on, data, {axis});
-        for (const i64 shift : {0, 1, 6})
+        for (const i64 shift : {0, 1, 6}) {
           check_same("sums", check_dense_sum(on, data, {axis}, shift), aligned);
+        }
       }
     }
   });
@@ -123,6 +129,38 @@ TEST_CASE("sum: more than 2^32 terms" * doctest::test_suite("large")) {
     copy(on.q, upload(on.q, std::vector{bfloat16(0x1p30F)}), x.slice(0, -1, x.size()));
     sum(on.q, x, out);
     CHECK(download(on.q, out)[0] == 6 * 0x1p30F);
+  });
+}
+
+LANESORT_HUGE_TEST("sum: more than 2^32 terms across lanes, along and across memory") {
+  on_each_gpu([](const target& on) {
+    for (const dims& shape : {dims{33, 3001}, dims{40, 3000}}) {
+      const host_array pattern = normal_data(dtype::float16, shape, 0, 1);
+      const device_array x = repeat(on.q, pattern, repeats_of(shape));
+      for (const int axis : {0, 1}) {
+        const device_array out =
+            make_repeats(on.q, pattern.type(), repeats_of(shape), summed_shape(shape, {axis}));
+        sum(on.q, x.elements, out.elements, {.axis = axis + 1});
+        for_some_repeats(on.q, out.elements,
+                         [&](const host_array& got) { check_totals(got, pattern, {axis}); });
+      }
+    }
+  });
+}
+
+// Lane i is terms i and i + 1. They are small integers, so the sums are exact.
+LANESORT_HUGE_TEST("sum: more than 2^32 lanes") {
+  on_each_gpu([](const target& on) {
+    const host_array pattern =
+        make_data(dtype::uint8, {period}, distribution::uniform, 1).converted(dtype::float16);
+    const device_array all = repeat(on.q, pattern, repeats_of({period}));
+    const i64 lanes = all.elements.size() - 1;
+    const device_array out = make_array(on.q, pattern.type(), {lanes, 1});
+    sum(on.q, all.elements.as_strided({lanes, 2}, {1, 1}), out.elements);
+    check_samples(on.q, out.elements, [&](i64 i) {
+      return bits_of(pattern.type(),
+                     static_cast<double>(pattern.value(i % period) + pattern.value((i + 1) % period)));
+    });
   });
 }
 

@@ -37,8 +37,9 @@ host_array reference_top_k(const top_k_case& task) {
     i64 slot = 0;
     for (i64 rank = 0; rank < whole.length && slot < task.k; ++rank) {
       const i64 at = whole.position(lane, rank);
-      if (order.value(at) < task.lengths->value(lane))
+      if (order.value(at) < task.lengths->value(lane)) {
         wanted.copy_element(slots.position(lane, slot++), order, at);
+      }
     }
     while (slot < task.k) wanted.set_value(slots.position(lane, slot++), -1);
   }

@@ -107,8 +107,9 @@ TEST_CASE("top-k: more keys share their top bits than a buffer holds") {
     const array<float> best(on.q, {8, 2048});
     top_k(on.q, view<float>(to_device(on.q, keys).elements), best, array<int>(on.q, {8, 2048}));
     host_array wanted(dtype::float32, {8, 2048});
-    for (i64 i = 0; i < wanted.size(); ++i)
+    for (i64 i = 0; i < wanted.size(); ++i) {
       wanted.set_bits(i, static_cast<u64>(0x3F800000 + length - 1 - i % 2048));
+    }
     check_same("keys", to_host(on.q, best), wanted);
   });
 }
@@ -144,8 +145,9 @@ TEST_CASE("top-k: k has no cap") {
 TEST_CASE("top-k: more lanes than a grid axis of 65,535") {
   on_each_device([](const target& on) {
     check_top_k(on.q, {make_data(dtype::float32, {65536, 2}, distribution::uniform, 4), 1});
-    if (on.q.device().is_gpu())
+    if (on.q.device().is_gpu()) {
       check_top_k(on.q, {make_data(dtype::float32, {70000, 20}, distribution::zipf, 4), 17});
+    }
   });
 }
 

@@ -83,8 +83,9 @@ std::set<i64> edges_for(const target& on, dtype type, i64 lanes, i64 k, i64 limi
     arg_top_k(q, make_array(q, type, {lanes, std::max(length, k + 1)}).elements,
               make_array(q, dtype::int32, {lanes, k}).elements);
   };
-  for (const i64 length : lengths_where_kernels_change(on.profile, limit, call))
+  for (const i64 length : lengths_where_kernels_change(on.profile, limit, call)) {
     lengths.insert({length - 1, length});
+  }
   return lengths;
 }
 

@@ -169,8 +169,9 @@ TEST_CASE("transform: what each backend alone takes, and refuses") {
       CHECK(download(on.q, x) == std::vector{1, 2});
     }
     if constexpr (with_cuda) {
-      if (!is_cuda(on.q))
+      if (!is_cuda(on.q)) {
         return check_refusal({"transform: ", "CUDA queue"}, [&] { mirror_on_cuda(on.q, points, points); });
+      }
       check_refusal({"transform: ", "OpenCL queue"}, [&] { transform(on.q, "a", x, x); });
       mirror_on_cuda(on.q, points, points);
       const point last = download(on.q, points).back();

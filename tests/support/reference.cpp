@@ -48,8 +48,9 @@ lane_map::lane_map(const dims& shape, const axes& along) {
   for (const bool of_lane : {false, true}) {
     for (int axis = 0; axis < shape.size(); ++axis) {
       const auto names_it = [&](i64 named) { return named == axis || named + shape.size() == axis; };
-      if ((along.all() || std::any_of(along.list().begin(), along.list().end(), names_it)) != of_lane)
+      if ((along.all() || std::any_of(along.list().begin(), along.list().end(), names_it)) != of_lane) {
         continue;
+      }
       (of_lane ? length : count) *= shape[axis];
       moved_shape.push_back(shape[axis]);
       moved_strides.push_back(strides[axis]);
