@@ -5,7 +5,9 @@
 #include <CL/cl.h>
 #include <lanesort/opencl.hpp>
 
+#include <chrono>
 #include <locale>
+#include <thread>
 
 #include "tests/support/gate.hpp"
 #include "tests/support/operations.hpp"
@@ -24,6 +26,8 @@ class application {
     context_ = {clCreateContext(nullptr, 1, &device_, nullptr, nullptr, nullptr), clReleaseContext};
     REQUIRE(context_ != nullptr);
   }
+
+  cl_context context() const { return context_.get(); }
 
   std::shared_ptr<_cl_command_queue> make_queue(cl_command_queue_properties properties = 0) const {
     cl_command_queue made = clCreateCommandQueue(context_.get(), device_, properties, nullptr);
@@ -44,6 +48,14 @@ cl_uint references_to(cl_context context) {
   cl_uint count = 0;
   must(clGetContextInfo(context, CL_CONTEXT_REFERENCE_COUNT, sizeof count, &count, nullptr));
   return count;
+}
+
+// A driver may hold on to finished commands for a moment.
+cl_uint references_once_settled(cl_context context, cl_uint wanted) {
+  for (int tries = 0; tries < 500 && references_to(context) > wanted; ++tries) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+  return references_to(context);
 }
 
 }  // namespace
@@ -128,19 +140,33 @@ TEST_CASE("opencl: the application's locale reaches neither build options nor me
   });
 }
 
-TEST_CASE("opencl: a thousand queues leave no reference to their context") {
+// Each buffer, command queue and program holds its context, and each kernel its program.
+TEST_CASE("opencl: a thousand queues leave no object behind in their context") {
   on_devices_of(backend::opencl, [](const target& on) {
-    const auto use_a_queue = [&] {
-      const queue q(on.q.device());
-      const array<int> x(q, {2, 8});
-      copy(q, x.slice(0, 0, 1), x.slice(0, 1, 2));
-      q.finish();
-    };
-    use_a_queue();
+    const application own(on);
+    const cl_uint before = references_to(own.context());
+    {
+      const queue keeps_programs = from_opencl(own.make_queue().get());
+      const array<float> x = upload(keeps_programs, std::vector<float>{1, 2, 3, 4}, {1, 2, 2});
+      check_refusal({"transform: ", "does not compile"}, [&] { transform(keeps_programs, "?", x, x); });
+      for (int i = 0; i < 1000; ++i) {
+        const queue q = from_opencl(own.make_queue().get());
+        const auto buffer = own.make_buffer(4 * sizeof(float));
+        const view<float> out = from_opencl<float>(buffer.get(), x.shape());
+        group_norm(q, x, out, {.groups = 1});  // takes scratch
+        download(q, out.flip(1));              // takes an array
+      }
+    }
+    CHECK(references_once_settled(own.context(), before) == before);
+  });
+}
+
+TEST_CASE("opencl: a thousand queues of the library's own leave no reference to its context") {
+  on_devices_of(backend::opencl, [](const target& on) {
+    on.q.finish();
     const cl_uint before = references_to(opencl_context(on.q));
-    for (int i = 0; i < 1000; ++i) use_a_queue();
-    // A driver may still hold the last few commands.
-    CHECK(references_to(opencl_context(on.q)) < before + 50);
+    for (int i = 0; i < 1000; ++i) upload(queue(on.q.device()), std::vector{i});
+    CHECK(references_once_settled(opencl_context(on.q), before) <= before);
   });
 }
 
