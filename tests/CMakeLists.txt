@@ -7,6 +7,11 @@ endif()
 add_executable(lanesort_tests ${test_sources})
 target_link_libraries(lanesort_tests PRIVATE lanesort_objects doctest::doctest)
 target_compile_definitions(lanesort_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+# Each kernel has a file of its name in cuda/, whichever backends are built.
+file(GLOB kernel_stems CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/cuda ${PROJECT_SOURCE_DIR}/cuda/*.cu)
+list(TRANSFORM kernel_stems REPLACE "\\.cu$" "")
+list(JOIN kernel_stems " " kernel_stems)
+set_source_files_properties(operations_test.cpp PROPERTIES COMPILE_DEFINITIONS LANESORT_KERNEL_STEMS="${kernel_stems}")
 # The references are short loops; optimising the tests further costs more build time than it saves.
 target_compile_options(lanesort_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
 

@@ -104,6 +104,20 @@ TEST_CASE("cuda: borrows the application's memory and its default streams") {
   });
 }
 
+// This can fail only on a machine with several GPUs.
+TEST_CASE("cuda: the application's current device is left as it was") {
+  on_devices_of(backend::cuda, [](const target& on) {
+    int count = 0;
+    must(cudaGetDeviceCount(&count));
+    const int other = (on.q.device().index() + 1) % count;
+    must(cudaSetDevice(other));
+    for (const operation& each : all_operations()) sample_call(queue(on.q.device()), each, 1500).result(1);
+    int current = -1;
+    must(cudaGetDevice(&current));
+    CHECK(current == other);
+  });
+}
+
 TEST_CASE("cuda: refuses null and misaligned memory, but not an empty view of null") {
   std::array<int, 2> aligned{};
   void* odd = reinterpret_cast<char*>(aligned.data()) + 2;

@@ -3,31 +3,30 @@
 #include <future>
 
 #include "common/queue_state.hpp"
+#include "tests/support/operations.hpp"
 #include "tests/support/reference.hpp"
 #include "tests/support/refusal.hpp"
-#include "tests/support/sort_case.hpp"
 
 namespace lanesort::test {
 namespace {
 
-// Runs sorts that need scratch from eight threads at once, on the queues that `queue_of_thread` gives.
+// Eight threads run every operation at once, each on its own data, on the queues that `queue_of_thread`
+// gives.
 void check_threads(const std::function<queue()>& queue_of_thread) {
   const auto work = [&](u64 seed) {
     const queue q = queue_of_thread();
-    std::vector<std::pair<host_array, host_array>> results;
-    for (u64 round = 0; round < 6; ++round) {
-      const host_array keys =
-          make_data(dtype::float32, {2, 500 * round + 7}, distribution::special, seed + round);
-      const device_array order = make_array(q, dtype::int64, keys.shape());
-      argsort(q, to_device(q, keys).elements, order.elements);
-      results.emplace_back(to_host(q, order.elements), reference_order(keys, {}));
+    std::vector<host_array> results;
+    for (const operation& each : all_operations()) {
+      for (host_array& held : sample_call(q, each, 1500).result(seed)) results.push_back(std::move(held));
     }
     return results;
   };
-  std::vector<std::future<decltype(work(0))>> threads;
-  for (u64 i = 0; i < 8; ++i) threads.push_back(std::async(std::launch::async, work, 100 * i));
-  for (auto& thread : threads) {
-    for (const auto& [got, wanted] : thread.get()) check_same("indices", got, wanted);
+  std::vector<std::future<std::vector<host_array>>> threads;
+  for (u64 seed = 0; seed < 8; ++seed) threads.push_back(std::async(std::launch::async, work, seed));
+  for (const auto& thread : threads) thread.wait();
+  for (u64 seed = 0; seed < threads.size(); ++seed) {
+    const std::vector<host_array> together = threads[seed].get(), alone = work(seed);
+    for (std::size_t i = 0; i < alone.size(); ++i) check_same("an operand", together[i], alone[i]);
   }
 }
 

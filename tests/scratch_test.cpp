@@ -155,6 +155,24 @@ TEST_CASE("scratch: refuses memory that is strided or holds an operand") {
   });
 }
 
+// Asking CUDA for as much would starve the tests that run beside this one.
+TEST_CASE("scratch: a call that needs more than the largest buffer changes nothing, and the queue lives on") {
+  on_devices_of(backend::opencl, [](const target& on) {
+    const array<float> key = upload(on.q, std::vector<float>{1});
+    const view<float> endless = key.broadcast_to({i64{1} << 52});
+    for (i64 k = 256; k <= 8192; k *= 2) {
+      const guarded_view indices(on.q, dtype::int64, {k}, dense_placement({k}));
+      const auto call = [&](const queue& q) { arg_top_k(q, endless, indices.view()); };
+      if (static_cast<i64>(prepare(on.q, call)) < on.profile.max_allocation / 4 * 5) continue;
+      check_refusal(errc::out_of_memory, {"arg_top_k: ", "largest buffer"}, [&] { call(on.q); });
+      indices.check_untouched("indices");
+      arg_top_k(on.q, endless.slice(0, 0, 1 << 20), indices.view());
+      CHECK(indices.read().value(k - 1) == k - 1);
+      break;
+    }
+  });
+}
+
 TEST_CASE("scratch: an array larger than the device is refused, and the queue lives on") {
   on_each_device([](const target& on) {
     check_refusal(errc::out_of_memory, {"array: ", "bytes"}, [&] { array<double>(on.q, {i64{1} << 44}); });

@@ -35,11 +35,18 @@ void add_sorts(std::vector<operation>& all) {
                  [](const queue& q, const views& x) { sort(q, x[0], x[0]); }});
   all.push_back({"argsort", rows_of({dtype::float32, dtype::int64}),
                  [](const queue& q, const views& x) { argsort(q, x[0], x[1].flip(1)); }});
+  const auto columns = [](i64 length) {
+    return operands{
+        {dtype::float32, {length, 8}}, {dtype::float32, {length, 8}}, {dtype::int64, {length, 8}}};
+  };
+  all.push_back({"sort_with_indices of columns", columns, [](const queue& q, const views& x) {
+                   sort_with_indices(q, x[0], x[1], x[2], {.axis = 0});
+                 }});
 }
 
-// New data brings new segments, from empty ones to one of most of the keys.
-void add_segmented_sorts(std::vector<operation>& all) {
-  const auto segmented = [](i64 length) {
+// Offsets, keys and one more array. New data brings new segments, from empty ones to one of most of the keys.
+auto segments_with(dtype third) {
+  return [=](i64 length) {
     constexpr i64 bounds = 502;
     const auto offsets = [=](u64 seed) {
       random_source random(seed);
@@ -49,16 +56,16 @@ void add_segmented_sorts(std::vector<operation>& all) {
       if (seed % 2 == 0) std::fill(cuts.begin() + bounds / 2, cuts.end(), static_cast<int>(length));
       return host_array(cuts, {bounds});
     };
-    return operands{{dtype::int32, {bounds}, offsets},
-                    {dtype::float32, {length}},
-                    {dtype::float32, {length}},
-                    {dtype::int32, {length}}};
+    return operands{{dtype::int32, {bounds}, offsets}, {dtype::float32, {length}}, {third, {length}}};
   };
-  all.push_back({"segmented_sort", segmented,
+}
+
+void add_segmented_sorts(std::vector<operation>& all) {
+  all.push_back({"segmented_sort", segments_with(dtype::float32),
                  [](const queue& q, const views& x) { segmented_sort(q, x[1], x[0], x[2]); }});
-  all.push_back({"segmented_sort_by_key in place", segmented, [](const queue& q, const views& x) {
-                   segmented_sort_by_key(q, x[1], x[3], x[0], x[1], x[3]);
-                 }});
+  all.push_back(
+      {"segmented_sort_by_key in place", segments_with(dtype::int32),
+       [](const queue& q, const views& x) { segmented_sort_by_key(q, x[1], x[2], x[0], x[1], x[2]); }});
 }
 
 // The keys, and then outputs of these types for the first k, or for the whole of a shorter lane.
@@ -75,6 +82,8 @@ void add_selections(std::vector<operation>& all) {
     all.push_back({"top_k of " + std::to_string(k), selection_of(k, {dtype::float32, dtype::int32}),
                    [](const queue& q, const views& x) { top_k(q, x[0], x[1], x[2]); }});
   }
+  all.push_back({"arg_top_k", selection_of(20, {dtype::int64}),
+                 [](const queue& q, const views& x) { arg_top_k(q, x[0], x[1]); }});
   const auto with_values_and_lengths = [](i64 length) {
     operands x = selection_of(8, {dtype::float32, dtype::int32})(length);
     x.push_back({dtype::int32, {lanes, length}});
@@ -87,24 +96,36 @@ void add_selections(std::vector<operation>& all) {
   all.push_back({"top_k_by_key with lengths", with_values_and_lengths, [](const queue& q, const views& x) {
                    top_k_by_key(q, x[0], x[3], x[1], x[2], {.lengths = x[4]});
                  }});
+  const auto whole_lanes = [=](i64 length) {
+    const operands x = with_values_and_lengths(length);
+    return operands{x[0], x[3], x[4]};
+  };
+  all.push_back({"top_k_by_key in place", whole_lanes, [](const queue& q, const views& x) {
+                   top_k_by_key(q, x[0], x[1], x[0], x[1], {.lengths = x[2]});
+                 }});
 }
 
-// A recording queue passes for an OpenCL one, so this needs that backend.
-void add_transform([[maybe_unused]] std::vector<operation>& all) {
-#if LANESORT_WITH_OPENCL
+// A recording queue passes for an OpenCL one, so it plans the expression where a CUDA queue runs the functor.
+void add_transform(std::vector<operation>& all) {
   all.push_back({"transform", rows_of({dtype::float16, dtype::float16}), [](const queue& q, const views& x) {
                    if constexpr (LANESORT_WITH_CUDA) {
                      if (q.device().backend() == backend::cuda) return scale_on_cuda(q, 1.5F, x[0], x[1]);
                    }
                    transform(q, "a * 1.5f", x[0], x[1]);
                  }});
-#endif
 }
 
 void add_arithmetic(std::vector<operation>& all) {
   constexpr dtype real = dtype::float32;
   all.push_back({"divide by a column", rows_of({real, real, real}),
                  [](const queue& q, const views& x) { divide(q, x[0], x[1].slice(1, 0, 1), x[2]); }});
+  // Periods of 2 and 3 have no split in common, so this passes through its output.
+  all.push_back(
+      {"add of two tiles",
+       [](i64 length) {
+         return operands{{dtype::int32, {length, 2}}, {dtype::int32, {3}}, {dtype::int32, {length, 6}}};
+       },
+       [](const queue& q, const views& x) { add(q, x[0], x[1], x[2], {.tile = true}); }});
   all.push_back(
       {"sigmoid in place", rows_of({real}), [](const queue& q, const views& x) { sigmoid(q, x[0], x[0]); }});
   all.push_back({"sum of rows",
@@ -127,6 +148,12 @@ void add_arithmetic(std::vector<operation>& all) {
                      group_norm(q, x[0], x[1], x[2], x[3], {.groups = 2, .channel_axis = channel_axis});
                    }});
   }
+  all.push_back(
+      {"group_norm into another layout",
+       [](i64 length) {
+         return operands{{real, {1, 4, length}}, {real, {1, length, 4}}};
+       },
+       [](const queue& q, const views& x) { group_norm(q, x[0], x[1].transpose(1, 2), {.groups = 2}); }});
 }
 
 }  // namespace

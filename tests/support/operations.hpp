@@ -6,6 +6,7 @@
 #include <string>
 
 #include "tests/support/data.hpp"
+#include "tests/support/recorder.hpp"
 #include "tests/support/targets.hpp"
 
 namespace lanesort::test {
@@ -32,6 +33,8 @@ class sample_call {
 
   void operator()(const queue& q) const { operation_->call(q, views_); }
 
+  const std::vector<any_view>& views() const { return views_; }
+
   // Overwrites the inputs and the outputs.
   void fill(u64 seed) const;
 
@@ -50,8 +53,12 @@ class sample_call {
   std::vector<any_view> views_;
 };
 
-// Visits each operation at each length that brings a new kernel variant.
-// It uses the miniature row, and on a GPU the device's own too.
+recording plan_of(const detail::device_profile& profile, const operation& chosen, i64 length);
+
+// Each length that brings a new kernel variant.
+std::vector<i64> lengths_of_paths(const detail::device_profile& profile, const operation& chosen);
+
+// Visits each operation at those lengths, on the miniature row and on a GPU's own.
 void on_each_path(const std::function<void(const target&, const sample_call&)>& body,
                   std::optional<backend> only = {});
 

@@ -1,5 +1,4 @@
 #include "tests/support/operations.hpp"
-#include "tests/support/recorder.hpp"
 
 namespace lanesort::test {
 
@@ -38,18 +37,30 @@ void sample_call::check_holds(const std::vector<host_array>& wanted) const {
   for (std::size_t i = 0; i < held.size(); ++i) check_same("an operand", held[i], wanted.at(i));
 }
 
+recording plan_of(const detail::device_profile& profile, const operation& chosen, i64 length) {
+  return record(profile, [&](const queue& q) { sample_call(q, chosen, length)(q); });
+}
+
+std::vector<i64> lengths_of_paths(const detail::device_profile& profile, const operation& chosen) {
+  const i64 limit = profile.row == detail::tuning_row::miniature ? 6000 : 100000;
+  std::vector<i64> changes = lengths_where_kernels_change(
+      profile, limit, [&](const queue& q, i64 length) { sample_call(q, chosen, length)(q); });
+  changes.insert(changes.begin(), 1);
+  std::set<detail::kernel_variant> seen;
+  std::vector<i64> lengths;
+  for (const i64 length : changes) {
+    if (plan_of(profile, chosen, length).adds_to(seen)) lengths.push_back(length);
+  }
+  return lengths;
+}
+
 void on_each_path(const std::function<void(const target&, const sample_call&)>& body,
                   std::optional<backend> only) {
   on_each_row({detail::tuning_row::miniature}, [&](const target& on) {
     const bool miniature = on.profile.row == detail::tuning_row::miniature;
     if ((!miniature && !on.q.device().is_gpu()) || (only && *only != on.q.device().backend())) return;
     for (const operation& each : all_operations()) {
-      const auto plan = [&](const queue& q, i64 length) { sample_call(q, each, length)(q); };
-      std::vector<i64> lengths = lengths_where_kernels_change(on.profile, miniature ? 6000 : 100000, plan);
-      lengths.insert(lengths.begin(), 1);
-      std::set<detail::kernel_variant> seen;
-      for (const i64 length : lengths) {
-        if (!record(on.profile, [&](const queue& q) { plan(q, length); }).adds_to(seen)) continue;
+      for (const i64 length : lengths_of_paths(on.profile, each)) {
         INFO(each.name, " at length ", length);
         body(on, sample_call(on.q, each, length));
       }
