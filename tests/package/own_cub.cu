@@ -17,8 +17,9 @@ struct negate {
 // Before any other use of the library, so that it makes its pool and loads its kernels during the capture.
 bool captures_first_calls(cudaStream_t stream) {
   constexpr int count = 100000;
+  constexpr std::size_t bytes = count * sizeof(int);
   int* numbers = nullptr;
-  if (cudaMallocManaged(&numbers, count * sizeof(int)) != cudaSuccess) return false;
+  if (cudaMalloc(&numbers, bytes) != cudaSuccess) return false;
   cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
   {
     const lanesort::queue q = lanesort::from_cuda(stream);
@@ -30,12 +31,15 @@ bool captures_first_calls(cudaStream_t stream) {
   cudaGraphExec_t replay = nullptr;
   if (cudaStreamEndCapture(stream, &graph) != cudaSuccess) return false;
   if (cudaGraphInstantiateWithFlags(&replay, graph, 0) != cudaSuccess) return false;
+  std::vector<int> host(count);
   for (const int step : {1, 3}) {
-    for (int i = 0; i < count; ++i) numbers[i] = step * i;
-    if (cudaGraphLaunch(replay, stream) != cudaSuccess || cudaStreamSynchronize(stream) != cudaSuccess)
-      return false;
+    for (int i = 0; i < count; ++i) host[i] = step * i;
+    cudaMemcpyAsync(numbers, host.data(), bytes, cudaMemcpyDefault, stream);
+    cudaGraphLaunch(replay, stream);
+    cudaMemcpyAsync(host.data(), numbers, bytes, cudaMemcpyDefault, stream);
+    if (cudaStreamSynchronize(stream) != cudaSuccess) return false;
     for (int i = 0; i < count; ++i) {
-      if (numbers[i] != step * (i + 1 - count)) return false;
+      if (host[i] != step * (i + 1 - count)) return false;
     }
   }
   return true;
