@@ -10,8 +10,7 @@
 namespace lanesort::test {
 namespace {
 
-// Eight threads run every operation at once, each on its own data, on the queues that `queue_of_thread`
-// gives.
+// Eight threads run every operation at once, each on data of its own.
 void check_threads(const std::function<queue()>& queue_of_thread) {
   const auto work = [&](u64 seed) {
     const queue q = queue_of_thread();

@@ -1,5 +1,4 @@
-// An application with its own CUDA runtime and CUB, beside the library's, and with per-thread default
-// streams.
+// An application with its own CUDA runtime, CUB and functor, and with per-thread default streams.
 
 #include <cuda_fp16.h>
 #include <cub/device/device_radix_sort.cuh>
