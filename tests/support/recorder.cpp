@@ -123,7 +123,8 @@ const std::vector<known_device>& known_devices() {
       {"desktop GPU", {tuning_row::gpu, 256, portable(64, 256), 60, 16 * gib, true, false}},
       {"GPU with groups of 896", {tuning_row::gpu, 896, portable(32, 896), 8, 4 * gib, false, false}},
       {"phone GPU", {tuning_row::gpu, 64, portable(16, 64), 2, gib, false, false}},
-      {"CPU", {tuning_row::cpu, 1024, portable(256, 1024), 16, 8 * gib, true, false}}};
+      {"CPU", {tuning_row::cpu, 1024, portable(256, 1024), 16, 8 * gib, true, false}},
+      {"CPU with one core", {tuning_row::cpu, 1024, portable(256, 1024), 1, 8 * gib, true, false}}};
   return all;
 }
 
