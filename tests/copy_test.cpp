@@ -2,6 +2,7 @@
 #include <vector>
 
 #include "tests/support/guarded.hpp"
+#include "tests/support/huge.hpp"
 #include "tests/support/refusal.hpp"
 #include "tests/support/targets.hpp"
 
@@ -39,7 +40,7 @@ TEST_CASE("copy: any strides, ranks 0 to 16 and every width, and the same for up
 
 TEST_CASE("copy: transposes every width, in tiles that are whole, ragged or thin") {
   on_each_row([](const target& on) {
-    for (const dtype type : {dtype::bytes1, dtype::bytes2, dtype::bytes4, dtype::bytes8, dtype::bytes16}) {
+    for (const dtype type : value_types) {
       // The last reaches beyond what one launch of the miniature row may.
       for (const dims& shape : {dims{2, 144, 272}, dims{3, 65, 127}, dims{2, 3, 1500}, dims{2, 1500, 2},
                                 dims{1, 16, 2064}, dims{50, 3, 3}, dims{1, 528, 520}}) {
@@ -51,6 +52,17 @@ TEST_CASE("copy: transposes every width, in tiles that are whole, ragged or thin
         check_same("copied", copied.read(), data);
       }
     }
+  });
+}
+
+LANESORT_HUGE_TEST("copy: more than 2^32 elements, backwards") {
+  on_each_gpu([](const target& on) {
+    const host_array pattern = make_data(dtype::uint8, {period}, distribution::uniform, 1);
+    const device_array all = repeat(on.q, pattern, repeats_of({period}));
+    const i64 count = all.elements.size();
+    const device_array out = make_array(on.q, dtype::uint8, {count});
+    copy(on.q, all.elements.reshape({count}).flip(0), out.elements);
+    check_samples(on.q, out.elements, [&](i64 i) { return pattern.bits((count - 1 - i) % period); });
   });
 }
 
