@@ -7,7 +7,7 @@
 #   huge        arrays of more than 2^32 elements, which take about 60 GB of the GPU's memory
 #   sanitize    the suite "races" under each tool of compute-sanitizer
 #   variants    the suite again, from a build with nothing but compute_75 PTX
-#   python      the Python module, against the NumPy, PyTorch and CuPy of python3, and its host time
+#   python      a wheel of the module, against the NumPy, PyTorch and CuPy of python3, and its host time
 #   benchmark   every named case, into build/benchmark.json
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -15,7 +15,7 @@ export LANESORT_REQUIRE=${LANESORT_REQUIRE:-cuda,opencl}
 tests=build/tests/lanesort_tests
 
 # Containers often have NVIDIA's OpenCL driver without the file that announces it.
-if [[ -z ${OCL_ICD_VENDORS:-} ]] && ! grep -qs nvidia /etc/OpenCL/vendors/*.icd; then
+if [[ -z ${OCL_ICD_VENDORS:-}${OCL_ICD_FILENAMES:-} ]] && ! grep -qs nvidia /etc/OpenCL/vendors/*.icd; then
   export OCL_ICD_VENDORS=$PWD/build/opencl-vendors/
   mkdir -p "$OCL_ICD_VENDORS"
   echo libnvidia-opencl.so.1 > "$OCL_ICD_VENDORS/nvidia.icd"
@@ -40,10 +40,11 @@ for stage in "$@"; do
       ;;
     variants) scripts/variants.sh ptx ;;
     python)
-      scripts/configure.sh build -DLANESORT_PYTHON=ON -DPython_EXECUTABLE="$(command -v python3)"
-      cmake --build build --parallel "$(nproc)" --target lanesort_python
-      PYTHONPATH=build/python python3 -m pytest -q -rs -p no:cacheprovider python/tests
-      PYTHONPATH=build/python python3 scripts/python_host_time.py
+      rm -rf build/wheel
+      CUDAARCHS=native python3 -m pip wheel --quiet --no-build-isolation --no-deps --wheel-dir build/wheel .
+      python3 -m pip install --quiet --no-index --no-deps --target build/wheel/site build/wheel/*.whl
+      PYTHONPATH=build/wheel/site python3 -m pytest -q -rs -p no:cacheprovider python/tests
+      PYTHONPATH=build/wheel/site python3 scripts/python_host_time.py
       ;;
     benchmark) build/benchmarks/lanesort_bench --json build/benchmark.json ;;
     *) echo "there is no stage $stage" >&2 && exit 2 ;;

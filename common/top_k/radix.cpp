@@ -14,7 +14,7 @@ void plan_top_k_radix(plan& out, const top_k_job& job) {
   const u64 lanes = lane_count(job.select.shape), length = lane_length(job.select.shape);
   const u32 threads =
       std::bit_floor(std::min({tuning.max_threads, out.device.max_threads, u32{SELECT_DIGITS}}));
-  const u64 filling = divide_up(u64{out.device.compute_units} * tuning.unit_threads / threads, lanes);
+  const u64 filling = divide_up(u64{out.device.compute_units} * tuning.unit_threads, threads * lanes);
   const u64 chunk = std::clamp<u64>(divide_up(length, filling), tuning.min_radix_chunk, max_top_k_chunk);
   const u64 chunks = divide_up(length, chunk), blocks = lanes * chunks;
 
