@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <string_view>
 
 #include "kernels/integers.h"
 
@@ -36,7 +37,13 @@ struct device_profile {
   bool native_warps;                   // see kernels/warp.cl
   bool handles_are_addresses = false;  // else a handle names a buffer, whose start counts as aligned
   bool builds_in_facts = false;        // see `launch_facts`
+  bool fast_double = false;            // doubles add as fast as integers compare, on units of their own
 };
+
+// For NVIDIA's GPUs. It goes by name, as other products with the same chip have few units for doubles.
+constexpr bool has_fast_double(std::string_view name) {
+  return name.find("H100") != std::string_view::npos || name.find("H200") != std::string_view::npos;
+}
 
 // The shared memory that every kernel gets as `spare`, for kernels/block.cl and the portable kernels/warp.cl.
 constexpr u32 spare_bytes(u32 portable_threads) { return 4 * (BLOCK_WORDS + portable_threads); }

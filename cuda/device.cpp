@@ -23,7 +23,8 @@ device_profile profile_of(const cudaDeviceProp& properties) {
           .max_allocation = std::numeric_limits<i64>::max(),
           .has_double = true,
           .native_warps = true,
-          .handles_are_addresses = true};
+          .handles_are_addresses = true,
+          .fast_double = has_fast_double(properties.name)};
 }
 
 // A pool of our own, which keeps what it is given back, so that the device's default pool stays as it is.

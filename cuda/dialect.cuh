@@ -20,6 +20,7 @@
 #define LOW_BYTES(bytes, number) low_bytes<bytes>(number)
 #define REAL_OF(bytes) std::conditional_t<(bytes) == 8, double, float>
 #define NATIVE_WARPS 1
+#define HAS_DOUBLE 1
 
 // The compiler infers address spaces.
 #define __global
@@ -93,6 +94,8 @@ FUNCTION void wait_for_fetches() {
 FUNCTION u32 mul_hi(u32 a, u32 b) { return __umulhi(a, b); }
 FUNCTION u64 mul_hi(u64 a, u64 b) { return __umul64hi(a, b); }
 FUNCTION u64 upsample(u32 high, u32 low) { return u64{high} << 32 | low; }
+FUNCTION double as_double(u64 bits) { return __longlong_as_double(bits); }
+FUNCTION u64 as_ulong(double value) { return __double_as_longlong(value); }
 FUNCTION u32 clz(u32 value) { return __clz(value); }
 FUNCTION u64 clz(u64 value) { return __clzll(value); }
 FUNCTION u32 popcount(u32 value) { return __popc(value); }

@@ -1,10 +1,10 @@
-# Each example checks its own result, so each is a test too. It exits 77 where it finds no device.
+# Each example checks its own result, so each is a test too. With no device it exits 77, or throws.
 function(add_example source)
   cmake_path(GET source STEM name)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE lanesort::lanesort ${ARGN})
-  add_test(NAME example.${name} COMMAND ${name})
-  set_tests_properties(example.${name} PROPERTIES SKIP_RETURN_CODE 77)
+  add_test(NAME example.${name} COMMAND ${CMAKE_COMMAND} -E env POCL_WORK_GROUP_SPECIALIZATION=0 $<TARGET_FILE:${name}>)
+  set_tests_properties(example.${name} PROPERTIES SKIP_RETURN_CODE 77 SKIP_REGULAR_EXPRESSION "found no device")
 endfunction()
 
 add_example(first_sort.cpp)

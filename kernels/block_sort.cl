@@ -1,5 +1,5 @@
 // Sorts a lane, or a bucket that partitioning left of one, on the chip. It has no loop over tiles, which
-// would cost more registers than there are. Parameters: KEY_BYTES, STABLE, ITEMS.
+// would cost more registers than there are. Parameters: KEY_BYTES, STABLE, ITEMS, AS_DOUBLE.
 // Its form is whether there are buckets.
 
 #include "block_sort.h"

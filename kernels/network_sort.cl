@@ -1,6 +1,6 @@
 // Sorts short lanes in registers, many to a block. The block's lanes pass through shared memory, one after
 // the other, so that global accesses coalesce along whichever axis is dense.
-// Parameters: KEY_BYTES, STABLE, ITEMS. Its form is whether the walk is packed.
+// Parameters: KEY_BYTES, STABLE, ITEMS, AS_DOUBLE. Its form is whether the walk is packed.
 
 #include "layout.cl"
 #include "network_sort.h"

@@ -1,7 +1,7 @@
 // Sorts a sample of a segment, and chooses the segment's buckets from it. A block takes a segment, and also
 // lists its chunks and clears its totals. Parameters: KEY_BYTES, ITEMS.
 
-enum { STABLE = 0 };
+enum { STABLE = 0, AS_DOUBLE = 0 };
 
 #include "rules.cl"
 #include "tile_sort.cl"

@@ -1,4 +1,4 @@
-// Sorts the tiles of one list on the chip. Parameters: KEY_BYTES, STABLE, ITEMS.
+// Sorts the tiles of one list on the chip. Parameters: KEY_BYTES, STABLE, ITEMS, AS_DOUBLE.
 
 #include "segments.cl"
 #include "tile_io.cl"

@@ -1,5 +1,5 @@
 // Takes a run of neighbouring segments, sorts the short ones in registers, and lists the others for the
-// kernels that follow. Parameters: KEY_BYTES, STABLE, ITEMS.
+// kernels that follow. Parameters: KEY_BYTES, STABLE, ITEMS, AS_DOUBLE.
 
 #include "segments.cl"
 #include "team_sort.cl"

@@ -1,6 +1,6 @@
 // A team of threads selects the first k of a short lane, in a time that does not depend on the keys. A thread
 // keeps the best KEPT of its share in registers, and the team's lists are merged in pairs.
-// Parameters: KEY_BYTES, KEPT. Shared memory: KEPT rows of block_threads() + 1 items.
+// Parameters: KEY_BYTES, KEPT, AS_DOUBLE. Shared memory: KEPT rows of block_threads() + 1 items.
 
 enum { STABLE = 1 };
 

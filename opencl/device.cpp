@@ -68,7 +68,8 @@ device_profile profile_of(const compute::device& device) {
           .max_allocation = static_cast<i64>(device.max_memory_alloc_size()),
           .has_double = device.supports_extension("cl_khr_fp64"),
           .native_warps = nvidia != 0,
-          .builds_in_facts = is_gpu(device)};
+          .builds_in_facts = is_gpu(device),
+          .fast_double = nvidia != 0 && has_fast_double(device.name())};
 }
 
 // Finds the open device under a key, or makes it. The table holds no driver handle alive.

@@ -34,7 +34,10 @@ typedef uint4 unsigned_of_16;
 typedef float real_of_2, real_of_4;
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#define HAS_DOUBLE 1
 typedef double real_of_8;
+#else
+#define HAS_DOUBLE 0
 #endif
 
 FUNCTION u32 thread_index() { return (u32)get_local_id(0); }

@@ -36,14 +36,17 @@ constexpr bool has_shallow_reorder(int key_bytes, int value_bytes, bool stable) 
   return !stable || (key_bytes == 4 && value_bytes == 4);
 }
 
+inline constexpr std::array<const char*, max_parameters> on_chip_names{"KEY_BYTES", "STABLE", "ITEMS",
+                                                                       "AS_DOUBLE"};
+
 inline constexpr kernel<network_sort_arguments, 4> network_sort_kernel(
-    "network_sort", {"KEY_BYTES", "STABLE", "ITEMS"}, [](const parameter_values& values) {
+    "network_sort", on_chip_names, [](const parameter_values& values) {
       const u32 bytes = item_bytes(values) * static_cast<u32>(values[2]);
       return occupancy{256, bytes <= 80 ? 4 : bytes <= 160 ? 3 : 2};
     });
 
 inline constexpr kernel<block_sort_arguments, 7> block_sort_kernel(
-    "block_sort", {"KEY_BYTES", "STABLE", "ITEMS"}, [](const parameter_values& values) {
+    "block_sort", on_chip_names, [](const parameter_values& values) {
       return occupancy{values[0] < 8 ? 1024 : values[1] != 0 ? 512 : 768, 1};
     });
 

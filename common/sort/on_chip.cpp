@@ -50,11 +50,12 @@ u32 slot_bytes(const sort_task& task) {
   return std::max(item_bytes(task.key_bytes, task.stable), task.key_bytes + task.operands.value_bytes);
 }
 
-parameter_values on_chip_parameters(const sort_task& task, u32 items) {
-  return {task.key_parameter(), task.stable, static_cast<int>(items)};
-}
-
 }  // namespace
+
+parameter_values on_chip_parameters(const device_profile& device, const sort_task& task, u32 items) {
+  return {task.key_parameter(), task.stable, static_cast<int>(items),
+          items_are_doubles(device, task.key_bytes, task.stable)};
+}
 
 void plan_network_sort(plan& out, const sort_task& task) {
   const team_shape team = smallest_team(out.device, task);
@@ -65,14 +66,14 @@ void plan_network_sort(plan& out, const sort_task& task) {
   // Across lanes, a larger block reads more of each cache line.
   const u32 wanted = sort_tunings[out.device.row].network_threads * (walk == WALK_ACROSS_LANES ? 2 : 1);
   const u32 threads = threads_that_fit(out.device, wanted, shared_bytes);
-  out.add(network_sort_kernel, on_chip_parameters(task, team.items),
+  out.add(network_sort_kernel, on_chip_parameters(out.device, task, team.items),
           {divide_up<u64>(task.lanes, threads >> team.bits), threads, shared_bytes(threads)},
           {task.operands, task.lanes, team.bits, walk}, task.memory,
           facts_of(task.operands, walk == WALK_PACKED));
 }
 
 u32 tile_capacity(const device_profile& device, const sort_task& task, u32 thread_limit) {
-  const occupancy largest = block_sort_kernel.occupancy_of(on_chip_parameters(task, tile_items));
+  const occupancy largest = block_sort_kernel.occupancy_of(on_chip_parameters(device, task, tile_items));
   return tile_items *
          threads_that_fit(device, std::min(thread_limit, static_cast<u32>(largest.threads)),
                           [&](u32 threads) { return tile_shared_bytes(threads, slot_bytes(task)); });
@@ -85,7 +86,7 @@ grid_shape block_sort_grid(const sort_task& task, u64 blocks, u32 keys, u32 item
 
 void add_block_sort(plan& out, const sort_task& task, const block_sort_arguments& arguments, tile_shape tile,
                     const std::array<region, 7>& buffers) {
-  out.add(block_sort_kernel, on_chip_parameters(task, tile.items),
+  out.add(block_sort_kernel, on_chip_parameters(out.device, task, tile.items),
           block_sort_grid(task, task.lanes << arguments.bucket_bits, tile.capacity(), tile.items), arguments,
           buffers, facts_of(arguments.operands, arguments.bucket_bits != 0));
 }

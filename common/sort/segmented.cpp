@@ -85,7 +85,7 @@ class segmented_planner {
     first_.block_segments =
         static_cast<u32>(std::clamp<u64>(first_.segments / blocks_to_fill(threads), 1, BLOCK_SEGMENTS));
     const auto& [keys, values, keys_out, values_out] = task_.memory;
-    out_.add(short_segments_kernel, {task_.key_parameter(), task_.stable, team_items},
+    out_.add(short_segments_kernel, on_chip_parameters(out_.device, task_, team_items),
              {divide_up<u64>(first_.segments, first_.block_segments), threads, shared_bytes(threads)}, first_,
              {keys, values, keys_out, values_out, region_of(offsets_), counters_, entries_},
              facts_of(task_.operands));
@@ -105,7 +105,7 @@ class segmented_planner {
       const tile_list& list = first_.lists[i];
       grid = block_sort_grid(task_, list.room, list.tile_length);
       if (out_.device.native_warps) grid.blocks = std::min(grid.blocks, blocks_to_fill(grid.threads));
-      out_.add(segment_tiles_kernel, {task_.key_parameter(), task_.stable, tile_items}, grid,
+      out_.add(segment_tiles_kernel, on_chip_parameters(out_.device, task_, tile_items), grid,
                {first_.operands, list, i, 0},
                {keys, values, keys_out, values_out, other_keys, other_values, counters_, entries_},
                facts_of(task_.operands));

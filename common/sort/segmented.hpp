@@ -14,11 +14,9 @@ constexpr occupancy half_block(const parameter_values& key_bytes_first) {
   return {512, key_bytes_first[0] == 8 ? 1 : 2};
 }
 
-inline constexpr kernel<short_segments_arguments, 7> short_segments_kernel("short_segments",
-                                                                           {"KEY_BYTES", "STABLE", "ITEMS"},
+inline constexpr kernel<short_segments_arguments, 7> short_segments_kernel("short_segments", on_chip_names,
                                                                            half_block);
-inline constexpr kernel<segment_tiles_arguments, 8> segment_tiles_kernel("segment_tiles",
-                                                                         {"KEY_BYTES", "STABLE", "ITEMS"},
+inline constexpr kernel<segment_tiles_arguments, 8> segment_tiles_kernel("segment_tiles", on_chip_names,
                                                                          half_block);
 inline constexpr kernel<segment_merge_arguments, 6> segment_merge_kernel("segment_merge",
                                                                          {"KEY_BYTES", "ITEMS"}, half_block);

@@ -31,6 +31,9 @@ void plan_sample_sort(plan& out, const sort_task& task);
 void plan_radix_sort(plan& out, const sort_task& task);
 void plan_bitonic_sort(plan& out, const sort_task& task);
 
+// The values for `on_chip_names`.
+parameter_values on_chip_parameters(const device_profile& device, const sort_task& task, u32 items);
+
 // The most keys that one block of at most `thread_limit` threads sorts on the chip.
 u32 tile_capacity(const device_profile& device, const sort_task& task, u32 thread_limit);
 

@@ -16,7 +16,7 @@ constexpr occupancy network_occupancy(const parameter_values& values) {
 }
 
 inline constexpr kernel<top_k_network_arguments, 5> top_k_network_kernel("top_k_network",
-                                                                         {"KEY_BYTES", "KEPT"},
+                                                                         {"KEY_BYTES", "KEPT", "AS_DOUBLE"},
                                                                          network_occupancy);
 
 inline constexpr kernel<top_k_filter_arguments, 6> top_k_filter_kernel("top_k_filter", {"KEY_BYTES"});

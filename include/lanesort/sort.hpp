@@ -7,7 +7,7 @@
 namespace lanesort {
 
 enum class nan_order {
-  largest,  ///< every NaN is larger than +inf, as in PyTorch
+  largest,  ///< every NaN is larger than +inf, as in PyTorch on the CPU
   last,     ///< NaNs come last in both directions, as in NumPy
   total     ///< IEEE totalOrder: -NaN < -inf, -0 < +0, +inf < +NaN
 };

@@ -57,6 +57,7 @@ void on_each_row(const std::vector<tuning_row>& rows, const std::function<void(c
     for (const tuning_row row : rows) {
       detail::device_profile imposed = own.profile;
       imposed.row = row;
+      imposed.fast_double = row == tuning_row::hopper && imposed.has_double;
       if (row != own.profile.row) run(with_profile(own, imposed));
     }
   }
