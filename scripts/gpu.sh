@@ -38,7 +38,7 @@ for stage in "$@"; do
         compute-sanitizer --tool $tool --error-exitcode 1 $tests --backend=cuda --test-suite=races
       done
       ;;
-    variants) scripts/variants.sh ptx ;;
+    variants) LANESORT_REQUIRE=cuda scripts/variants.sh ptx ;;
     python)
       rm -rf build/wheel
       CUDAARCHS=native python3 -m pip wheel --quiet --no-build-isolation --no-deps --wheel-dir build/wheel .
