@@ -40,38 +40,36 @@ FUNCTION void fetch_tile(__local key_bits* keys, __local void* values, u32 count
                                            FETCH((__local element*)values + index_of(mine, j), at)));
 }
 
-// Values, and keys if wanted, pass through shared memory, which coalesces their reads and lets `to` be
-// `from`.
-FUNCTION void store_permuted(bool with_keys, __local void* shared, u32 count, span from, span to) {
-  const stripe mine = stripe_of(count);
-  u32 source[ITEMS];
-  UNROLL for (int j = 0; j < ITEMS; ++j) {
-    source[j] = item_position(((__local const item*)shared)[index_of(mine, j)]);
-  }
-  block_barrier();
-
-  __local key_bits* keys = (__local key_bits*)shared;
-  __local void* values = keys + block_threads() * ITEMS;
-  fetch_tile(keys, values, count, from, with_keys);
-  wait_for_fetches();
-  block_barrier_global();
-
-  if (with_keys) FOR_EACH_AT(mine, key_bits, to.keys, to.key_stride, *at = keys[source[j]]);
-  if (has_payload(to)) store_payload(mine, source, values, from, to);
-}
-
-// Writes the keys of a sorted tile, which are read again if a word has lost bits, and with STABLE its values
-// or its items' positions. Shared memory: a key and a value for each item.
+// Writes the keys of a sorted tile, and with STABLE its values or its items' positions. Values pass through
+// shared memory, which coalesces their reads and lets `to` be `from`. So do the keys, if a word has lost
+// bits. Shared memory: a key and a value for each item.
 FUNCTION void store_tile(const key_order* order, bool lossy, __local void* shared, u32 count, span from,
                          span to) {
   const stripe mine = stripe_of(count);
+  if (!STABLE && !holds(mine, 0)) return;
+  word words[ITEMS];
+  u32 source[ITEMS];
+  UNROLL for (int j = 0; j < ITEMS; ++j) {
+    const item sorted = read_item((__local const item*)shared + index_of(mine, j));
+    words[j] = item_word(sorted);
+    source[j] = item_position(sorted);
+  }
+
+  // The values are on their way while the keys leave.
+  __local key_bits* keys = (__local key_bits*)shared;
+  __local void* values = keys + block_threads() * ITEMS;
+  if (STABLE) {
+    block_barrier();
+    fetch_tile(keys, values, count, from, to.keys && lossy);
+  }
   if (to.keys && !lossy && holds(mine, 0)) {
-    word words[ITEMS];
-    UNROLL for (int j = 0; j < ITEMS; ++j) {
-      words[j] = item_word(((__local const item*)shared)[index_of(mine, j)]);
-    }
     keys_of(order, words, ITEMS);
     FOR_EACH_AT(mine, key_bits, to.keys, to.key_stride, *at = (key_bits)words[j]);
   }
-  if (STABLE) store_permuted(to.keys && lossy, shared, count, from, to);
+  if (!STABLE) return;
+  wait_for_fetches();
+  block_barrier_global();
+
+  if (to.keys && lossy) FOR_EACH_AT(mine, key_bits, to.keys, to.key_stride, *at = keys[source[j]]);
+  if (has_payload(to)) store_payload(mine, source, values, from, to);
 }
