@@ -25,10 +25,5 @@ __kernel void KERNEL_NAME(const ARGUMENTS arguments, const buffer_offsets offset
   __local u32 spare[SPARE_WORDS];
   // The global offset is 0. PoCL 3.1 crashes if a function that is not inlined gets `spare` as a constant.
   __local u32* const hidden_spare = spare + (FOR_GPU ? 0 : get_global_offset(0));
-#if !FOR_GPU && defined(cl_khr_subgroups)
-  // This never returns. It hides that the work-items keep together, for which PoCL 5 adds barriers to small
-  // loops and then takes minutes to compile. PoCL 3.1, which has no sub-groups, miscompiles such a return.
-  if (get_local_id(0) >= get_local_size(0)) return;
-#endif
   run(&arguments, hidden_spare, (__local void*)shared, EACH_OF(BUFFERS)(BUFFER_POINTER));
 }
