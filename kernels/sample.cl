@@ -3,10 +3,6 @@
 
 enum { STABLE = 0, AS_DOUBLE = 0 };
 
-// On a CPU too. PoCL 5 adds barriers to each loop that all threads surely enter, and then builds for minutes.
-#undef UNROLL
-#define UNROLL _Pragma("unroll")
-
 #include "rules.cl"
 #include "tile_sort.cl"
 

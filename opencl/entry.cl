@@ -25,5 +25,12 @@ __kernel void KERNEL_NAME(const ARGUMENTS arguments, const buffer_offsets offset
   __local u32 spare[SPARE_WORDS];
   // The global offset is 0. PoCL 3.1 crashes if a function that is not inlined gets `spare` as a constant.
   __local u32* const hidden_spare = spare + (FOR_GPU ? 0 : get_global_offset(0));
-  run(&arguments, hidden_spare, (__local void*)shared, EACH_OF(BUFFERS)(BUFFER_POINTER));
+#if !FOR_GPU && defined(cl_khr_subgroups)
+  // This id is 0, and hides that all work-items have the same arguments. PoCL 5 adds barriers to the loops
+  // that it then knows them to share, and miscompiles some. PoCL 3.1 has no sub-groups.
+  const ARGUMENTS* const hidden_arguments = &arguments + get_local_id(1);
+#else
+  const ARGUMENTS* const hidden_arguments = &arguments;
+#endif
+  run(hidden_arguments, hidden_spare, (__local void*)shared, EACH_OF(BUFFERS)(BUFFER_POINTER));
 }
