@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(lanesort VERSION 0.1.0 DESCRIPTION "Sorts, selects and combines strided arrays on the GPU" LANGUAGES CXX)
+project(lanesort VERSION 0.2.0 DESCRIPTION "Sorts, selects and combines strided arrays on the GPU" LANGUAGES CXX)
 
 include(CheckLanguage)
 include(GNUInstallDirs)

@@ -19,7 +19,7 @@ install(EXPORT lanesort-targets NAMESPACE lanesort:: DESTINATION ${package_direc
 
 configure_package_config_file(cmake/lanesort-config.cmake.in lanesort-config.cmake
                               INSTALL_DESTINATION ${package_directory})
-write_basic_package_version_file(lanesort-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(lanesort-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/lanesort-config.cmake ${PROJECT_BINARY_DIR}/lanesort-config-version.cmake
         DESTINATION ${package_directory})
 

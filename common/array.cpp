@@ -15,13 +15,11 @@ allocation allocate_dense(const queue& q, dtype type, const dims& shape) {
   const std::shared_ptr<queue_state>& state = queue_access::shared_state(q);
   memory held{q.device().backend(), nullptr, state->backend->context(), element_count(shape) * size_of(type)};
   if (held.bytes > 0) {
-    const std::lock_guard lock(state->mutex);
-    held.handle = state->backend->allocate(held.bytes);
+    const auto lock = state->lock();
+    held.owner = owned_memory::allocate(state->order, held.bytes);
+    held.handle = held.owner->handle();
   }
-  std::shared_ptr<void> owner(held.handle, [state](void* handle) {
-    if (handle != nullptr) state->backend->release(handle);
-  });
-  return {any_view(held, type, shape, dense_strides(shape), 0, false), std::move(owner)};
+  return {state, any_view(held, type, shape, dense_strides(shape), 0, false)};
 }
 
 // Whether there is anything to move.
@@ -49,29 +47,37 @@ void detail::check_upload_size(std::size_t elements, const dims& shape) {
 
 void upload(const queue& q, const void* source, const any_view& destination) {
   named("upload", [&] {
-    queue_state& state = queue_access::state(q);
-    const std::lock_guard lock(state.mutex);
-    check_operands(q, {}, {{"destination", &destination}});
+    const checked_call call(q, {}, {{"destination", &destination}});
     if (!check_transfer(q, destination, source)) return;
-    if (is_dense(destination))
-      return state.backend->write(region_of(destination), source, bytes_of(destination));
-    const allocation dense = allocate_dense(q, destination.dtype(), destination.shape());
-    state.backend->write(region_of(dense.elements), source, bytes_of(destination));
-    copy(q, dense.elements, destination);
-    state.backend->finish();
+    queue_state& state = queue_access::state(q);
+    if (is_dense(destination)) {
+      const scoped_uses in_order(state.order, call.uses());
+      state.backend->write(region_of(destination), source, bytes_of(destination));
+    } else {
+      const allocation dense = allocate_dense(q, destination.dtype(), destination.shape());
+      state.backend->write(region_of(dense.elements), source, bytes_of(destination));
+      copy(q, dense.elements, destination);
+    }
+    state.finish();
   });
 }
 
 void download(const queue& q, const any_view& source, void* destination) {
   named("download", [&] {
     queue_state& state = queue_access::state(q);
-    const std::lock_guard lock(state.mutex);
+    const auto lock = state.lock();
     check_reachable(q, {"source", &source});
     if (!check_transfer(q, source, destination)) return;
-    if (is_dense(source)) return state.backend->read(region_of(source), destination, bytes_of(source));
-    const allocation dense = allocate_dense(q, source.dtype(), source.shape());
-    copy(q, source, dense.elements);
-    state.backend->read(region_of(dense.elements), destination, bytes_of(source));
+    if (is_dense(source)) {
+      const memory_use use{source.memory().owner.get(), false};
+      const scoped_uses in_order(state.order, {&use, use.memory != nullptr ? 1U : 0U});
+      state.backend->read(region_of(source), destination, bytes_of(source));
+    } else {
+      const allocation dense = allocate_dense(q, source.dtype(), source.shape());
+      copy(q, source, dense.elements);
+      state.backend->read(region_of(dense.elements), destination, bytes_of(source));
+    }
+    state.order->note_finished();
   });
 }
 

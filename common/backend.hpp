@@ -11,7 +11,11 @@
 
 namespace lanesort::detail {
 
-// The caller holds the queue's lock, except for `release`.
+// A point in a queue's order that other queues can wait for: a backend's event.
+using marker = std::shared_ptr<void>;
+
+// The caller holds the queue's lock, except to free memory: `release`, `release_after`, `capture`, `mark` and
+// `wait_for` may come from any thread.
 class backend_queue {
  public:
   backend_queue() = default;
@@ -23,6 +27,9 @@ class backend_queue {
   virtual device_profile profile() const = 0;
   virtual const void* context() const = 0;  // as in `memory`
 
+  // Whether kernels can access borrowed memory whose context is unknown.
+  virtual bool can_reach(const region& /*place*/) { return true; }
+
   // These four take effect in the queue's order and do not wait. A call's scratch buffers count from slot 0.
   virtual void* allocate(i64 bytes) = 0;
   virtual void release(void* handle) noexcept = 0;
@@ -30,7 +37,22 @@ class backend_queue {
   virtual void return_scratch(void* handle) noexcept = 0;
   virtual void trim_pool() = 0;
 
-  // These three wait.
+  // Marks the end of all that is enqueued so far.
+  virtual marker mark() = 0;
+  // Puts later work behind another queue's marker. False if that holds only within a graph, or not at all
+  // because the marker lies in a graph that this queue is not capturing.
+  virtual bool wait_for(const marker& point) = 0;
+  // Frees memory once all the markers are reached. It does not use the queue, so it may follow `close`.
+  virtual void release_after(void* handle, std::span<const marker> points) noexcept = 0;
+  // Gives up what only calls need.
+  virtual void close() noexcept {}
+
+  // Names the graph that the queue's work goes into instead of running, or is 0.
+  virtual u64 capture() { return 0; }
+  // Makes that graph hold the memory for as long as it can be launched.
+  virtual void keep_for_graph(const std::shared_ptr<owned_memory>& /*memory*/) {}
+
+  // `write` waits until it has read its source, and the other two for all of the queue's work.
   virtual void write(const region& destination, const void* source, i64 bytes) = 0;
   virtual void read(const region& source, void* destination, i64 bytes) = 0;
   virtual void finish() = 0;

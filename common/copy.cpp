@@ -19,8 +19,8 @@ void copy(const queue& q, const any_view& source, const any_view& destination) {
   named("copy", [&] {
     check_same_type({"source", &source}, {"destination", &destination});
     const any_view from = broadcast("source", source, destination.shape());
-    check_operands(q, {{"source", &from}}, {{"destination", &destination, {&from}}});
-    if (!destination.empty()) execute(q, [&](plan& out) { plan_copy(out, from, destination); });
+    const checked_call checked(q, {{"source", &from}}, {{"destination", &destination, {&from}}});
+    if (!destination.empty()) execute(checked, [&](plan& out) { plan_copy(out, from, destination); });
   });
 }
 

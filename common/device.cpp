@@ -5,6 +5,7 @@
 
 #include "common/backend.hpp"
 #include "common/failure.hpp"
+#include "common/fork.hpp"
 
 namespace lanesort {
 namespace {
@@ -22,6 +23,7 @@ device device_with_id(const std::string& id) {
 }  // namespace
 
 std::vector<device> devices() {
+  detail::named("devices", detail::enter_driver);
   std::vector<device> found;
 #if LANESORT_WITH_CUDA
   found = detail::cuda_devices();

@@ -1,6 +1,7 @@
 #include "common/execute.hpp"
 
 #include <limits>
+#include <optional>
 #include <utility>
 
 #include "common/arithmetic.hpp"
@@ -107,6 +108,11 @@ class performance final : public plan {
       fail(errc::out_of_memory, "the call needs ", needs.scratch_bytes(),
            " bytes of scratch, but set_scratch gave ", given.size());
     }
+    if (owned_memory* owner = given.memory().owner.get()) {
+      scratch_lock_ = std::unique_lock(owner->as_scratch);
+      scratch_use_ = {owner, true};
+      scratch_in_order_.emplace(state_.order, std::span(&scratch_use_, 1));
+    }
     const region start = region_of(given);
     place(needs.sizes(), 0, start + bytes_to_alignment(start, scratch_alignment));
   }
@@ -133,29 +139,35 @@ class performance final : public plan {
   std::array<region, max_scratch_pieces> pieces_{};
   std::size_t handed_out_ = 0;
   bool launched_ = false;
+
+  // Where the caller's scratch is an array.
+  std::unique_lock<std::mutex> scratch_lock_;
+  memory_use scratch_use_{};
+  std::optional<scoped_uses> scratch_in_order_;
 };
 
 }  // namespace
 
-void execute(const queue& q, void (*call)(const void* planner, plan& out), const void* planner) {
+void execute(const checked_call& checked, void (*call)(const void* planner, plan& out), const void* planner) {
+  const queue& q = checked.on();
   queue_state& state = queue_access::state(q);
-  const std::lock_guard lock(state.mutex);
   rehearsal needs(state);
   call(planner, needs);
   if (!needs.uncompiled().empty()) {
     state.backend->compile(needs.uncompiled());
-    execute(q, call, planner);
+    execute(checked, call, planner);
   } else if (needs.thread_limit() < state.profile.max_threads) {
     // The lower limit holds for this call alone, so that a plan never depends on the calls before it.
     const u32 device_limit = std::exchange(state.profile.max_threads, needs.thread_limit());
     const auto restore = [&](u32* limit) { *limit = device_limit; };
     const std::unique_ptr<u32, decltype(restore)> restored(&state.profile.max_threads, restore);
-    execute(q, call, planner);
+    execute(checked, call, planner);
   } else if (std::size_t* prepared = queue_access::prepared_scratch(q)) {
     *prepared = std::max(*prepared, needs.scratch_bytes());
   } else {
     performance launches(state);
     launches.take_scratch(needs);
+    const scoped_uses in_order(state.order, checked.uses());
     call(planner, launches);
   }
 }

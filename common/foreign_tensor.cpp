@@ -66,6 +66,11 @@ dtype dtype_of_foreign(const foreign_type& type) {
   return widened(dtype::bytes1, bytes);
 }
 
+void check_foreign_version(std::uint32_t major) {
+  if (major != 1)
+    fail(errc::unsupported, "from_dlpack: the tensor is of DLPack ", major, ", not of DLPack 1");
+}
+
 any_view borrow_foreign(const foreign_tensor& tensor) {
   return named("from_dlpack", [&] { return borrow(tensor); });
 }

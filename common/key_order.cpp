@@ -18,6 +18,14 @@ int mantissa_bits(dtype type) {
 
 }  // namespace
 
+u64 last_key(dtype type, bool descending) {
+  const u64 ones = low_ones(8 * size_of(type));
+  const u64 sign = ones / 2 + 1;
+  if (is_float(type)) return (descending ? ones : ones - sign) - low_ones(mantissa_bits(type));
+  if (is_signed_integer(type)) return descending ? sign : sign - 1;
+  return descending ? 0 : type == dtype::boolean ? 1 : ones;
+}
+
 key_order make_key_order(dtype type, bool descending, nan_order nans, ties rule, const bit_range& bits) {
   require(nans >= nan_order::largest && nans <= nan_order::total, "the NaN order ", static_cast<int>(nans),
           " is unknown");
@@ -33,6 +41,7 @@ key_order make_key_order(dtype type, bool descending, nan_order nans, ties rule,
     order.mask = low_ones(bits.end()) & ~low_ones(bits.begin());
   }
   if (is_signed_integer(type)) order.flip ^= sign;
+  if (type == dtype::boolean && rule == ties::by_position) order.limit = 1;
   if (!is_float(type)) return order;
 
   order.kind = ORDER_FLOAT_BITS;

@@ -4,7 +4,11 @@
 
 #include <lanesort/queue.hpp>
 
+#include <array>
 #include <initializer_list>
+#include <mutex>
+
+#include "common/owned_memory.hpp"
 
 namespace lanesort::detail {
 
@@ -23,10 +27,30 @@ struct output {
 // Throws unless the queue can use the view's memory.
 void check_reachable(const queue& q, const input& operand);
 
-// Throws on memory that the queue cannot use, on a read-only output, and on an output that provably overlaps
-// itself, another operand or the caller's scratch.
-void check_operands(const queue& q, std::initializer_list<input> inputs,
-                    std::initializer_list<output> outputs);
+// A broadcast can name far more elements than memory holds, and a call on those would never end.
+inline constexpr int max_operand_size_log2 = 40;
+
+// A call whose operands' memory has passed the checks. It holds the queue's lock, and the views must outlive
+// it.
+class checked_call {
+ public:
+  // Throws on an operand that is too large or that the queue cannot use, on a read-only output, and on an
+  // output that may overlap itself, another operand or the caller's scratch.
+  checked_call(const queue& q, std::initializer_list<input> inputs, std::initializer_list<output> outputs);
+
+  const queue& on() const { return queue_; }
+
+  // Those of its operands that lanesort owns.
+  std::span<const memory_use> uses() const { return {uses_.data(), count_}; }
+
+ private:
+  void add(const input& operand, bool writes);
+
+  const queue& queue_;
+  std::unique_lock<std::recursive_mutex> lock_;
+  std::array<memory_use, 16> uses_{};
+  std::size_t count_ = 0;
+};
 
 void check_is_key(const input& keys);
 void check_same_type(const input& a, const input& b);

@@ -4,6 +4,8 @@
 #include <array>
 #include <cstdlib>
 #include <numeric>
+#include <span>
+#include <utility>
 
 #include "common/plan.hpp"
 #include "common/shapes.hpp"
@@ -23,7 +25,22 @@ i64 first_byte(const any_view& view) {
          (view.memory().backend == backend::cuda ? reinterpret_cast<std::intptr_t>(place.handle) : 0);
 }
 
-// Decides whether a number is a sum of steps, each taken at most so many times.
+// The product of two numbers below 2^63 fits.
+__extension__ using wide = __int128;
+
+// The x in [0, modulus) with value * x = 1 modulo `modulus`, for coprime numbers, by Euclid's algorithm.
+i64 inverse_modulo(i64 value, i64 modulus) {
+  i64 x = 1;
+  for (i64 rest = modulus, next_x = 0; rest != 0;) {
+    const i64 quotient = value / rest;
+    value = std::exchange(rest, value - quotient * rest);
+    x = std::exchange(next_x, x - quotient * next_x);
+  }
+  return (x % modulus + modulus) % modulus;
+}
+
+// Decides whether a number is a sum of steps, each taken at most so many times. It splits the steps into the
+// larger and the smaller ones, at the place that leaves the fewest ways to divide the number between the two.
 class step_sums {
  public:
   void add(i64 step, i64 times) {
@@ -35,43 +52,73 @@ class step_sums {
       return;
     }
     std::move_backward(at, end, end + 1);
-    *at = {step, times, 0, 0};
+    *at = {step, times};
     ++count_;
   }
 
-  bool reach(i64 target) {
-    i64 most = 0;
-    i64 common_factor = 0;
-    for (std::size_t i = count_; i-- > 0;) {
-      terms_[i].most_after = most;
-      terms_[i].common_factor = common_factor = std::gcd(common_factor, terms_[i].step);
-      most += terms_[i].step * terms_[i].times;
-    }
-    return target >= 0 && target <= most && search(0, target);
-  }
+  overlap reach(i64 target) { return search({terms_.data(), count_}, target); }
 
  private:
   struct term {
     i64 step;
     i64 times;
-    i64 most_after;     // the largest sum of the smaller steps
-    i64 common_factor;  // of this step and the smaller ones
+  };
+  using terms = std::span<const term>;
+
+  // Every sum of some terms is a multiple of `factor`, and at most `most`.
+  struct sums {
+    i64 factor = 0;
+    i64 most = 0;
+
+    explicit sums(terms some) {
+      for (const term& t : some) {
+        factor = std::gcd(factor, t.step);
+        most += t.step * t.times;
+      }
+    }
   };
 
-  bool search(std::size_t index, i64 target) {
-    if (index == count_) return target == 0;
-    const term& t = terms_[index];
-    if (target % t.common_factor != 0) return false;
-    for (i64 times = std::min(t.times, target / t.step);
-         times >= 0 && target - times * t.step <= t.most_after && budget_-- > 0; --times) {
-      if (search(index + 1, target - times * t.step)) return true;
+  // What the terms from `cut` on may contribute: `count` numbers from `first` on, `period` apart.
+  struct split {
+    std::size_t cut;
+    wide first, period, count;
+  };
+
+  // The target is a multiple of all steps' common factor.
+  static split split_at(terms all, std::size_t cut, i64 target) {
+    const sums large(all.first(cut)), small(all.subspan(cut));
+    const i64 common = std::gcd(large.factor, small.factor), modulus = large.factor / common;
+    const wide period = wide{modulus} * small.factor;
+    const wide residue =
+        wide{target / common} * inverse_modulo(small.factor / common, modulus) % modulus * small.factor;
+    const i64 least = std::max<i64>(target - large.most, 0), most = std::min(small.most, target);
+    const wide first = least + (residue - least % period + period) % period;
+    return {cut, first, period, first > most ? 0 : (most - first) / period + 1};
+  }
+
+  overlap search(terms all, i64 target) {
+    if (target == 0) return overlap::proven;
+    const sums whole(all);
+    if (target < 0 || target > whole.most || target % whole.factor != 0) return overlap::none;
+    if (all.size() == 1) return overlap::proven;
+
+    split best = split_at(all, 1, target);
+    for (std::size_t cut = 2; cut < all.size() && best.count > 1; ++cut) {
+      if (const split other = split_at(all, cut, target); other.count < best.count) best = other;
     }
-    return false;
+    for (wide i = 0; i < best.count; ++i) {
+      if (budget_-- <= 0) return overlap::undecided;
+      const auto part = static_cast<i64>(best.first + i * best.period);
+      overlap found = search(all.subspan(best.cut), part);
+      if (found == overlap::proven) found = search(all.first(best.cut), target - part);
+      if (found != overlap::none) return found;
+    }
+    return overlap::none;
   }
 
   std::array<term, 2 * max_rank + 1> terms_;  // by falling step
   std::size_t count_ = 0;
-  int budget_ = 1000;
+  int budget_ = 100000;  // some tens of milliseconds
 };
 
 }  // namespace
@@ -87,14 +134,15 @@ bool same_view(const any_view& a, const any_view& b) {
 }
 
 // They meet where steps up from a's lowest byte and steps down from b's highest cover the distance between.
-bool overlap(const any_view& a, const any_view& b) {
-  if (a.empty() || b.empty() || !same_space(a, b)) return false;
+overlap find_overlap(const any_view& a, const any_view& b) {
+  if (a.empty() || b.empty() || !same_space(a, b)) return overlap::none;
   const i64 a_bytes = size_of(a.dtype());
   const i64 b_bytes = size_of(b.dtype());
   const i64 unit = std::min(a_bytes, b_bytes);  // Addresses are multiples of their element's size.
-  const i64 distance = first_byte(b) + (reach_of(b).highest + 1) * b_bytes - unit -
-                       (first_byte(a) + reach_of(a).lowest * a_bytes);
-  if (distance < 0) return false;
+  const reach of_a = reach_of(a), of_b = reach_of(b);
+  const i64 apart = first_byte(b) - first_byte(a);
+  const i64 distance = apart + (of_b.highest + 1) * b_bytes - unit - of_a.lowest * a_bytes;
+  if (distance < 0 || apart + of_b.lowest * b_bytes >= (of_a.highest + 1) * a_bytes) return overlap::none;
   step_sums sums;
   sums.add(unit, (a_bytes + b_bytes) / unit - 2);
   for (const any_view* view : {&a, &b}) {
@@ -107,8 +155,8 @@ bool overlap(const any_view& a, const any_view& b) {
 }
 
 // Two elements coincide if some steps forward on one axis equal steps either way on the later axes.
-bool overlaps_itself(const any_view& view) {
-  if (is_dense(view)) return false;
+overlap find_self_overlap(const any_view& view) {
+  if (is_dense(view)) return overlap::none;
   for (int axis = 0; axis < view.rank(); ++axis) {
     if (view.shape()[axis] == 1) continue;
     const i64 step = std::abs(view.strides()[axis]);
@@ -121,9 +169,9 @@ bool overlaps_itself(const any_view& view) {
       sums.add(std::abs(view.strides()[later]), 2 * steps);
       target += std::abs(view.strides()[later]) * steps;
     }
-    if (sums.reach(target)) return true;
+    if (const overlap found = sums.reach(target); found != overlap::none) return found;
   }
-  return false;
+  return overlap::none;
 }
 
 }  // namespace lanesort::detail

@@ -27,7 +27,7 @@ struct region {
 
 // Where a view's first element lies.
 inline region region_of(const any_view& view) {
-  return {view.memory().handle, view.offset() * size_of(view.dtype())};
+  return {view.memory().handle, view.memory().origin + view.offset() * size_of(view.dtype())};
 }
 
 struct grid_shape {

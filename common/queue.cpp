@@ -2,6 +2,7 @@
 
 #include "common/failure.hpp"
 #include "common/operands.hpp"
+#include "common/owned_memory.hpp"
 #include "common/queue_state.hpp"
 #include "common/shapes.hpp"
 
@@ -11,6 +12,7 @@ namespace {
 using namespace detail;
 
 std::unique_ptr<backend_queue> open_queue(const device& chosen) {
+  enter_driver();
 #if LANESORT_WITH_CUDA
   if (chosen.backend() == backend::cuda) return open_cuda_queue(chosen.index());
 #endif
@@ -22,6 +24,23 @@ std::unique_ptr<backend_queue> open_queue(const device& chosen) {
 
 }  // namespace
 
+queue_state::queue_state(std::unique_ptr<backend_queue> opened)
+    : order(std::make_shared<timeline>(std::move(opened))),
+      backend(&order->backend()),
+      profile(backend->profile()) {}
+
+queue_state::~queue_state() {
+  if (in_forked_child()) return;
+  caller_scratch = any_view();
+  release_postponed();
+  if (order.use_count() > 1) order->close();
+}
+
+void queue_state::finish() {
+  backend->finish();
+  order->note_finished();
+}
+
 queue::queue() : queue(default_device()) {}
 
 queue::queue(const lanesort::device& device)
@@ -31,29 +50,37 @@ const device& queue::device() const noexcept { return state_->backend->device();
 
 void queue::finish() const {
   if (prepared_scratch_) return;
-  const std::lock_guard lock(state_->mutex);
-  named("finish", [&] { state_->backend->finish(); });
+  named("finish", [&] {
+    const auto lock = state_->lock();
+    state_->finish();
+    release_postponed();
+  });
 }
 
 void queue::set_scratch(const view<std::byte>& scratch) const {
-  const std::lock_guard lock(state_->mutex);
   named("set_scratch", [&] {
+    const auto lock = state_->lock();
     check_reachable(*this, {"scratch", &scratch});
     require(is_dense(scratch), "scratch must be dense, but has shape ", scratch.shape(), " and strides ",
             scratch.strides());
+    state_->caller_scratch = scratch;
   });
-  state_->caller_scratch = scratch;
 }
 
 void queue::limit_pool(std::size_t bytes) const {
-  const std::lock_guard lock(state_->mutex);
-  state_->pool_limit = bytes;
-  trim_pool();
+  named("limit_pool", [&] {
+    const auto lock = state_->lock();
+    state_->pool_limit = bytes;
+    state_->backend->trim_pool();
+  });
 }
 
 void queue::trim_pool() const {
-  const std::lock_guard lock(state_->mutex);
-  named("trim_pool", [&] { state_->backend->trim_pool(); });
+  named("trim_pool", [&] {
+    const auto lock = state_->lock();
+    release_postponed();
+    state_->backend->trim_pool();
+  });
 }
 
 std::size_t prepare(const queue& q, const std::function<void(queue&)>& calls) {

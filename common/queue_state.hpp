@@ -6,17 +6,31 @@
 #include <memory>
 #include <mutex>
 
-#include "common/backend.hpp"
+#include "common/fork.hpp"
+#include "common/timeline.hpp"
 
 namespace lanesort::detail {
 
+// What the copies of a queue and the arrays made on it share.
 struct queue_state {
-  explicit queue_state(std::unique_ptr<backend_queue> opened)
-      : backend(std::move(opened)), profile(backend->profile()) {}
+  explicit queue_state(std::unique_ptr<backend_queue> opened);
+  queue_state(const queue_state&) = delete;
+  queue_state& operator=(const queue_state&) = delete;
+  ~queue_state();
 
-  std::unique_ptr<backend_queue> backend;
-  std::recursive_mutex mutex;  // held for the whole of a call
-  device_profile profile;      // what planners see; a test may put another row or lower limits here
+  // Held for the whole of a call.
+  [[nodiscard]] std::unique_lock<std::recursive_mutex> lock() {
+    enter_driver();
+    return std::unique_lock(mutex);
+  }
+
+  // Waits for the device. It needs the lock.
+  void finish();
+
+  std::shared_ptr<timeline> order;
+  backend_queue* backend;  // the timeline's
+  std::recursive_mutex mutex;
+  device_profile profile;  // what planners see; a test may put another row or lower limits here
   any_view caller_scratch;
   std::size_t pool_limit = std::numeric_limits<std::size_t>::max();
 };

@@ -69,8 +69,10 @@ const cuda_device& open_cuda_device(int index) {
   const relaxed_capture relaxed;
   const cudaDeviceProp properties = properties_of(index);
   const device description(backend::cuda, index, properties.name, true);
-  return opened.emplace(index, cuda_device{description, profile_of(properties), make_pool(index)})
-      .first->second;
+  cuda_device made{description, profile_of(properties), make_pool(index), nullptr,
+                   properties.pageableMemoryAccess != 0};
+  check(cudaStreamCreateWithFlags(&made.releases, cudaStreamNonBlocking), "create a stream");
+  return opened.emplace(index, made).first->second;
 }
 
 }  // namespace lanesort::detail

@@ -11,6 +11,8 @@ struct cuda_device {
   lanesort::device description;
   device_profile profile;
   cudaMemPool_t pool;
+  cudaStream_t releases;  // frees what several queues have used, so that none of them waits for another
+  bool reaches_pageable_memory;
 };
 
 // Opens a device on first use. It stays open until the process ends, when the driver takes its pool back.

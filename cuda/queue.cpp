@@ -2,11 +2,14 @@
 #include <lanesort/detail/cuda_functor.hpp>
 
 #include <array>
+#include <atomic>
 #include <map>
+#include <thread>
 
 #include "common/queue_state.hpp"
 #include "cuda/device.hpp"
 #include "cuda/instances.hpp"
+#include "cuda/ordering.hpp"
 #include "cuda/runtime.hpp"
 
 namespace lanesort {
@@ -21,7 +24,7 @@ class cuda_queue final : public backend_queue {
 
   explicit cuda_queue(const cuda_device& device) : device_(device), owns_stream_(true) {
     const current_device current(index());
-    check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "create a stream");
+    check(cudaStreamCreate(&stream_), "create a stream");
   }
 
   ~cuda_queue() override {
@@ -33,8 +36,17 @@ class cuda_queue final : public backend_queue {
   device_profile profile() const override { return device_.profile; }
   const void* context() const override { return &device_; }
 
+  bool can_reach(const region& place) override {
+    const current_device current(index());
+    cudaPointerAttributes found{};
+    check(cudaPointerGetAttributes(&found, address_of(place)), "examine a pointer");
+    return found.type == cudaMemoryTypeUnregistered ? device_.reaches_pageable_memory
+                                                    : found.devicePointer == address_of(place);
+  }
+
   void* allocate(i64 bytes) override {
     const current_device current(index());
+    last_thread_ = std::this_thread::get_id();
     void* memory = nullptr;
     const cudaError_t status =
         cudaMallocFromPoolAsync(&memory, static_cast<std::size_t>(bytes), device_.pool, stream_);
@@ -42,12 +54,30 @@ class cuda_queue final : public backend_queue {
     return memory;
   }
 
-  void release(void* handle) noexcept override {
-    try {
-      const current_device current(index());
-      check(cudaFreeAsync(handle, stream_), "free memory");
-    } catch (const error&) {  // The runtime is shutting down, and frees everything itself.
-    }
+  void release(void* handle) noexcept override { free_on(stream_for_any_thread(), handle, {}); }
+
+  void release_after(void* handle, std::span<const marker> points) noexcept override {
+    free_on(device_.releases, handle, points);
+  }
+
+  marker mark() override {
+    const current_device current(index());
+    return mark_stream(stream_for_any_thread());
+  }
+
+  bool wait_for(const marker& point) override {
+    const current_device current(index());
+    return make_stream_wait(stream_, point);
+  }
+
+  u64 capture() override {
+    const current_device current(index());
+    return capture_of(stream_);
+  }
+
+  void keep_for_graph(const std::shared_ptr<owned_memory>& memory) override {
+    const current_device current(index());
+    keep_for_graph_of(stream_, memory);
   }
 
   void* take_scratch(int /*slot*/, i64 bytes) override { return allocate(bytes); }
@@ -76,6 +106,7 @@ class cuda_queue final : public backend_queue {
   }
 
   void enqueue(const launch& work) override {
+    last_thread_.store(std::this_thread::get_id(), std::memory_order_relaxed);
     std::array<void*, max_buffers> pointers{};
     std::array<void*, max_buffers + 1> arguments{const_cast<std::byte*>(work.arguments.data())};
     for (std::size_t i = 0; i < work.buffers.size(); ++i) {
@@ -105,6 +136,22 @@ class cuda_queue final : public backend_queue {
   };
 
   int index() const { return device_.description.index(); }
+
+  // One thread cannot name another's per-thread stream, but the legacy default stream waits for them all.
+  cudaStream_t stream_for_any_thread() const {
+    const bool foreign = stream_ == cudaStreamPerThread && last_thread_ != std::this_thread::get_id();
+    return foreign ? cudaStreamLegacy : stream_;
+  }
+
+  void free_on(cudaStream_t stream, void* handle, std::span<const marker> points) const noexcept {
+    try {
+      const current_device current(index());
+      const relaxed_capture relaxed;
+      for (const marker& point : points) make_stream_wait(stream, point);
+      check(cudaFreeAsync(handle, stream), "free memory");
+    } catch (const error&) {  // The runtime is shutting down, and frees everything itself.
+    }
+  }
 
   // Stream 0 is spelled out, since it may mean the thread's own stream where the functor was compiled.
   void enqueue_functor(const launch& work, void* const* pointers) {
@@ -140,6 +187,7 @@ class cuda_queue final : public backend_queue {
   const cuda_device& device_;
   cudaStream_t stream_ = nullptr;
   bool owns_stream_ = false;
+  std::atomic<std::thread::id> last_thread_ = std::this_thread::get_id();  // to enqueue
   std::map<kernel_variant, loaded_kernel> kernels_;
 };
 
@@ -151,6 +199,7 @@ std::unique_ptr<backend_queue> open_cuda_queue(int index) {
 
 queue borrow_cuda_stream(cudaStream_t stream, int device, bool per_thread_default) {
   return named("from_cuda", [&] {
+    enter_driver();
     if (device == -1) check(cudaGetDevice(&device), "name the current device");
     if (stream == nullptr && per_thread_default) stream = cudaStreamPerThread;
     return queue_access::make(std::make_unique<cuda_queue>(open_cuda_device(device), stream));

@@ -15,9 +15,10 @@ enum {
 typedef struct {
   sharing shares;   // operands: the source, the destination
   i64 part_stride;  // in the destination
-  u64 epsilon;      // WRITE_STANDARD: the bits of a `real`
+  // WRITE_STANDARD: epsilon is a `real` with these bits, which is 0 or from 1 to 2, times 2^epsilon_exponent
+  u64 epsilon_fraction;
+  i32 epsilon_exponent;
   u32 writes;
-  u32 unused;
 } fold_arguments;
 
 END_SHARED_TYPES

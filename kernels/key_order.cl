@@ -14,7 +14,10 @@ FUNCTION u32 kind_of_order(const key_order* order) {
   return KEY_BYTES == 1 ? (u32)ORDER_INTEGERS : KNOWN(ORDER_KIND, order->kind);
 }
 
+FUNCTION bool trues_tie(const key_order* order) { return KEY_BYTES == 1 && (word)order->limit == 1; }
+
 FUNCTION word integer_word(const key_order* order, word key) {
+  if (KEY_BYTES == 1) key = min(key, (word)order->limit);
   return (key ^ (word)order->flip) & (word)order->mask;
 }
 
@@ -52,7 +55,7 @@ FUNCTION void words_of(const key_order* order, const word* keys, word* words, co
 
 // Whether a key may differ from the one that its word stands for.
 FUNCTION bool any_loses_bits(const key_order* order, const word* keys, const int count) {
-  if (kind_of_order(order) != ORDER_FLOAT_VALUES) return (word)order->mask != KEY_ONES;
+  if (kind_of_order(order) != ORDER_FLOAT_VALUES) return (word)order->mask != KEY_ONES || trues_tie(order);
   bool lossy = false;
   UNROLL for (int j = 0; j < count; ++j) {
     lossy |= (keys[j] == KEY_SIGN) | ((keys[j] | KEY_SIGN) > (word)order->limit);

@@ -14,15 +14,31 @@ typedef pack item;
 // Deviations from a column's own first number. With one of its n numbers as the pivot, the sum of squares is
 // at most n times the spread, and n is small.
 typedef struct {
-  real pivot, sum, squares;
+  real unit, pivot, sum, squares;
 } tally;
+
+// The squares of all halves are far from the limits of a float, so their unit stays 1.
+enum { CHANGES_UNIT = BYTES > 2 || BFLOAT };
 
 FUNCTION item load_item(__global const u8* from) { return load_span(from, 1, BYTES, SPAN); }
 
 FUNCTION void take(tally* kept, const item* items, const int j, u32 live, bool first) {
-  if (first) kept->pivot = widened(element_at(items[0], j, BYTES, SPAN));
+  real numbers[ACCESSES];
+  real largest = 0;
   UNROLL for (int i = 0; i < ACCESSES; ++i) {
-    const real deviation = i < live ? widened(element_at(items[i], j, BYTES, SPAN)) - kept->pivot : 0;
+    numbers[i] = widened(element_at(items[i], j, BYTES, SPAN));
+    largest = fmax(largest, fabs(numbers[i]));
+  }
+  if (first) {
+    kept->unit = unit_for(largest);
+    kept->pivot = CHANGES_UNIT ? numbers[0] * kept->unit : numbers[0];
+  } else if (CHANGES_UNIT && largest * kept->unit >= 1 << UNIT_STEP / 2) {
+    const real unit = unit_for(largest), ratio = ratio_of_units(unit, kept->unit);
+    const tally changed = {unit, kept->pivot * ratio, kept->sum * ratio, kept->squares * ratio * ratio};
+    *kept = changed;
+  }
+  UNROLL for (int i = 0; i < ACCESSES; ++i) {
+    const real deviation = i < live ? numbers[i] * (CHANGES_UNIT ? kept->unit : 1) - kept->pivot : 0;
     kept->sum += deviation;
     kept->squares += deviation * deviation;
   }
@@ -30,7 +46,8 @@ FUNCTION void take(tally* kept, const item* items, const int j, u32 live, bool f
 
 FUNCTION summary summary_of(tally kept, u32 count) {
   const real mean = kept.sum * (1 / (real)(count == 0 ? 1 : count));
-  const summary found = {(real)count, kept.pivot, mean, kept.squares - kept.sum * mean};
+  const summary found = {(real)count, CHANGES_UNIT ? kept.unit : 1, kept.pivot, mean,
+                         kept.squares - kept.sum * mean};
   return found;
 }
 

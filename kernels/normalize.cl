@@ -9,15 +9,16 @@ enum { SPAN = LANESORT_SHARE_SPAN(BYTES, WIDE), ACCESSES = LANESORT_SHARE_ACCESS
 
 enum { WAITS_ITSELF };
 
-// y = (x - centre) * factor + shift. Subtracting first keeps the digits of x that a large mean would round
-// off.
+// y = (x * unit - centre) * factor + shift. Subtracting first keeps the digits of x that a large mean would
+// round off.
 typedef struct {
-  real centre, factor, shift;
+  real unit, centre, factor, shift;
 } line;
 
 // The lines of `count` neighbouring lanes, from the thread's first on.
-FUNCTION void find_lines(const normalize_arguments* a, const share* mine, __global const summary* groups,
-                         __global const u8* scale, __global const u8* bias, line* lines, const int count) {
+FUNCTION void find_lines(const normalize_arguments* a, const share* mine,
+                         __global const standard_form* groups, __global const u8* scale,
+                         __global const u8* bias, line* lines, const int count) {
   const i64* next_lane = a->shares.shape.axis[1].stride;
   const u64 channel = (u64)mine->first.of[3];
   const u64 group = (channel | a->group_channels) >> 31 ? channel / a->group_channels
@@ -27,10 +28,11 @@ FUNCTION void find_lines(const normalize_arguments* a, const share* mine, __glob
   i64 scale_at = (i64)channel * a->scale_stride, bias_at = (i64)channel * a->bias_stride;
   groups += mine->first.of[2] + group;
   UNROLL for (int j = 0; j < count; ++j) {
-    const summary found = *groups;
-    const real factor = found.spread * (scale ? widened(load_pack(scale + scale_at * BYTES, BYTES)) : 1);
+    const standard_form found = *groups;
+    const real factor =
+        found.inverse_deviation * (scale ? widened(load_pack(scale + scale_at * BYTES, BYTES)) : 1);
     const real shift = scale ? widened(load_pack(bias + bias_at * BYTES, BYTES)) : 0;
-    const line made = {found.mean_high, factor, shift - found.mean_low * factor};
+    const line made = {found.unit, found.mean_high, factor, shift - found.mean_low * factor};
     lines[j] = made;
     scale_at += channel_step * a->scale_stride;
     bias_at += channel_step * a->bias_stride;
@@ -77,15 +79,15 @@ FUNCTION void load_batch(__global const u8* x, const share* mine, u32 done, pack
 FUNCTION pack normalized(pack elements, const line* lines, const bool silu) {
   pack results = pack_of(0);
   UNROLL for (int j = 0; j < SPAN; ++j) {
-    const real y =
-        (widened(element_at(elements, j, BYTES, SPAN)) - lines[j].centre) * lines[j].factor + lines[j].shift;
+    const real x = widened(element_at(elements, j, BYTES, SPAN));
+    const real y = (x * lines[j].unit - lines[j].centre) * lines[j].factor + lines[j].shift;
     append_element(&results, j, rounded(silu ? y * logistic(y) : y), BYTES, SPAN);
   }
   return results;
 }
 
 FUNCTION void run(const normalize_arguments* a, __local u32* spare, __local void* shared,
-                  __global const u8* x, __global u8* out, __global const summary* groups,
+                  __global const u8* x, __global u8* out, __global const standard_form* groups,
                   __global const u8* scale, __global const u8* bias) {
   // Backwards, because the cache still holds what the first pass read last.
   const sharing* s = &a->shares;

@@ -18,6 +18,12 @@ FUNCTION real real_of_bits(u64 bits) {
   return both.value;
 }
 
+FUNCTION WORD_OF(BYTES) bits_of_real(real value) {
+  real_or_bits both;
+  both.value = value;
+  return both.bits;
+}
+
 FUNCTION real widened(pack element) {
   if (BYTES > 2) return real_of_bits(bits_in(element));
   return BFLOAT ? from_bfloat16((u16)element.word[0]) : from_half((u16)element.word[0]);
@@ -25,9 +31,7 @@ FUNCTION real widened(pack element) {
 
 FUNCTION pack rounded(real value) {
   if (BYTES == 2) return pack_of(BFLOAT ? to_bfloat16((float)value) : to_half((float)value));
-  real_or_bits both;
-  both.value = value;
-  return pack_of(both.bits);
+  return pack_of(bits_of_real(value));
 }
 
 // Where the exponential overflows, the result is below the normal numbers and becomes 0.

@@ -1,5 +1,5 @@
 // One pass of merging over the segments that have several tiles: each listed tile gets its part of the merge
-// of two runs. Runs that overlapping segments have left unsorted lead to no access outside them.
+// of two runs.
 // Parameters: KEY_BYTES, ITEMS.
 
 #include "segments.cl"
@@ -23,9 +23,8 @@ FUNCTION merged_tile find_tile(const segment_merge_arguments* a, __global const 
   const u32 passes = merge_passes(listed.segment_length, tile_length);
   const u32 in_pair = listed.index & ((2u << a->pass) - 1);
   const u64 pair = (u64)(listed.index - in_pair) * tile_length;
-  const bool exists = (u64)listed.index * tile_length < listed.segment_length;
   merged_tile found;
-  found.count = exists && a->pass < passes ? keys_in(listed, tile_length) : 0;
+  found.count = a->pass < passes ? keys_in(listed, tile_length) : 0;
   found.passes_left = passes - a->pass;
   found.start = listed.segment_start + pair;
   found.first_length = min(listed.segment_length - pair, (u64)tile_length << a->pass);
@@ -64,7 +63,7 @@ FUNCTION stretches stretches_of(const segment_operands* operands, sides both, me
   stretches in;
   in.from = side_of(operands, both, of.passes_left, of.start + cuts[0]);
   in.count = of.count;
-  in.split = (u32)min(max(cuts[1], cuts[0]) - cuts[0], (u64)of.count);
+  in.split = (u32)(cuts[1] - cuts[0]);
   in.gap = (of.first_length - cuts[0] - in.split) + (of.skipped - cuts[0]);
   return in;
 }
@@ -160,7 +159,7 @@ FUNCTION void run(const segment_merge_arguments* a, __local u32* spare, __local 
   s.values = (__local u8*)(cuts + 2 * BATCH);
   s.keys = (__local key_bits*)(s.values + block_threads() * ITEMS * operands->value_bytes);
   s.origins = (__local u16*)(s.keys + block_threads() * ITEMS);
-  const u32 listed = a->pass < counters[MOST_PASSES] ? min(counters[a->list_index], a->list.room) : 0;
+  const u32 listed = a->pass < counters[MOST_PASSES] ? counters[a->list_index] : 0;
   for (u32 turn = 0;; ++turn) {
     const u32 i = block_index() + turn * grid_blocks();
     block_barrier();

@@ -51,7 +51,7 @@ FUNCTION void run(const segment_tiles_arguments* a, __local u32* spare, __local 
   const u32 tile_length = a->list.tile_length;
   for (u32 i = block_index();; i += grid_blocks()) {
     block_barrier();
-    if (i >= min(counters[a->list_index], a->list.room)) break;
+    if (i >= counters[a->list_index]) break;
     listed_tile listed = read_entry(a, entries, i);
     const u32 count = keys_in(listed, tile_length);
     span from = span_after(whole_span(operands, KEYS, keys, values), start_of(listed, tile_length));

@@ -17,18 +17,12 @@ FUNCTION u32 merge_passes(u64 length, u32 tile_length) {
   return length <= tile_length ? 0 : 32 - clz((u32)((length - 1) / tile_length));
 }
 
-// Overlapping segments can make two threads write one entry, so it is held within the keys once more.
 FUNCTION listed_tile read_entry(const segment_tiles_arguments* a, __global const listed_tile* entries,
                                 u32 i) {
-  listed_tile tile = entries[a->list.first + i];
-  tile.segment_length = min(tile.segment_length, a->operands.length - tile.segment_start);
-  return tile;
+  return entries[a->list.first + i];
 }
 
-// A tile has at least one key.
-FUNCTION u64 keys_before(listed_tile tile, u32 tile_length) {
-  return min((u64)tile.index * tile_length, tile.segment_length - 1);
-}
+FUNCTION u64 keys_before(listed_tile tile, u32 tile_length) { return (u64)tile.index * tile_length; }
 
 FUNCTION u32 keys_in(listed_tile tile, u32 tile_length) {
   return (u32)min(tile.segment_length - keys_before(tile, tile_length), (u64)tile_length);

@@ -4,6 +4,7 @@
 // lists the others; `segment_tiles` sorts a list's tiles on the chip; and passes of `segment_merge` join the
 // tiles of the segments that have several.
 
+#include "offsets.h"
 #include "sort_operands.h"
 
 BEGIN_SHARED_TYPES
@@ -14,14 +15,14 @@ enum {
   BLOCK_SEGMENTS = 128  // the most that a block of short_segments takes
 };
 
-// The counters are the length of each list, and then the most merge passes that a segment needs.
-enum { MOST_PASSES = MAX_TILE_LISTS, SEGMENT_COUNTERS };
+// The counters are the length of each list, the most merge passes that a segment needs, and whether any
+// offset descends.
+enum { MOST_PASSES = MAX_TILE_LISTS, OFFSETS_DESCEND, SEGMENT_COUNTERS };
 
 // The small form of sort_operands, for rank 1.
 typedef struct {
   key_order order;
   i64 stride[MAX_OPERANDS];
-  u64 length;
   u32 value_bytes;
   u32 unused;
 } segment_operands;
@@ -36,7 +37,7 @@ typedef struct {
 
 typedef struct {
   u64 first;        // of its entries
-  u32 room;         // enough unless segments overlap. Entries beyond it are dropped
+  u32 room;         // the most entries that any offsets can give it
   u32 tile_length;  // no longer segment is in this list, unless it is the last
 } tile_list;
 
@@ -45,6 +46,9 @@ enum { SEGMENT_KINDS = TEAM_SIZES + MAX_TILE_LISTS };
 
 // The segments of a block of short_segments, by kind. Its size is a multiple of 16.
 typedef struct {
+  u64 floor;  // of its offsets, if any descend
+  u32 descends;
+  u32 unused;
   u32 count[SEGMENT_KINDS];
   u32 claimed[MAX_TILE_LISTS];  // the first of the entries that the block took from each list
   u8 member[SEGMENT_KINDS][BLOCK_SEGMENTS];
@@ -53,10 +57,7 @@ typedef struct {
 typedef struct {
   segment_operands operands;
   tile_list lists[MAX_TILE_LISTS];
-  u64 segments;
-  i64 offset_stride;
-  u32 offset_bytes;
-  u32 block_segments;
+  offset_list offsets;
   u32 team_sizes;  // those in use
   u32 list_count;
 } short_segments_arguments;

@@ -7,7 +7,7 @@ BEGIN_SHARED_TYPES
 // The elements that one access moves, and the accesses that a thread has in flight.
 #define LANESORT_SHARE_SPAN(bytes, wide) ((wide) ? 16 / (bytes) : 1)
 #define LANESORT_SHARE_ACCESSES(bytes, wide) \
-  ((bytes) > 16 ? 2 : (wide) || (bytes) > 8 ? 4 : (bytes) == 2 ? 16 : 8)
+  ((bytes) > 20 ? 2 : (wide) || (bytes) > 8 ? 4 : (bytes) == 2 ? 16 : 8)
 
 // How lanes of one axis are dealt to threads. A block takes one part of each of some neighbouring lanes, and
 // its threads form a grid: a slot for each lane, and phases that take the part's accesses in turn.

@@ -1,6 +1,7 @@
 // Takes a run of neighbouring segments, sorts the short ones in registers, and lists the others for the
 // kernels that follow. Parameters: KEY_BYTES, STABLE, ITEMS, AS_DOUBLE.
 
+#include "offsets.cl"
 #include "segments.cl"
 #include "team_sort.cl"
 
@@ -9,19 +10,17 @@ typedef struct {
   u64 length;
 } segment;
 
-FUNCTION u64 read_offset(const short_segments_arguments* a, __global const void* offsets, u64 index) {
-  const i64 at = (i64)index * a->offset_stride;
-  const i64 offset =
-      a->offset_bytes == 8 ? ((__global const i64*)offsets)[at] : ((__global const i32*)offsets)[at];
-  return offset < 0 ? 0 : min((u64)offset, a->operands.length);
-}
-
-// The block's i-th segment. Whatever the offsets hold, it lies within the keys.
-FUNCTION segment read_segment(const short_segments_arguments* a, __global const void* offsets, u32 i) {
-  const u64 index = (u64)block_index() * a->block_segments + i;
+// The block's i-th segment.
+FUNCTION segment read_segment(const short_segments_arguments* a, __local const segment_census* census,
+                              __global const void* offsets, u32 i) {
+  const u64 first = (u64)block_index() * a->offsets.batch;
   segment found;
-  found.start = read_offset(a, offsets, index);
-  found.length = max(read_offset(a, offsets, index + 1), found.start) - found.start;
+  found.start = clamped_offset(&a->offsets, offsets, first + i);
+  const u64 end = clamped_offset(&a->offsets, offsets, first + i + 1);
+  if (census->descends) {
+    found.start = largest_offset(&a->offsets, offsets, first, first + i, max(found.start, census->floor));
+  }
+  found.length = max(end, found.start) - found.start;
   return found;
 }
 
@@ -37,7 +36,7 @@ FUNCTION u32 kind_of(const short_segments_arguments* a, u64 length) {
 FUNCTION void write_entry(tile_list list, __global listed_tile* entries, u64 place, segment whole,
                           u32 index) {
   const listed_tile entry = {whole.start, whole.length, index, 0};
-  if (place < list.room) entries[list.first + place] = entry;
+  entries[list.first + place] = entry;
 }
 
 // A segment of the last list claims its own entries. There are few such.
@@ -59,7 +58,7 @@ FUNCTION void list_long_segments(const short_segments_arguments* a, __local segm
   block_barrier();
   ROLLED for (u32 list = 0; list < a->list_count; ++list) {
     for (u32 i = thread_index(); i < found->count[TEAM_SIZES + list]; i += block_threads()) {
-      const segment whole = read_segment(a, offsets, found->member[TEAM_SIZES + list][i]);
+      const segment whole = read_segment(a, found, offsets, found->member[TEAM_SIZES + list][i]);
       if (list + 1 < a->list_count) {
         write_entry(a->lists[list], entries, (u64)found->claimed[list] + i, whole, 0);
       } else {
@@ -161,14 +160,19 @@ FUNCTION void store_segments(stage s, u32 team_bits, span to) {
 
 FUNCTION void run(const short_segments_arguments* a, __local u32* spare, __local segment_census* found,
                   __global key_bits* keys, __global u8* values, __global key_bits* keys_out,
-                  __global u8* values_out, __global const void* offsets, __global u32* counters,
-                  __global listed_tile* entries) {
+                  __global u8* values_out, __global const void* offsets, __global const u64* floors,
+                  __global u32* counters, __global listed_tile* entries) {
   // Group the block's segments by kind.
   if (thread_index() < SEGMENT_KINDS) found->count[thread_index()] = 0;
+  if (thread_index() == 0) {
+    found->descends = counters[OFFSETS_DESCEND];
+    if (found->descends) found->floor = floors[block_index()];
+  }
   block_barrier();
-  const u32 segments = (u32)min(a->segments - (u64)block_index() * a->block_segments, (u64)a->block_segments);
+  const u32 segments =
+      (u32)min(a->offsets.segments - (u64)block_index() * a->offsets.batch, (u64)a->offsets.batch);
   for (u32 i = thread_index(); i < segments; i += block_threads()) {
-    const u64 length = read_segment(a, offsets, i).length;
+    const u64 length = read_segment(a, found, offsets, i).length;
     if (length == 0) continue;
     const u32 kind = kind_of(a, length);
     found->member[kind][atomic_inc(&found->count[kind])] = (u8)i;
@@ -195,7 +199,7 @@ FUNCTION void run(const short_segments_arguments* a, __local u32* spare, __local
     if (team_bits == a->team_sizes) break;
     const u32 i = first + (thread_index() >> team_bits);
     segment mine = {0, 0};
-    if (i < found->count[team_bits]) mine = read_segment(a, offsets, found->member[team_bits][i]);
+    if (i < found->count[team_bits]) mine = read_segment(a, found, offsets, found->member[team_bits][i]);
     if ((thread_index() & ((1u << team_bits) - 1)) == 0)
       s.segments[thread_index() >> team_bits] = mine.start << LENGTH_BITS | mine.length;
     block_barrier();

@@ -20,11 +20,14 @@ typedef struct {
   key_order order;
   u64 k;
   i64 lengths_stride;  // from one lane's length to the next's
+  u64 padding_key;     // for the slots beyond a lane's length
+  u8 padding_byte;     // each byte of their values
   u8 has_lengths;
   u8 has_keys_out;
   u8 sorted;
   u8 payload;
-  u32 payload_bytes;
+  u8 payload_bytes;
+  u16 unused;
 } selection;
 
 typedef struct {

@@ -47,8 +47,9 @@ FUNCTION i64 element_at(const selection* s, offsets lane, int operand, u64 posit
   return lane.of[operand] + (i64)position * s->shape.axis[0].stride[operand];
 }
 
-// Only the zeros and the NaNs share their words, so only they are read again.
+// Only the zeros, the NaNs and true bytes share their words, so only they are read again.
 FUNCTION word key_behind(const key_order* order, word sorted, __global const key_bits* source) {
+  if (trues_tie(order)) return *source;
   if (kind_of_order(order) != ORDER_FLOAT_VALUES) return key_of(order, sorted);
   if (sorted == KEY_SIGN || sorted == (word)order->nan_word) return *source;
   const word number = sorted > KEY_SIGN ? sorted - KEY_SIGN : KEY_SIGN | (KEY_SIGN - sorted);
@@ -75,10 +76,10 @@ FUNCTION void write_slot(const selection* s, const selection_buffers* in, offset
 // Fills a slot that lies beyond the lane's length.
 FUNCTION void pad_slot(const selection* s, const selection_buffers* in, offsets lane, u64 slot) {
   const i64 to = element_at(s, lane, TOP_K_PAYLOAD_OUT, slot);
-  if (s->has_keys_out) in->keys_out[element_at(s, lane, TOP_K_KEYS_OUT, slot)] = 0;
+  if (s->has_keys_out) in->keys_out[element_at(s, lane, TOP_K_KEYS_OUT, slot)] = (key_bits)s->padding_key;
   if (s->payload == PAYLOAD_VALUES) {
     __global u8* value = (__global u8*)in->payload_out + to * s->payload_bytes;
-    ROLLED for (u32 i = 0; i < s->payload_bytes; ++i) value[i] = 0;
+    ROLLED for (u32 i = 0; i < s->payload_bytes; ++i) value[i] = s->padding_byte;
   } else {
     store_index(in->payload_out, to, ~(u64)0, s->payload_bytes);
   }

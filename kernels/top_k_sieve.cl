@@ -1,7 +1,8 @@
 #pragma once
 
 // The pass over a chunk that keeps the keys within a bound. It spends as little as it can on a key: rather
-// than its word it computes its `grade`, which is in the same order, but tells the zeros and the NaNs apart.
+// than its word it computes its `grade`, which is in the same order, but tells apart the keys that share a
+// word.
 
 #include "top_k_bound.cl"
 
@@ -69,12 +70,14 @@ FUNCTION word nan_rotation(const key_order* order) {
 
 // The last grade among the keys whose word is at most `sorted`, of which there must be some.
 FUNCTION word last_grade(const key_order* order, word sorted) {
+  if (trues_tie(order) && order->flip == 0 && sorted != 0) return KEY_ONES;
   if (order->kind != ORDER_FLOAT_VALUES) return sorted;
   if (sorted >= max((word)order->nan_word, (word)order->limit)) return KEY_ONES;
   return sorted - (sorted < KEY_SIGN) + nan_rotation(order);
 }
 
 FUNCTION word first_word(const key_order* order) {
+  if (trues_tie(order) && order->flip != 0) return KEY_ONES - 1;
   return order->kind == ORDER_FLOAT_VALUES ? min((word)order->nan_word, nans_of_one_sign(order) + 1) : 0;
 }
 

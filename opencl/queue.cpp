@@ -57,12 +57,29 @@ class opencl_queue final : public backend_queue {
   void return_scratch(void* /*handle*/) noexcept override {}
   void trim_pool() override { pool_ = {}; }
 
+  // Another queue may wait only for an event whose own queue has been flushed.
+  marker mark() override {
+    cl_event event = nullptr;
+    check(clEnqueueMarkerWithWaitList(commands(), 0, nullptr, &event), "mark the queue's work");
+    marker point(event, clReleaseEvent);
+    check(clFlush(commands()), "flush the queue");
+    return point;
+  }
+
+  bool wait_for(const marker& point) override {
+    auto* event = static_cast<cl_event>(point.get());
+    check(clEnqueueBarrierWithWaitList(commands(), 1, &event, nullptr), "wait for another queue");
+    return true;
+  }
+
+  void release_after(void* handle, std::span<const marker> /*points*/) noexcept override { release(handle); }
+  void close() noexcept override { pool_ = {}; }
+
   void write(const region& destination, const void* source, i64 bytes) override {
     check(clEnqueueWriteBuffer(commands(), static_cast<cl_mem>(destination.handle), CL_TRUE,
                                static_cast<std::size_t>(destination.offset), static_cast<std::size_t>(bytes),
                                source, 0, nullptr, nullptr),
           "copy to the device");
-    finish();
   }
 
   void read(const region& source, void* destination, i64 bytes) override {
@@ -140,6 +157,30 @@ const opencl_queue& native(const char* call, const queue& q) {
   return static_cast<const opencl_queue&>(*queue_access::state(q).backend);
 }
 
+struct borrowed_buffer {
+  memory held{.backend = backend::opencl};
+  bool read_only = false;
+};
+
+borrowed_buffer examine(cl_mem buffer) {
+  if (buffer == nullptr) return {};
+  enter_driver();
+  return checked("examine the buffer", [&] {
+    const compute::buffer retained(buffer);
+    const cl_mem_flags flags = retained.get_memory_flags();
+    require((flags & CL_MEM_WRITE_ONLY) == 0,
+            "the buffer is CL_MEM_WRITE_ONLY, but kernels read their outputs too; make it CL_MEM_READ_WRITE");
+    auto* const parent = retained.get_info<cl_mem>(CL_MEM_ASSOCIATED_MEMOBJECT);
+    return borrowed_buffer{{.backend = backend::opencl,
+                            .handle = parent != nullptr ? parent : buffer,
+                            .context = retained.get_context().get(),
+                            .bytes = static_cast<i64>(retained.size()),
+                            .sub_buffer = parent != nullptr ? buffer : nullptr,
+                            .origin = static_cast<i64>(retained.get_info<std::size_t>(CL_MEM_OFFSET))},
+                           (flags & CL_MEM_READ_ONLY) != 0};
+  });
+}
+
 }  // namespace
 
 std::unique_ptr<backend_queue> open_opencl_queue(int index) {
@@ -156,6 +197,7 @@ queue from_opencl(cl_command_queue commands) {
   using namespace detail;
   return named("from_opencl", [&] {
     require(commands != nullptr, "the command queue is null");
+    enter_driver();
     return checked("examine the command queue", [&] {
       const compute::command_queue retained(commands);
       if ((retained.get_properties() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0) {
@@ -170,16 +212,7 @@ queue from_opencl(cl_command_queue commands) {
 any_view from_opencl(cl_mem buffer, dtype type, const dims& shape, const dims& strides, std::int64_t offset) {
   using namespace detail;
   return named("from_opencl", [&] {
-    memory borrowed{.backend = backend::opencl, .handle = buffer};
-    bool read_only = false;
-    if (buffer != nullptr) {
-      checked("examine the buffer", [&] {
-        const compute::buffer retained(buffer);
-        borrowed.context = retained.get_context().get();
-        borrowed.bytes = static_cast<i64>(retained.size());
-        read_only = (retained.get_memory_flags() & CL_MEM_READ_ONLY) != 0;
-      });
-    }
+    const auto [borrowed, read_only] = examine(buffer);
     return any_view(borrowed, type, shape, strides, offset, read_only);
   });
 }
@@ -193,7 +226,8 @@ cl_context opencl_context(const queue& q) {
 cl_mem opencl_buffer(const any_view& elements) {
   detail::require(elements.memory().backend == backend::opencl || elements.memory().handle == nullptr,
                   "opencl_buffer: the view is of CUDA memory");
-  return static_cast<cl_mem>(elements.memory().handle);
+  const detail::memory& held = elements.memory();
+  return static_cast<cl_mem>(held.sub_buffer != nullptr ? held.sub_buffer : held.handle);
 }
 
 }  // namespace lanesort

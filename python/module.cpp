@@ -60,7 +60,7 @@ held_view borrow(const any_array& x) {
 held_view allocate_like(const place& at, const host_input& x) {
   const std::vector<std::int64_t> shape(x.shape_ptr(), x.shape_ptr() + x.ndim());
   detail::allocation made = detail::allocate(at.q, detail::dtype_of_foreign(type_of(x.dtype())), shape);
-  return {made.elements, {}, std::move(made.owner)};
+  return {made.elements, {}, std::move(made.home)};
 }
 
 held_view to_device(const place& at, const host_input& x) {

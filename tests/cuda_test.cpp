@@ -5,6 +5,9 @@
 #include <cuda_runtime_api.h>
 #include <lanesort/cuda.hpp>
 
+#include <thread>
+
+#include "common/owned_memory.hpp"
 #include "common/queue_state.hpp"
 #include "cuda/device.hpp"
 #include "tests/support/gate.hpp"
@@ -45,6 +48,17 @@ void check_graph(const target& on, const sample_call& call, const view<std::byte
   must(cudaGraphDestroy(graph));
 }
 
+cudaGraphExec_t captured(cudaStream_t stream, const std::function<void()>& calls) {
+  must(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  CHECK_NOTHROW(calls());
+  cudaGraph_t graph = nullptr;
+  must(cudaStreamEndCapture(stream, &graph));
+  cudaGraphExec_t replay = nullptr;
+  must(cudaGraphInstantiateWithFlags(&replay, graph, 0));
+  must(cudaGraphDestroy(graph));
+  return replay;
+}
+
 u64 pool_bytes(const target& on, cudaMemPoolAttr which) {
   u64 bytes = 0;
   must(cudaMemPoolGetAttribute(detail::open_cuda_device(on.q.device().index()).pool, which, &bytes));
@@ -71,9 +85,7 @@ TEST_CASE("cuda: no prepared call waits for the stream, nor does making or freei
         call.fill(1);
         on.q.trim_pool();
         prepare(on.q, call);
-        gate closed;
-        must(cudaLaunchHostFunc(
-            cuda_stream(on.q), [](void* at) { static_cast<gate*>(at)->wait(); }, &closed));
+        gate closed(on.q);
         call(on.q);
         static_cast<void>(array<int>(on.q, {1000}));
         CHECK(closed.open());
@@ -101,6 +113,110 @@ TEST_CASE("cuda: borrows the application's memory and its default streams") {
       CHECK(cuda_pointer(backwards.flip(0)) == numbers);
     }
     must(cudaFree(memory));
+  });
+}
+
+TEST_CASE("cuda: a queue's own stream is ordered with the default stream") {
+  on_devices_of(backend::cuda, [](const target& on) {
+    must(cudaSetDevice(on.q.device().index()));
+    const auto keys = upload(on.q, std::vector{0, 0, 0}), later = upload(on.q, std::vector{3, 1, 2});
+    sort(on.q, keys, keys);
+    on.q.finish();
+    gate closed(from_cuda(cudaStreamLegacy));
+    must(cudaMemcpyAsync(cuda_pointer(keys), cuda_pointer(later), 3 * sizeof(int), cudaMemcpyDefault,
+                         cudaStreamLegacy));
+    sort(on.q, keys, keys);
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    CHECK(closed.open());
+    CHECK(download(on.q, keys) == std::vector{1, 2, 3});
+  });
+}
+
+TEST_CASE("cuda: refuses pageable memory that the device cannot reach, and takes pinned and managed memory") {
+  on_devices_of(backend::cuda, [](const target& on) {
+    const auto check_sorts = [&](int* numbers) {
+      std::copy_n(std::array{3, 1, 2}.begin(), 3, numbers);
+      sort(on.q, from_cuda(numbers, {3}), from_cuda(numbers, {3}));
+      on.q.finish();
+      CHECK(std::vector(numbers, numbers + 3) == std::vector{1, 2, 3});
+    };
+    std::vector<int> pageable(3);
+    if (detail::open_cuda_device(on.q.device().index()).reaches_pageable_memory) {
+      check_sorts(pageable.data());
+    } else {
+      check_refusal({"sort: ", "keys", "cannot reach"}, [&] { check_sorts(pageable.data()); });
+    }
+    void* memory = nullptr;
+    must(cudaMallocHost(&memory, 3 * sizeof(int)));
+    check_sorts(static_cast<int*>(memory));
+    must(cudaFreeHost(memory));
+    must(cudaMallocManaged(&memory, 3 * sizeof(int)));
+    check_sorts(static_cast<int*>(memory));
+    must(cudaFree(memory));
+  });
+}
+
+TEST_CASE("cuda: a graph keeps the arrays that it uses, and may allocate its own") {
+  on_devices_of(backend::cuda, [](const target& on) {
+    cudaStream_t stream = cuda_stream(on.q);
+    const array<int> out(on.q, {3});
+    array<int> keys = upload(on.q, std::vector{3, 1, 2}), unused(on.q, {3});
+    const std::weak_ptr<detail::owned_memory> of_keys = keys.memory().owner;
+    cudaGraphExec_t replay = captured(stream, [&] {
+      const array<int> inner(on.q, {3});
+      void* borrowed = nullptr;
+      must(cudaMallocFromPoolAsync(&borrowed, 3 * sizeof(int),
+                                   detail::open_cuda_device(on.q.device().index()).pool, stream));
+      sort(on.q, keys, inner);
+      copy(on.q, inner, from_cuda(static_cast<int*>(borrowed), {3}));
+      copy(on.q, from_cuda(static_cast<int*>(borrowed), {3}), out);
+      must(cudaFreeAsync(borrowed, stream));
+      keys = {};
+      unused = {};
+    });
+    on.q.finish();
+    const auto other = upload(on.q, std::vector{7, 8, 9});
+    must(cudaGraphLaunch(replay, stream));
+    CHECK(download(on.q, out) == std::vector{1, 2, 3});
+    must(cudaGraphExecDestroy(replay));
+    // The driver lets go of a graph's objects on a thread of its own.
+    for (int tries = 0; tries < 500 && !of_keys.expired(); ++tries) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(10));
+      on.q.finish();
+    }
+    CHECK(of_keys.expired());
+  });
+}
+
+TEST_CASE("cuda: a capture may use what another queue has just written") {
+  on_devices_of(backend::cuda, [](const target& on) {
+    const queue other(on.q.device());
+    const auto keys = upload(other, std::vector{3, 1, 2});
+    const array<int> out(other, {3});
+    sort(other, keys, keys);
+    cudaGraphExec_t replay = captured(cuda_stream(on.q), [&] { copy(on.q, keys, out); });
+    must(cudaGraphLaunch(replay, cuda_stream(on.q)));
+    CHECK(download(other, out) == std::vector{1, 2, 3});
+    must(cudaGraphExecDestroy(replay));
+  });
+}
+
+TEST_CASE("cuda: a borrowed stream may be destroyed before the memory that it used") {
+  on_devices_of(backend::cuda, [](const target& on) {
+    must(cudaSetDevice(on.q.device().index()));
+    const auto keys = upload(on.q, std::vector{3, 1, 2});
+    view<int> made_there;
+    cudaStream_t stream = nullptr;
+    must(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    {
+      const queue q = from_cuda(stream);
+      made_there = array<int>(q, {3});
+      sort(q, keys, made_there);
+    }
+    must(cudaStreamDestroy(stream));
+    CHECK(download(on.q, made_there) == std::vector{1, 2, 3});
+    made_there = {};
+    must(cudaDeviceSynchronize());
   });
 }
 

@@ -62,6 +62,28 @@ TEST_CASE("dlpack: element types") {
   });
 }
 
+TEST_CASE("dlpack: a versioned tensor keeps its read-only flag") {
+  // Laid out as DLManagedTensorVersioned, which Debian 12's header lacks.
+  struct versioned {
+    struct {
+      std::uint32_t major, minor;
+    } version;
+    std::uint64_t flags;
+    DLTensor dl_tensor;
+  };
+  on_each_device([](const target& on) {
+    const auto memory = upload(on.q, std::vector<std::int32_t>{99, 5, -1, 3, 0, 9, -7});
+    const any_view constant = from_dlpack(versioned{{1, 1}, 1, tensor_in(memory)});
+    check_refusal({"sort: ", "read-only"}, [&] { sort(on.q, constant, constant); });
+    const any_view writable = from_dlpack(versioned{{1, 0}, 2, tensor_in(memory)});
+    sort(on.q, constant, writable);
+    CHECK(download(on.q, memory) == std::vector<std::int32_t>{99, -1, 3, 5, -7, 0, 9});
+    check_refusal(errc::unsupported, {"from_dlpack", "DLPack 2"}, [&] {
+      from_dlpack(versioned{{2, 0}, 0, tensor_in(memory)});
+    });
+  });
+}
+
 TEST_CASE("dlpack: refusals") {
   on_each_device([](const target& on) {
     const array<std::int32_t> memory(on.q, {8});

@@ -29,12 +29,14 @@ void check_normalized(const host_array& got, const host_array& x, const host_arr
   std::vector<long double> deviations(static_cast<std::size_t>(x.size()));
   std::vector<std::size_t> groups(deviations.size());
   in_parallel(x.size(), [&](i64 begin, i64 end) {
-    const long double origin = x.value(0);
     for (i64 i = begin; i < end; ++i) {
-      deviations[static_cast<std::size_t>(i)] = x.value(i) - origin;
+      deviations[static_cast<std::size_t>(i)] = x.value(i);
       groups[static_cast<std::size_t>(i)] = group_of(i);
     }
   });
+  std::vector<long double> origin = mean;  // a first estimate of it, so that the rest keeps more digits
+  for (std::size_t i = 0; i < groups.size(); ++i) origin[groups[i]] += deviations[i] / count;
+  for (std::size_t i = 0; i < groups.size(); ++i) deviations[i] -= origin[groups[i]];
   for (std::size_t i = 0; i < groups.size(); ++i) mean[groups[i]] += deviations[i];
   for (long double& each : mean) each /= count;
   for (std::size_t i = 0; i < groups.size(); ++i) {
@@ -45,7 +47,8 @@ void check_normalized(const host_array& got, const host_array& x, const host_arr
   const long double epsilon = epsilon_of(arithmetic_type(x.type()));
   check_near(got, [&](i64 i) {
     const auto at = static_cast<std::size_t>(i);
-    const long double standard = deviations[at] / std::sqrt(variance[groups[at]] + options.epsilon);
+    const long double standard =
+        deviations[at] == 0 ? 0 : deviations[at] / std::sqrt(variance[groups[at]] + options.epsilon);
     const long double factor = scale != nullptr ? scale->value(channel_of(i)) : 1;
     const long double y = standard * factor + (bias != nullptr ? bias->value(channel_of(i)) : 0);
     return expected{options.silu ? y / (1 + std::exp(-y)) : y,
@@ -163,6 +166,58 @@ TEST_CASE("group_norm: a large mean cancels nothing, and each sample stands alon
     for (const int axis : {1, -1}) check_dense(on, data, {.groups = 2, .channel_axis = axis});
     data.set_value(0, 0);  // An outlier where a shifted sum of squares would take its pivot.
     for (const int axis : {1, -1}) check_dense(on, data, {.groups = 2, .channel_axis = axis});
+  });
+}
+
+TEST_CASE("group_norm: no square overflows or vanishes, and a constant group needs no epsilon") {
+  on_each_device([](const target& on) {
+    const auto scores = [&](float first, float second, double epsilon) {
+      const auto x = upload(on.q, std::vector{first, second}, {1, 2});
+      group_norm(on.q, x, x, {.groups = 1, .epsilon = epsilon});
+      return download(on.q, x);
+    };
+    const auto are_near = [](const std::vector<float>& got, double wanted) {
+      return std::abs(got[0] / wanted - 1) < 1e-6 && std::abs(got[1] / wanted + 1) < 1e-6;
+    };
+    for (const float large : {1e19F, 3e38F}) CHECK(are_near(scores(large, -large, 1e-5), 1));
+    CHECK(are_near(scores(1e-25F, -1e-25F, 0), 1));
+    CHECK(are_near(scores(1e-25F, -1e-25F, 1e-50), std::sqrt(0.5)));
+    CHECK(are_near(scores(1e-25F, -1e-25F, 1e-4), 1e-23));
+    CHECK(are_near(scores(3e38F, -3e38F, 27e76), 0.5));
+    for (const double epsilon : {0.0, 1e-50, 1e-5}) {
+      for (const float same : {0.0F, 2.0F, 3e38F})
+        CHECK(scores(same, same, epsilon) == std::vector{0.0F, 0.0F});
+    }
+    for (const float bad : {INFINITY, NAN}) CHECK(std::isnan(scores(1, bad, 1e-5)[0]));
+  });
+}
+
+TEST_CASE("group_norm: numbers of any magnitude, alike or mixed within a group") {
+  on_each_row([](const target& on) {
+    for (const dtype type : computable_floats(on.profile)) {
+      const int most = type == dtype::float64 ? 1021 : type == dtype::float16 ? 13 : 125;
+      for (u64 seed = 0; seed < 12; ++seed) {
+        CAPTURE(seed);
+        random_source random(seed);
+        host_array data =
+            normal_data(type, {3, 4, seed % 4 == 0 ? 2101 : 200, 8}, seed % 2 == 0 ? 0 : 1, seed);
+        // Each sample has its own magnitude. Within it that stays, climbs, or has rare outliers.
+        const i64 sample = data.size() / 3;
+        const std::array<i64, 3> exponents{most, -most + 26 * (type == dtype::float16 ? 0 : 1),
+                                           random.between(-most / 2, most)};
+        for (i64 i = 0; i < data.size(); ++i) {
+          const i64 drop = seed % 3 == 0   ? 0
+                           : seed % 3 == 1 ? (sample - 1 - i % sample) * most / sample
+                           : i % 97 == 5   ? 0
+                                           : most;
+          const auto exponent =
+              static_cast<int>(exponents.begin()[i / sample] - (i / sample == 1 ? -drop : drop));
+          data.set_value(i, std::ldexp(static_cast<double>(data.value(i)), exponent));
+        }
+        check_dense(on, data,
+                    {.groups = 2, .epsilon = seed < 6 ? 0 : 1e-5, .channel_axis = seed % 4 < 2 ? 1 : -1});
+      }
+    }
   });
 }
 

@@ -7,6 +7,7 @@
 
 #include <chrono>
 #include <locale>
+#include <numeric>
 #include <thread>
 
 #include "tests/support/gate.hpp"
@@ -66,14 +67,11 @@ TEST_CASE("opencl: no prepared call waits for the queue, nor does making or free
         call.fill(1);
         on.q.trim_pool();
         prepare(on.q, call);
-        cl_event opened = clCreateUserEvent(opencl_context(on.q), nullptr);
-        must(clEnqueueBarrierWithWaitList(opencl_queue(on.q), 1, &opened, nullptr));
-        gate closed([&] { clSetUserEventStatus(opened, CL_COMPLETE); });
+        gate closed(on.q);
         call(on.q);
         static_cast<void>(array<int>(on.q, {1000}));
         CHECK(closed.open());
         on.q.finish();
-        must(clReleaseEvent(opened));
       },
       backend::opencl);
 }
@@ -114,12 +112,48 @@ TEST_CASE("opencl: refuses what it cannot safely borrow") {
     check_refusal({"sort: ", "another device or context"}, [&] { sort(on.q, x, x); });
     check_refusal({"sort: ", "read-only"},
                   [&] { sort(q, x, from_opencl(constant.get(), dtype::int32, {4}, {1})); });
+    check_refusal({"from_opencl: ", "CL_MEM_WRITE_ONLY"},
+                  [&] { from_opencl<int>(own.make_buffer(16, CL_MEM_WRITE_ONLY).get(), {4}); });
     if (const auto unordered = own.make_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)) {
       check_refusal(errc::unsupported, {"from_opencl: ", "out of order"},
                     [&] { from_opencl(unordered.get()); });
     }
     const view<float> nothing = from_opencl<float>(nullptr, {0, 5});
     CHECK_NOTHROW(sort(q, nothing, nothing));
+  });
+}
+
+TEST_CASE("opencl: a sub-buffer overlaps what its parent does") {
+  on_devices_of(backend::opencl, [](const target& on) {
+    const application own(on);
+    const queue q = from_opencl(own.make_queue().get());
+    constexpr i64 part = 1024;  // elements, and so a multiple of any device's alignment
+    const auto parent = own.make_buffer(3 * part * sizeof(int));
+    const auto sub_buffer = [&](std::size_t first_part) {
+      const cl_buffer_region place{first_part * part * sizeof(int), 2 * part * sizeof(int)};
+      return std::shared_ptr<_cl_mem>(
+          clCreateSubBuffer(parent.get(), 0, CL_BUFFER_CREATE_TYPE_REGION, &place, nullptr),
+          clReleaseMemObject);
+    };
+    const auto front = sub_buffer(0), back = sub_buffer(1);
+    const view<int> all = from_opencl<int>(parent.get(), {3 * part});
+    const view<int> early = from_opencl<int>(front.get(), {2 * part});
+    const view<int> late = from_opencl<int>(back.get(), {2 * part});
+    CHECK(opencl_buffer(late) == back.get());
+    check_refusal({"from_opencl: ", "outside"}, [&] { from_opencl<int>(front.get(), {2 * part + 1}); });
+    check_refusal({"copy: ", "overlaps source"}, [&] { copy(q, all.slice(0, 0, 2 * part), late); });
+    check_refusal({"copy: ", "overlaps source"}, [&] { copy(q, early, late); });
+    q.set_scratch(from_opencl<std::byte>(back.get(), {16}));
+    check_refusal({"sort: ", "overlaps the scratch"}, [&] { sort(q, all, all); });
+    q.set_scratch({});
+
+    std::vector<int> numbers(3 * part);
+    std::iota(numbers.begin(), numbers.end(), 0);
+    upload(q, numbers.data(), all);
+    copy(q, early.slice(0, 0, part), late.slice(0, part, 2 * part));
+    std::copy_n(numbers.begin(), part, numbers.begin() + 2 * part);
+    CHECK(download(q, all) == numbers);
+    CHECK(download(q, late) == std::vector(numbers.begin() + part, numbers.end()));
   });
 }
 

@@ -25,6 +25,11 @@ class failing_queue final : public backend_queue {
   void* allocate(i64 bytes) override { return real_.allocate(bytes); }
   void release(void* handle) noexcept override { real_.release(handle); }
   void trim_pool() override { real_.trim_pool(); }
+  marker mark() override { return real_.mark(); }
+  bool wait_for(const marker& point) override { return real_.wait_for(point); }
+  void release_after(void* handle, std::span<const marker> points) noexcept override {
+    real_.release_after(handle, points);
+  }
   void write(const region& to, const void* from, i64 bytes) override { real_.write(to, from, bytes); }
   void read(const region& from, void* to, i64 bytes) override { real_.read(from, to, bytes); }
   void finish() override { real_.finish(); }
@@ -158,18 +163,17 @@ TEST_CASE("scratch: refuses memory that is strided or holds an operand") {
 // Asking CUDA for as much would starve the tests that run beside this one.
 TEST_CASE("scratch: a call that needs more than the largest buffer changes nothing, and the queue lives on") {
   on_devices_of(backend::opencl, [](const target& on) {
-    const array<float> key = upload(on.q, std::vector<float>{1});
-    const view<float> endless = key.broadcast_to({i64{1} << 52});
-    for (i64 k = 256; k <= 8192; k *= 2) {
-      const guarded_view indices(on.q, dtype::int64, {k}, dense_placement({k}));
-      const auto call = [&](const queue& q) { arg_top_k(q, endless, indices.view()); };
-      if (static_cast<i64>(prepare(on.q, call)) < on.profile.max_allocation / 4 * 5) continue;
-      check_refusal(errc::out_of_memory, {"arg_top_k: ", "largest buffer"}, [&] { call(on.q); });
-      indices.check_untouched("indices");
-      arg_top_k(on.q, endless.slice(0, 0, 1 << 20), indices.view());
-      CHECK(indices.read().value(k - 1) == k - 1);
-      break;
-    }
+    // No kernel gets to see these keys, so their number can be made up.
+    const guarded_view real(on.q, dtype::float32, {4}, dense_placement({4}));
+    detail::memory endless = real.view().memory();
+    endless.bytes = detail::memory::unknown_size;
+    const i64 count = on.profile.max_allocation / 4 + 1;
+    const any_view keys(endless, dtype::float32, {count}, {1}, 0, false);
+    check_refusal(errc::out_of_memory, {"sort: ", "largest buffer"}, [&] { sort(on.q, keys, keys); });
+    real.check_untouched("keys");
+    const auto few = upload(on.q, std::vector{2, 1});
+    sort(on.q, few, few);
+    CHECK(download(on.q, few) == std::vector{1, 2});
   });
 }
 

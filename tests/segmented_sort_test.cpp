@@ -27,9 +27,10 @@ numbers offsets_of(const numbers& lengths, i64 first = 0) {
 // Calls `visit(begin, end)` for each segment that the offsets make of `size` keys.
 template <class Visit>
 void for_each_segment(const numbers& offsets, i64 size, Visit visit) {
-  for (std::size_t i = 0; i + 1 < offsets.size(); ++i) {
-    const i64 begin = std::clamp<i64>(offsets[i], 0, size);
-    visit(begin, std::clamp(offsets[i + 1], begin, size));
+  i64 begin = std::clamp<i64>(offsets[0], 0, size);
+  for (std::size_t i = 1; i < offsets.size(); ++i) {
+    const i64 end = std::clamp(offsets[i], begin, size);
+    visit(std::exchange(begin, end), end);
   }
 }
 
@@ -58,8 +59,7 @@ struct scenario {
   numbers offsets;
   std::optional<dtype> value_type = dtype::uint32;
   sort_options options = {};
-  u64 seed = 0;              // for the layouts, the offsets' type and whether to sort in place
-  bool overlapping = false;  // then only what lies outside every segment is known
+  u64 seed = 0;  // for the layouts, the offsets' type and whether to sort in place
 };
 
 void check_segments(const queue& q, const scenario& given) {
@@ -101,9 +101,7 @@ void check_segments(const queue& q, const scenario& given) {
       reference_sources(given.keys, given.offsets, {given.keys.type(), given.options, ties});
   offsets.check_untouched("offsets");
   for (std::size_t k = 0; k < data.size(); ++k) {
-    const host_array got = outputs[k]->read();
-    check_same(k == 0 ? "keys" : "values", given.overlapping ? gathered(got, data[k], sources) : got,
-               gathered(before[k], data[k], sources));
+    check_same(k == 0 ? "keys" : "values", outputs[k]->read(), gathered(before[k], data[k], sources));
     if (outputs[k] != &inputs[k]) inputs[k].check_untouched("an input");
   }
 }
@@ -219,15 +217,28 @@ TEST_CASE("segmented sort: offsets are clamped, and a segment that ends before i
   });
 }
 
-TEST_CASE("segmented sort: overlapping segments touch nothing outside them") {
+TEST_CASE("segmented sort: an offset below an earlier one counts as the largest earlier one") {
   on_each_row([](const target& on) {
+    const auto six = upload(on.q, std::vector{5, 4, 3, 2, 1, 0});
+    segmented_sort(on.q, six, upload(on.q, std::vector{0, 4, 2, 6}), six);
+    CHECK(download(on.q, six) == std::vector{2, 3, 4, 5, 0, 1});
+
     const host_array keys = make_data(dtype::float32, {30000}, distribution::special, 1);
-    for (u64 seed = 0; seed < 8; ++seed) {
-      CAPTURE(seed);
-      random_source random(seed);
-      numbers offsets(seed % 2 == 0 ? 6 : 400);
-      for (i64& offset : offsets) offset = 100 + random.between(0, 29000 >> random.between(0, 3) * 3);
-      check_segments(on.q, {.keys = keys, .offsets = offsets, .seed = seed, .overlapping = true});
+    for (const i64 count : {6, 400, 5000, 70000}) {
+      for (u64 seed = 0; seed < 3; ++seed) {
+        INFO(count, " offsets, seed ", seed);
+        random_source random(seed);
+        // One spike in rising offsets, rising offsets with noise, or noise alone.
+        numbers offsets;
+        for (i64 i = 0; i < count; ++i) {
+          const i64 rising = i * 29000 / count;
+          offsets.push_back(seed == 0   ? rising
+                            : seed == 1 ? rising + random.between(0, 300)
+                                        : random.between(0, 29000));
+        }
+        offsets.begin()[count / 3] = 20000;
+        check_segments(on.q, {.keys = keys, .offsets = offsets, .seed = seed + static_cast<u64>(count)});
+      }
     }
   });
 }

@@ -1,6 +1,8 @@
 #include "tests/top_k_check.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
 #include <string>
 
 #include "tests/support/reference.hpp"
@@ -23,6 +25,35 @@ std::vector<std::string> lane_contents(const host_array& keys, const host_array&
     std::sort(slots.end() - lanes.length, slots.end());
   }
   return slots;
+}
+
+// Sets the elements whose index is -1.
+host_array padded(host_array slots, const host_array& indices, const host_array& padding) {
+  for (i64 i = 0; i < slots.size(); ++i) {
+    if (indices.value(i) < 0) slots.copy_element(i, padding, 0);
+  }
+  return slots;
+}
+
+template <class Key>
+host_array limit_of(bool least) {
+  return {std::vector{least ? std::numeric_limits<Key>::min() : std::numeric_limits<Key>::max()}, {}};
+}
+
+host_array losing_key(dtype type, bool largest) {
+#define LANESORT_LIMIT(name, Key) \
+  if (type == dtype::name) return limit_of<Key>(largest);
+  LANESORT_INTEGER_TYPES(LANESORT_LIMIT)
+#undef LANESORT_LIMIT
+  host_array key(type, {});
+  key.set_value(0, type == dtype::boolean ? (largest ? 0 : 1) : (largest ? -HUGE_VAL : HUGE_VAL));
+  return key;
+}
+
+host_array missing_value(dtype type) {
+  host_array value(type, {});
+  std::fill(value.data(), value.data(1), type == dtype::boolean ? std::byte{0} : std::byte{0xFF});
+  return value;
 }
 
 }  // namespace
@@ -50,7 +81,8 @@ void check_top_k(const queue& q, const top_k_case& task) {
   INFO(name_of(task.keys.type()), " ", to_string(task.keys.shape()), ", k = ", task.k, " on axis ",
        task.axis);
   const host_array indices = reference_top_k(task);
-  const host_array wanted_keys = take_along(task.keys, indices, task.axis);
+  const host_array wanted_keys =
+      padded(take_along(task.keys, indices, task.axis), indices, losing_key(task.keys.type(), task.largest));
   random_source random(task.placement_seed.value_or(0));
   const auto place = [&](const dims& shape) {
     return task.placement_seed && !random.one_in(4) ? random_placement(shape, random)
@@ -68,7 +100,7 @@ void check_top_k(const queue& q, const top_k_case& task) {
     const host_array values = make_data(task.payload, task.keys.shape(), distribution::uniform, 1);
     const guarded_view placed(q, values, place(values.shape()));
     top_k_by_key(q, keys.view(), placed.view(), keys_out.view(), payload_out.view(), options);
-    wanted_payload = take_along(values, indices, task.axis);
+    wanted_payload = padded(take_along(values, indices, task.axis), indices, missing_value(task.payload));
   } else {
     if (task.call == top_k_call::top_k) top_k(q, keys.view(), keys_out.view(), payload_out.view(), options);
     if (task.call == top_k_call::arg_top_k) arg_top_k(q, keys.view(), payload_out.view(), options);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <numeric>
@@ -37,6 +38,42 @@ void check_padding_like_keys(const queue& q, Key first, Key others, bool largest
 }
 
 }  // namespace
+
+TEST_CASE("top_k: padding loses the next merge") {
+  on_each_device([](const target& on) {
+    const auto keys = upload(on.q, std::vector<float>{5, 7, 9});
+    const auto ids = upload(on.q, std::vector{40, 41, 42});
+    const array<float> nearest(on.q, {2});
+    const array<int> found(on.q, {2});
+    top_k_by_key(on.q, keys, ids, nearest, found,
+                 {.largest = false, .lengths = upload(on.q, std::vector{1})});
+    CHECK(download(on.q, nearest) == std::vector<float>{5, INFINITY});
+    CHECK(download(on.q, found) == std::vector{40, -1});
+
+    const array<bool> flags(on.q, {2});
+    top_k_by_key(on.q, ids, upload(on.q, std::vector(3, true)), found, flags,
+                 {.lengths = upload(on.q, std::vector{1})});
+    CHECK(download(on.q, found) == std::vector{40, INT32_MIN});
+    CHECK(download(on.q, flags) == std::vector{true, false});
+  });
+}
+
+TEST_CASE("top_k: all true bytes of a bool tie") {
+  on_each_row([](const target& on) {
+    const host_array six =
+        host_array(std::vector<std::uint8_t>{0, 1, 2, 255, 3, 0}, {6}).as(dtype::boolean, {6});
+    const array<int> first(on.q, {1});
+    arg_top_k(on.q, to_device(on.q, six).elements, first);
+    CHECK(download(on.q, first) == std::vector{1});
+    for (const auto& [length, k] : {std::pair{40, 8}, {3000, 20}, {3000, 2900}, {70000, 100}}) {
+      for (const bool largest : {true, false}) {
+        check_top_k(on.q, {.keys = make_data(dtype::boolean, {2, length}, distribution::special, 1),
+                           .k = k,
+                           .largest = largest});
+      }
+    }
+  });
+}
 
 TEST_CASE("top-k: the three NaN orders") {
   const float nan = std::numeric_limits<float>::quiet_NaN();

@@ -100,10 +100,82 @@ TEST_CASE("view: overlap is found exactly where bytes are shared") {
     const std::multiset<i64> in_a = bytes_of(a);
     const std::multiset<i64> in_b = bytes_of(b);
     CAPTURE(i);
-    CHECK(detail::overlaps_itself(a) == (std::adjacent_find(in_a.begin(), in_a.end()) != in_a.end()));
-    CHECK(detail::overlap(a, b) ==
-          std::any_of(in_b.begin(), in_b.end(), [&](i64 at) { return in_a.contains(at); }));
+    const auto verdict = [](bool shared) { return shared ? detail::overlap::proven : detail::overlap::none; };
+    CHECK(detail::find_self_overlap(a) ==
+          verdict(std::adjacent_find(in_a.begin(), in_a.end()) != in_a.end()));
+    CHECK(detail::find_overlap(a, b) ==
+          verdict(std::any_of(in_b.begin(), in_b.end(), [&](i64 at) { return in_a.contains(at); })));
   }
+}
+
+// Two slices of one array share an element exactly if they share an index on every axis.
+TEST_CASE("view: overlap is decided for any two slices of a large array") {
+  random_source random(3);
+  int disjoint = 0;
+  for (int i = 0; i < 3000; ++i) {
+    CAPTURE(i);
+    const dims shape = random_shape(random, static_cast<int>(random.between(1, 6)), i64{1} << 36);
+    any_view a({backend::opencl, &random}, dtype::int32, shape, dense_strides(shape), 0, false);
+    any_view b = a;
+    bool shared = true;
+    for (int axis = 0; axis < shape.size(); ++axis) {
+      const i64 extent = std::min<i64>(shape[axis], 20000);
+      const auto draw = [&] {
+        const i64 start = random.between(0, (extent - 1) >> random.between(0, 12));
+        return std::array{start, random.one_in(2) ? extent : random.between(start + 1, extent),
+                          random.one_in(2) ? 1 : random.between(1, random.one_in(4) ? 1500 : 6)};
+      };
+      const auto [start, stop, step] = draw();
+      const auto [other_start, other_stop, other_step] = draw();
+      a = a.slice(axis, start, stop, step);
+      b = b.slice(axis, other_start, other_stop, other_step);
+      if (random.one_in(4)) b = b.flip(axis);
+      bool meet = false;
+      for (i64 at = start; at < std::min(stop, other_stop) && !meet; at += step) {
+        meet = at >= other_start && (at - other_start) % other_step == 0;
+      }
+      shared = shared && meet;
+    }
+    disjoint += shared ? 0 : 1;
+    CHECK(detail::find_overlap(a, b.transpose(0, -1)) ==
+          (shared ? detail::overlap::proven : detail::overlap::none));
+    CHECK(detail::find_self_overlap(b) == detail::overlap::none);
+  }
+  CHECK(disjoint > 500);
+}
+
+TEST_CASE("view: a call refuses overlap far into two slices, and overlap that it cannot rule out") {
+  on_each_device([](const target& on) {
+    const array<std::uint8_t> m(on.q, {1001 * 1001});
+    check_refusal({"copy: ", "overlaps source"},
+                  [&] { copy(on.q, m.slice(0, 0, m.size(), 1001).flip(0), m.slice(0, 0, m.size(), 1002)); });
+
+    // Subset sums of 32 unrelated strides. The call is refused before it touches the memory.
+    random_source random(4);
+    const auto tangle = [&](i64 offset) {
+      dims strides;
+      for (int axis = 0; axis < max_rank; ++axis)
+        strides.push_back(random.between(i64{1} << 45, i64{1} << 46));
+      detail::memory endless = m.memory();
+      endless.bytes = detail::memory::unknown_size;
+      return any_view(endless, dtype::uint8, std::vector<i64>(max_rank, 2), strides, offset, false);
+    };
+    const any_view from = tangle(0), to = tangle(1);
+    CHECK(detail::find_overlap(from, to) == detail::overlap::undecided);
+    check_refusal({"copy: ", "may overlap"}, [&] { copy(on.q, from, to); });
+  });
+}
+
+TEST_CASE("view: a call refuses an operand of more than 2^40 elements at once") {
+  on_each_device([](const target& on) {
+    const array<float> one(on.q, {1});
+    const array<float> total(on.q, {1});
+    const array<i64> index(on.q, {1});
+    const view<float> endless = one.broadcast_to({i64{1} << 50});
+    check_refusal({"sum: ", "limit of 2^40"}, [&] { sum(on.q, endless, total); });
+    check_refusal({"arg_top_k: ", "limit of 2^40"}, [&] { arg_top_k(on.q, endless, index); });
+    CHECK(prepare(on.q, [&](queue& dry) { sum(dry, endless.slice(0, 0, i64{1} << 32), total); }) > 0);
+  });
 }
 
 TEST_CASE("view: refuses what leaves its memory or overflows") {

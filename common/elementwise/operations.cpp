@@ -27,13 +27,13 @@ void binary(const char* call, u32 operation, const queue& q, const any_view& a, 
     const auto fit = options.tile ? as_pattern : broadcast;
     const any_view left = fit("a", a, out.shape());
     const any_view right = fit("b", b, out.shape());
-    check_operands(q, {{"a", &left}, {"b", &right}}, {{"out", &out, {&left, &right}}});
+    const checked_call checked(q, {{"a", &left}, {"b", &right}}, {{"out", &out, {&left, &right}}});
     if (out.empty()) return;
 
     if (operation == BINARY_DIVIDE && is_unsigned_integer(type)) operation = BINARY_DIVIDE_UNSIGNED;
     const map_operation work =
         on_type(is_float(type) ? float_binary_kernel : integer_binary_kernel, type, operation);
-    execute(q, [&](plan& launches) {
+    execute(checked, [&](plan& launches) {
       check_can_compute(launches.device, type);
       plan_repeating(launches, work, left, right, out);
     });
@@ -67,9 +67,9 @@ void sigmoid(const queue& q, const any_view& x, const any_view& out) {
     check_is_float({"x", &x});
     check_same_type({"x", &x}, {"out", &out});
     const any_view from = broadcast("x", x, out.shape());
-    check_operands(q, {{"x", &from}}, {{"out", &out, {&from}}});
+    const checked_call checked(q, {{"x", &from}}, {{"out", &out, {&from}}});
     if (out.empty()) return;
-    execute(q, [&](plan& launches) {
+    execute(checked, [&](plan& launches) {
       check_can_compute(launches.device, x.dtype());
       plan_map(launches, on_type(sigmoid_kernel, x.dtype()), {&from}, out);
     });

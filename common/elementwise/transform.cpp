@@ -39,10 +39,10 @@ void run_transform(const queue& q, const kernel_variant& variant, const map_inpu
     views[k] = broadcast(input_names[k], *given[k], out.shape());
     inputs[k] = &views[k];
   }
-  check_operands(q, {{"a", inputs[0]}, {"b", inputs[1]}, {"c", inputs[2]}},
-                 {{"out", &out, {inputs[0], inputs[1], inputs[2]}}});
+  const checked_call checked(q, {{"a", inputs[0]}, {"b", inputs[1]}, {"c", inputs[2]}},
+                             {{"out", &out, {inputs[0], inputs[1], inputs[2]}}});
   if (out.empty()) return;
-  execute(q, [&](plan& launches) {
+  execute(checked, [&](plan& launches) {
     check_can_compute(launches.device, out.dtype());
     for (const any_view& view : views) check_can_compute(launches.device, view.dtype());
     plan_map(launches, {variant}, inputs, out);

@@ -42,7 +42,10 @@ void plan_fold(plan& out, const fold_operation& work, layout shape, region sourc
         share_lanes(out.device, lanes, pass.item_bytes, wide, static_cast<u32>(summary_bytes));
     const parameter_values variant{wide, size_of(pass.type), pass.type == dtype::bfloat16};
     if (!more_axes && shared.parts == 1) {
-      const fold_arguments last{.shares = shared.shares, .epsilon = work.epsilon, .writes = work.writes};
+      const fold_arguments last{.shares = shared.shares,
+                                .epsilon_fraction = work.epsilon_fraction,
+                                .epsilon_exponent = work.epsilon_exponent,
+                                .writes = work.writes};
       return out.add(*pass.kernel, variant, shared.grid, last, {source, destination});
     }
 

@@ -18,9 +18,10 @@ struct fold_pass {
 
 struct fold_operation {
   fold_pass first;
-  fold_pass later;  // reads the summaries of the pass before
-  u32 writes;       // in the last pass
-  u64 epsilon = 0;
+  fold_pass later;           // reads the summaries of the pass before
+  u32 writes;                // in the last pass
+  u64 epsilon_fraction = 0;  // as in `fold_arguments`
+  i32 epsilon_exponent = 0;
 };
 
 // Reduces the axes of `shape` on which operand 1, the destination, has stride 0. Operand 0 is the source. The

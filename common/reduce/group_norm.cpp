@@ -36,18 +36,23 @@ struct group_norm_call {
   }
 };
 
-// Returns the mean and the inverse deviation of each group of each sample.
+// Returns a `standard_form` of kernels/moments.cl for each group of each sample.
 region plan_moments(plan& out, const group_norm_call& call) {
   const dtype type = call.x.dtype();
   const dtype real = real_type_of(type);
-  const i64 summary_bytes = i64{4} * size_of(real);
+  const i64 summary_bytes = i64{5} * size_of(real), standard_bytes = i64{4} * size_of(real);
   const i64 groups = call.options.groups;
-  const double epsilon = call.options.epsilon;
+  // Epsilon travels in two parts, since a float may be unable to hold it. That of 0 is below any variance's.
+  constexpr int exponent_of_zero = -10000;
+  const int exponent = call.options.epsilon == 0 ? exponent_of_zero : std::ilogb(call.options.epsilon);
+  const double fraction = std::ldexp(call.options.epsilon, -exponent);
   fold_operation work{.first = {&measure_moments_kernel, type, size_of(type)},
                       .later = {&merge_moments_kernel, real, summary_bytes},
                       .writes = WRITE_SUMMARY,
-                      .epsilon = real == dtype::float64 ? std::bit_cast<u64>(epsilon)
-                                                        : std::bit_cast<u32>(static_cast<float>(epsilon))};
+                      .epsilon_fraction = real == dtype::float64
+                                              ? std::bit_cast<u64>(fraction)
+                                              : std::bit_cast<u32>(static_cast<float>(fraction)),
+                      .epsilon_exponent = exponent};
   region source = region_of(call.x);
   dims shape = call.x.shape();
   dims from = call.x.strides();
@@ -72,7 +77,7 @@ region plan_moments(plan& out, const group_norm_call& call) {
   shape[channel_axis] = groups;
   from[channel_axis] *= call.group_channels();
 
-  const region moments = out.scratch(call.samples() * groups * summary_bytes);
+  const region moments = out.scratch(call.samples() * groups * standard_bytes);
   work.writes = WRITE_STANDARD;
   plan_fold(out, work, collapse(shape, {&from, &to}), source, moments);
   return moments;
@@ -130,11 +135,11 @@ void checked_group_norm(const queue& q, const any_view& x, const any_view* scale
             per_channel.view->shape(), ", but x, of shape ", x.shape(), ", has ", call.channels(),
             " channels");
   }
-  check_operands(q, {{"x", &x}, {"scale", scale}, {"bias", bias}}, {{"out", &out, {&x}}});
+  const checked_call checked(q, {{"x", &x}, {"scale", scale}, {"bias", bias}}, {{"out", &out, {&x}}});
   if (out.empty()) return;
 
   const bool turns = !agree_on_fast_axis(x, out);
-  execute(q, [&](plan& launches) {
+  execute(checked, [&](plan& launches) {
     check_can_compute(launches.device, x.dtype());
     if (turns) plan_copy(launches, x, out);  // first, since the last launch reads early
     const region moments = plan_moments(launches, call);

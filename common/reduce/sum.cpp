@@ -44,11 +44,11 @@ void sum(const queue& q, const any_view& x, const any_view& out, const sum_optio
     }
     require(out.shape() == wanted, "out has shape ", out.shape(), ", but the sum of x, of shape ", x.shape(),
             ", has ", wanted);
-    check_operands(q, {{"x", &x}}, {{"out", &out, {&x}}});
+    const checked_call checked(q, {{"x", &x}}, {{"out", &out, {&x}}});
     if (out.empty()) return;
 
     const layout shape = layout_of_sum(x, out);
-    execute(q, [&](plan& launches) {
+    execute(checked, [&](plan& launches) {
       check_can_compute(launches.device, x.dtype());
       plan_fold(launches, summing(x.dtype()), shape, x.empty() ? region{} : region_of(x), region_of(out));
     });

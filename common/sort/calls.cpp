@@ -13,8 +13,8 @@ using namespace detail;
 
 void run_sort(const char* call, const queue& q, const sort_views& views, const sort_options& options) {
   named(call, [&] {
-    check_sort_call(q, views, options);
-    if (!views.keys->empty()) execute(q, [&](plan& out) { plan_sort(out, views, options); });
+    const checked_call checked = check_sort_call(q, views, options);
+    if (!views.keys->empty()) execute(checked, [&](plan& out) { plan_sort(out, views, options); });
   });
 }
 

@@ -5,8 +5,8 @@
 
 namespace lanesort::detail {
 
-void check_sort_call(const queue& q, const sort_views& views, const sort_options& options,
-                     const any_view* offsets) {
+checked_call check_sort_call(const queue& q, const sort_views& views, const sort_options& options,
+                             const any_view* offsets) {
   const input keys{"keys", views.keys};
   const input values{"values", views.values};
   const input keys_out{"keys_out", views.keys_out};
@@ -30,7 +30,7 @@ void check_sort_call(const queue& q, const sort_views& views, const sort_options
   } else if (views.payload_out != nullptr) {
     check_indices(payload, length);
   }
-  check_operands(
+  return checked_call(
       q, {keys, values, {"offsets", offsets}},
       {{keys_out.name, views.keys_out, {views.keys}}, {payload.name, views.payload_out, {views.values}}});
 }

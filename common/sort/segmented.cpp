@@ -3,8 +3,6 @@
 
 #include "common/sort/segmented.hpp"
 
-#include "common/clear_counters.hpp"
-
 namespace lanesort::detail {
 namespace {
 
@@ -13,14 +11,15 @@ struct segmented_tuning {
   u32 short_threads;   // of a block that sorts those
   u32 tile_threads;    // of the largest block that sorts a tile
   u32 threads_a_unit;  // that are launched for each multiprocessor to go through a list
+  u32 block_offsets;   // One block searches this many for a descent sooner than another launch starts.
 };
 
 constexpr tuning_table<segmented_tuning> segmented_tunings{
-    .hopper = {6, 32, 512, 2048},
-    .nvidia = {6, 32, 512, 2048},
-    .gpu = {5, 64, 256, 2048},
-    .cpu = {3, 32, 128, 256},
-    .miniature = {3, 32, 64, 32},
+    .hopper = {6, 32, 512, 2048, 4096},
+    .nvidia = {6, 32, 512, 2048, 4096},
+    .gpu = {5, 64, 256, 2048, 4096},
+    .cpu = {3, 32, 128, 256, 65536},
+    .miniature = {3, 32, 64, 32, 128},
 };
 
 // Before the stage, in the shared memory of kernels/segment_merge.cl.
@@ -32,19 +31,17 @@ class segmented_planner {
                     const any_view& offsets)
       : out_(out), task_(task), offsets_(offsets), tuning_(segmented_tunings[out.device.row]) {
     first_.operands = operands;
-    first_.segments = static_cast<u64>(offsets.size() - 1);
-    first_.offset_stride = offsets.strides()[0];
-    first_.offset_bytes = static_cast<u32>(size_of(offsets.dtype()));
+    first_.offsets = {.segments = static_cast<u64>(offsets.size() - 1),
+                      .keys = task.length,
+                      .stride = offsets.strides()[0],
+                      .bytes = static_cast<u32>(size_of(offsets.dtype()))};
     first_.team_sizes = tuning_.team_sizes;
   }
 
   void add_launches() {
     const u64 entries = choose_lists();
-    if (entries != 0) {
-      counters_ = out_.scratch(SEGMENT_COUNTERS * sizeof(u32));
-      entries_ = out_.scratch(static_cast<i64>(entries * sizeof(listed_tile)));
-      plan_clear_counters(out_, counters_, SEGMENT_COUNTERS);
-    }
+    counters_ = out_.scratch(SEGMENT_COUNTERS * sizeof(u32));
+    entries_ = out_.scratch(static_cast<i64>(entries * sizeof(listed_tile)));
     add_short_segments();
     if (entries != 0) add_tiles_and_merges();
   }
@@ -64,13 +61,29 @@ class segmented_planner {
     u32 covered = u32{team_items} << (tuning_.team_sizes - 1);
     for (u32& count = first_.list_count; covered < std::min<u64>(task_.length, largest); ++count) {
       const u32 tile = std::min(u32{tile_items} * WARP << count, largest);
-      u64 room = std::min(first_.segments, task_.length / (covered + 1));
+      u64 room = std::min(first_.offsets.segments, task_.length / (covered + 1));
       if (tile == largest) room += task_.length / tile;
       first_.lists[count] = {entries, static_cast<u32>(room), tile};
       entries += room;
       covered = tile;
     }
     return entries;
+  }
+
+  // Returns the floors of the batches, and clears the counters; see kernels/offsets.h.
+  region add_offset_checks(u64 batches) {
+    const offset_list& list = first_.offsets;
+    const u32 threads = std::min(tuning_.tile_threads, out_.device.max_threads);
+    const u64 wanted = std::min(divide_up<u64>(list.segments, u64{2} * threads), blocks_to_fill(threads));
+    const u64 searches = list.segments > tuning_.block_offsets ? wanted : 0;
+    const region descents = out_.scratch(static_cast<i64>(searches * sizeof(u32)));
+    const region floors = out_.scratch(static_cast<i64>(batches * sizeof(u64)));
+    if (searches != 0)
+      out_.add(find_descents_kernel, {}, {searches, threads}, list, {region_of(offsets_), descents});
+    out_.add(offset_floors_kernel, {}, {1, threads, threads * u32{sizeof(u64)}},
+             {list, static_cast<u32>(searches), OFFSETS_DESCEND},
+             {region_of(offsets_), descents, counters_, floors});
+    return floors;
   }
 
   void add_short_segments() {
@@ -82,12 +95,15 @@ class segmented_planner {
     };
     const u32 threads = threads_that_fit(out_.device, tuning_.short_threads, shared_bytes);
     // More segments to a block fill more of its teams, but there must be blocks for the whole device.
-    first_.block_segments =
-        static_cast<u32>(std::clamp<u64>(first_.segments / blocks_to_fill(threads), 1, BLOCK_SEGMENTS));
+    offset_list& list = first_.offsets;
+    list.batch =
+        static_cast<u32>(std::clamp<u64>(list.segments / blocks_to_fill(threads), 1, BLOCK_SEGMENTS));
+    const u64 batches = divide_up<u64>(list.segments, list.batch);
+    const region floors = add_offset_checks(batches);
     const auto& [keys, values, keys_out, values_out] = task_.memory;
     out_.add(short_segments_kernel, on_chip_parameters(out_.device, task_, team_items),
-             {divide_up<u64>(first_.segments, first_.block_segments), threads, shared_bytes(threads)}, first_,
-             {keys, values, keys_out, values_out, region_of(offsets_), counters_, entries_},
+             {batches, threads, shared_bytes(threads)}, first_,
+             {keys, values, keys_out, values_out, region_of(offsets_), floors, counters_, entries_},
              facts_of(task_.operands));
   }
 
@@ -138,7 +154,7 @@ class segmented_planner {
 void plan_segmented_sort(plan& out, const sort_views& views, const any_view& offsets,
                          const sort_options& options) {
   sort_task task = describe_task(views, options, axis_set{1});
-  segment_operands operands{task.operands.order, {}, task.length, task.operands.value_bytes, 0};
+  segment_operands operands{task.operands.order, {}, task.operands.value_bytes, 0};
   for (std::size_t k = 0;
        const any_view* view : {views.keys, views.values, views.keys_out, views.payload_out}) {
     if (view != nullptr) {

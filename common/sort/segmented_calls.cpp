@@ -11,8 +11,8 @@ namespace {
 
 using namespace detail;
 
-void check_segmented_sort(const queue& q, const sort_views& views, const any_view& offsets,
-                          const sort_options& options) {
+checked_call check_segmented_sort(const queue& q, const sort_views& views, const any_view& offsets,
+                                  const sort_options& options) {
   require(views.keys->rank() == 1, "keys must have rank 1, but has shape ", views.keys->shape());
   checked_axes(options.axis, 1);
   require(options.algorithm == sort_algorithm::automatic, "the algorithm must be automatic");
@@ -20,15 +20,15 @@ void check_segmented_sort(const queue& q, const sort_views& views, const any_vie
           "offsets must be int32 or int64, but is ", offsets.dtype());
   require(offsets.rank() == 1 && !offsets.empty(), "offsets must have shape [n + 1] for n segments, but has ",
           offsets.shape());
-  check_sort_call(q, views, {.nans = options.nans, .bits = options.bits}, &offsets);
+  return check_sort_call(q, views, {.nans = options.nans, .bits = options.bits}, &offsets);
 }
 
 void run_segmented_sort(const char* call, const queue& q, const sort_views& views, const any_view& offsets,
                         const sort_options& options) {
   named(call, [&] {
-    check_segmented_sort(q, views, offsets, options);
+    const checked_call checked = check_segmented_sort(q, views, offsets, options);
     if (views.keys->empty() || offsets.size() == 1) return;
-    execute(q, [&](plan& out) { plan_segmented_sort(out, views, offsets, options); });
+    execute(checked, [&](plan& out) { plan_segmented_sort(out, views, offsets, options); });
   });
 }
 

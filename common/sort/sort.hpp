@@ -2,6 +2,7 @@
 
 #include <lanesort/sort.hpp>
 
+#include "common/operands.hpp"
 #include "common/plan.hpp"
 #include "common/shapes.hpp"
 #include "common/sort/task.hpp"
@@ -17,8 +18,8 @@ struct sort_views {
 };
 
 // Throws on what no sort accepts. A segmented sort adds its offsets.
-void check_sort_call(const queue& q, const sort_views& views, const sort_options& options,
-                     const any_view* offsets = nullptr);
+checked_call check_sort_call(const queue& q, const sort_views& views, const sort_options& options,
+                             const any_view* offsets = nullptr);
 
 // All of a task but where its operands lie.
 sort_task describe_task(const sort_views& views, const sort_options& options, axis_set lane);

@@ -39,7 +39,7 @@ i64 extent_on_axis(const input& operand, const any_view& keys, int axis) {
   return operand.view->shape()[axis];
 }
 
-void check(const queue& q, const top_k_operands& given, int axis) {
+checked_call check(const queue& q, const top_k_operands& given, int axis) {
   const input keys{"keys", given.keys}, values{"values", given.values}, lengths{"lengths", given.lengths};
   const input keys_out{"keys_out", given.keys_out};
   const input payload_out{given.values != nullptr ? "values_out" : "indices_out", given.payload_out};
@@ -63,7 +63,7 @@ void check(const queue& q, const top_k_operands& given, int axis) {
     require(extent_on_axis(lengths, *given.keys, axis) == 1, "lengths has shape ", given.lengths->shape(),
             ", but its extent on axis ", axis, " must be 1");
   }
-  check_operands(
+  return checked_call(
       q, {keys, values, lengths},
       {{keys_out.name, given.keys_out, {given.keys}}, {payload_out.name, given.payload_out, {given.values}}});
 }
@@ -100,7 +100,8 @@ void plan_lengths(plan& out, const any_view& keys, const any_view& lengths, axis
   job.select.lengths_stride = 1;
 }
 
-void plan_top_k(plan& out, top_k_operands given, int axis, const key_order& order, bool sorted) {
+void plan_top_k(plan& out, top_k_operands given, int axis, const key_order& order,
+                const top_k_options& options) {
   any_view keys_copy, values_copy;
   given.keys = apart_from(out, given.keys, given.keys_out, keys_copy);
   given.values = apart_from(out, given.values, given.payload_out, values_copy);
@@ -113,11 +114,13 @@ void plan_top_k(plan& out, top_k_operands given, int axis, const key_order& orde
                  .order = order,
                  .k = static_cast<u64>(given.payload_out->shape()[axis]),
                  .lengths_stride = 0,
+                 .padding_key = last_key(given.keys->dtype(), options.largest),
+                 .padding_byte = static_cast<u8>(given.payload_out->dtype() == dtype::boolean ? 0 : 0xFF),
                  .has_lengths = false,
                  .has_keys_out = given.keys_out != nullptr,
-                 .sorted = sorted,
+                 .sorted = options.sorted,
                  .payload = static_cast<u8>(given.values != nullptr ? PAYLOAD_VALUES : PAYLOAD_POSITIONS),
-                 .payload_bytes = static_cast<u32>(size_of(given.payload_out->dtype()))},
+                 .payload_bytes = static_cast<u8>(size_of(given.payload_out->dtype()))},
       .key_bytes = size_of(given.keys->dtype()),
       .keys = region_of(*given.keys),
       .values = region_if(given.values),
@@ -139,16 +142,16 @@ void run(const char* call, const queue& q, top_k_operands given, const top_k_opt
   named(call, [&] {
     given.lengths = options.lengths ? &*options.lengths : nullptr;
     const int axis = checked_lane_axis(options.axis, given.keys->rank());
-    check(q, given, axis);
+    const checked_call checked = check(q, given, axis);
     const key_order order =
         make_key_order(given.keys->dtype(), options.largest, options.nans, ties::by_position);
     if (given.payload_out->empty()) return;
-    execute(q, [&](plan& out) {
+    execute(checked, [&](plan& out) {
       if (given.lengths == nullptr && given.payload_out->shape() == given.keys->shape()) {
         plan_sort(out, {given.keys, given.values, given.keys_out, given.payload_out},
                   {axis, options.largest, options.nans});
       } else {
-        plan_top_k(out, given, axis, order, options.sorted);
+        plan_top_k(out, given, axis, order, options);
       }
     });
   });

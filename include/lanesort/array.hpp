@@ -15,8 +15,8 @@ namespace lanesort {
 namespace detail {
 
 struct allocation {
+  std::shared_ptr<queue_state> home;  // keeps the queue that made it open
   any_view elements;
-  std::shared_ptr<void> owner;
 };
 
 LANESORT_API allocation allocate(const queue& q, dtype type, const dims& shape);
@@ -24,8 +24,9 @@ LANESORT_API void check_upload_size(std::size_t elements, const dims& shape);
 
 }  // namespace detail
 
-/// Owns dense row-major device memory, uninitialised at first. It keeps its queue alive and is freed in that
-/// queue's order, so it may go out of scope right after a call on that queue.
+/// Dense row-major device memory, uninitialised at first. Any queue of its device may use it, and calls that
+/// conflict run in the order in which they were made. It is freed once the array and all its views are gone
+/// and its last use has run.
 template <class T>
 class array : public view<T> {
  public:
@@ -39,17 +40,18 @@ class array : public view<T> {
     array(std::move(other)).swap(*this);
     return *this;
   }
-  ~array() = default;
+  // The memory goes first, so that it can be freed in the order of a queue that is still open.
+  ~array() { static_cast<view<T>&>(*this) = {}; }
 
  private:
-  explicit array(detail::allocation made) : view<T>(made.elements), owner_(std::move(made.owner)) {}
+  explicit array(detail::allocation made) : view<T>(made.elements), home_(std::move(made.home)) {}
 
   void swap(array& other) noexcept {
     std::swap<view<T>>(*this, other);
-    owner_.swap(other.owner_);
+    home_.swap(other.home_);
   }
 
-  std::shared_ptr<void> owner_;
+  std::shared_ptr<detail::queue_state> home_;
 };
 
 /// Copies on the device, with any strides. The source broadcasts to the destination's shape.

@@ -47,7 +47,8 @@ inline queue from_cuda(CUstream_st* stream, int device = -1) {
 
 }  // namespace
 
-/// A view of device memory whose first element is at `data`. Strides count elements.
+/// A view of device memory whose first element is at `data`. Strides count elements. A call refuses the view
+/// if its queue's device cannot reach that address.
 LANESORT_API any_view from_cuda(void* data, dtype type, const dims& shape, const dims& strides);
 
 template <class T>

@@ -20,4 +20,14 @@ inline any_view from_dlpack(const DLTensor& tensor) {
                                  tensor.strides});
 }
 
+/// The same for a `DLManagedTensorVersioned`, whose view is read-only if its flags say so. It is a template
+/// so that this header compiles with a DLPack older than that struct.
+template <class Versioned, class = decltype(Versioned::version), class = decltype(Versioned::flags)>
+any_view from_dlpack(const Versioned& managed) {
+  constexpr unsigned read_only_flag = 1;  // DLPACK_FLAG_BITMASK_READ_ONLY
+  detail::check_foreign_version(managed.version.major);
+  const any_view borrowed = from_dlpack(managed.dl_tensor);
+  return (managed.flags & read_only_flag) != 0 ? borrowed.as_read_only() : borrowed;
+}
+
 }  // namespace lanesort

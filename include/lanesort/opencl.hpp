@@ -19,7 +19,8 @@ namespace lanesort {
 /// A queue on an in-order `cl_command_queue`, which it retains.
 LANESORT_API queue from_opencl(_cl_command_queue* commands);
 
-/// A view of a `cl_mem` buffer, which it does not retain. Strides and the offset count elements.
+/// A view of a `cl_mem` buffer or sub-buffer, which it does not retain. Strides and the offset count
+/// elements. Kernels read their outputs too, so a `CL_MEM_WRITE_ONLY` buffer is refused.
 LANESORT_API any_view from_opencl(_cl_mem* buffer, dtype type, const dims& shape, const dims& strides,
                                   std::int64_t offset = 0);
 

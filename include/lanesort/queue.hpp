@@ -17,7 +17,7 @@ struct queue_access;
 /// An ordered stream of work on one device. Copies name the same stream, and calls on it are serialised.
 class LANESORT_API queue {
  public:
-  /// Opens the default device.
+  /// Opens the default device. On CUDA a queue's own stream is ordered with the legacy default stream.
   queue();
   explicit queue(const lanesort::device& device);
 

@@ -8,8 +8,8 @@ namespace lanesort {
 // `int64_t`, on the device, and are never read back. Each segment is sorted by itself, stably; output
 // elements outside every segment stay as they are. An output may be the very same view as its input.
 //
-// An offset outside [0, keys.size()] counts as the nearer end, and a segment that ends before it starts is
-// empty. If segments overlap, the outputs of all segments are unspecified, but nothing else is touched.
+// An offset outside [0, keys.size()] counts as the nearer end, and one below an earlier offset counts as the
+// largest earlier one. So segments never overlap, and no key is lost.
 
 LANESORT_API void segmented_sort(const queue& q, const any_view& keys, const any_view& offsets,
                                  const any_view& keys_out, const sort_options& options = {});

@@ -15,7 +15,8 @@ struct top_k_options {
   bool sorted = true;  ///< if not, the same keys may come in any order
   nan_order nans = nan_order::largest;
   /// How much of each lane counts: `int32_t`, of the keys' shape with extent 1 on the axis, clamped to
-  /// `[0, n]`. Slots beyond a lane's length get index -1 and all-zero keys and values.
+  /// `[0, n]`. Slots beyond a lane's length get the key that loses (an infinity, or the type's limit), index
+  /// -1, and values with all bits set (`false` for `bool`).
   std::optional<any_view> lengths = {};
 };
 

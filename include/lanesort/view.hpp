@@ -9,8 +9,9 @@
 
 namespace lanesort {
 
-/// A strided array in device memory whose element type is a run-time value. It owns nothing.
-/// Offsets and strides count elements. A view that would leave memory of a known size is refused.
+/// A strided array in device memory whose element type is a run-time value. A view of an `array` keeps
+/// that array's memory alive. Offsets and strides count elements. A view that would leave memory of a known
+/// size is refused.
 class LANESORT_API any_view {
  public:
   /// An empty view, of shape [0].

@@ -8,7 +8,8 @@ if(LANESORT_URL)
   FetchContent_Declare(lanesort GIT_REPOSITORY ${LANESORT_URL} GIT_TAG ${LANESORT_TAG})
   FetchContent_MakeAvailable(lanesort)
 else()
-  find_package(lanesort 0.1 REQUIRED)
+  find_package(lanesort 0.1 REQUIRED) # as a program written for an earlier release asks
+  find_package(lanesort 0.2 REQUIRED)
 endif()
 
 if(OWN_CUB)

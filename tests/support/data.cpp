@@ -96,7 +96,8 @@ host_array make_data(dtype type, const dims& shape, distribution kind, u64 seed)
     return result;
   }
   const key_maker keys(type, result.size(), seed);
-  const u64 valid = type == dtype::boolean ? 1 : ~u64{0};
+  // A true may be any byte but 0.
+  const u64 valid = type == dtype::boolean && kind != distribution::special ? 1 : ~u64{0};
   in_parallel(result.size(), [&](i64 begin, i64 end) {
     for (i64 i = begin; i < end; ++i) result.set_bits(i, keys.make(kind, i) & valid);
   });

@@ -37,7 +37,7 @@ class random_source {
 
 enum class distribution {
   uniform,  // every integer alike; floats in [-1000, 1000)
-  special,  // any bits, and many of the type's extremes: zeros, infinities, NaNs of both signs, denormals
+  special,  // any bits, and many of the type's extremes: zeros, infinities, NaNs, denormals, true bytes
   sorted,   // this one and those below are the hard distributions
   reversed,
   all_equal,

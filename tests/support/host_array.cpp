@@ -29,6 +29,7 @@ long double value_of(dtype type, u64 bits) {
     LANESORT_INTEGER_TYPES(LANESORT_VALUE)
     LANESORT_FLOAT_TYPES(LANESORT_VALUE)
 #undef LANESORT_VALUE
+    case dtype::boolean: return bits != 0 ? 1 : 0;
     default: return static_cast<long double>(bits);
   }
 }

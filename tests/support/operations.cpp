@@ -47,13 +47,14 @@ void add_sorts(std::vector<operation>& all) {
 // Offsets, keys and one more array. New data brings new segments, from empty ones to one of most of the keys.
 auto segments_with(dtype third) {
   return [=](i64 length) {
-    constexpr i64 bounds = 502;
+    const i64 bounds = 502 + length / 8;
     const auto offsets = [=](u64 seed) {
       random_source random(seed);
-      std::vector<int> cuts(bounds);
+      std::vector<int> cuts(static_cast<std::size_t>(bounds));
       for (int& cut : cuts) cut = static_cast<int>(random.between(0, length) >> random.between(0, 8));
       std::sort(cuts.begin(), cuts.end());
       if (seed % 2 == 0) std::fill(cuts.begin() + bounds / 2, cuts.end(), static_cast<int>(length));
+      if (seed % 2 == 0) cuts[100] = 0;  // a descent
       return host_array(cuts, {bounds});
     };
     return operands{{dtype::int32, {bounds}, offsets}, {dtype::float32, {length}}, {third, {length}}};

@@ -26,6 +26,9 @@ class recording_queue final : public backend_queue {
   void release(void* /*handle*/) noexcept override {}
   void return_scratch(void* /*handle*/) noexcept override {}
   void trim_pool() override {}
+  marker mark() override { return {}; }
+  bool wait_for(const marker& /*point*/) override { return true; }
+  void release_after(void* /*handle*/, std::span<const marker> /*points*/) noexcept override {}
 
   void* take_scratch(int /*slot*/, i64 bytes) override {
     if (bytes > profile_.max_allocation) FAIL_CHECK("a scratch buffer of ", bytes, " bytes is too large");

@@ -19,7 +19,8 @@ key_comparison::key key_comparison::decode(u64 bits) const {
 
 bool key_comparison::less(const key& a, const key& b) const {
   if (a.value < b.value) return true;
-  if (a.value > b.value || !is_float(type_)) return false;
+  if (a.value > b.value) return false;
+  if (!is_float(type_)) return type_ == dtype::boolean && ties_ == tie_rule::by_bits && a.bits < b.bits;
 
   // Left are equal numbers, of which only the zeros can differ, and NaNs.
   const int sign = 8 * size_of(type_) - 1;

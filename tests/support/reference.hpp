@@ -9,7 +9,7 @@ namespace lanesort::test {
 // How keys that compare equal but differ in their bits are placed.
 enum class tie_rule {
   by_position,  // every call that carries indices or values
-  by_bits,      // the keys-only sorts: -0 is below +0, and NaNs rank by their bits
+  by_bits,      // the keys-only sorts: -0 is below +0, and NaNs and trues rank by their bits
 };
 
 class key_comparison {

@@ -26,4 +26,7 @@ struct foreign_tensor {
 LANESORT_API dtype dtype_of_foreign(const foreign_type& type);
 LANESORT_API any_view borrow_foreign(const foreign_tensor& tensor);
 
+// Throws on a major version whose structs may be laid out otherwise.
+LANESORT_API void check_foreign_version(std::uint32_t major);
+
 }  // namespace lanesort::detail

@@ -88,6 +88,8 @@ struct transform_body {
       return from_half(static_cast<u16>(element.word[0]));
     } else if constexpr (std::is_same_v<T, bfloat16>) {
       return from_bfloat16(static_cast<u16>(element.word[0]));
+    } else if constexpr (std::is_same_v<T, bool>) {
+      return static_cast<u8>(element.word[0]) != 0;
     } else {
       T value;
       memcpy(&value, &element, sizeof(T));
