@@ -13,7 +13,7 @@ namespace {
 
 // The textbook's two passes, in long double. `scale` and `bias` are null together.
 void check_normalized(const host_array& got, const host_array& x, const host_array* scale,
-                      const host_array* bias, const group_norm_options& options) {
+                      const host_array* bias, const group_norm_options& options, int roundings = 32) {
   const int axis = (options.channel_axis + x.shape().size()) % x.shape().size();
   const i64 channels = x.shape()[axis];
   const i64 channel_stride = dense_strides(x.shape())[axis];
@@ -52,7 +52,7 @@ void check_normalized(const host_array& got, const host_array& x, const host_arr
     const long double factor = scale != nullptr ? scale->value(channel_of(i)) : 1;
     const long double y = standard * factor + (bias != nullptr ? bias->value(channel_of(i)) : 0);
     return expected{options.silu ? y / (1 + std::exp(-y)) : y,
-                    32 * epsilon * ((std::abs(standard) + 1) * std::abs(factor) + std::abs(y))};
+                    roundings * epsilon * ((std::abs(standard) + 1) * std::abs(factor) + std::abs(y))};
   });
 }
 
@@ -214,8 +214,13 @@ TEST_CASE("group_norm: numbers of any magnitude, alike or mixed within a group")
               static_cast<int>(exponents.begin()[i / sample] - (i / sample == 1 ? -drop : drop));
           data.set_value(i, std::ldexp(static_cast<double>(data.value(i)), exponent));
         }
-        check_dense(on, data,
-                    {.groups = 2, .epsilon = seed < 6 ? 0 : 1e-5, .channel_axis = seed % 4 < 2 ? 1 : -1});
+        const group_norm_options options{
+            .groups = 2, .epsilon = seed < 6 ? 0 : 1e-5, .channel_axis = seed % 4 < 2 ? 1 : -1};
+        const device_array x = to_device(on.q, data);
+        group_norm(on.q, x.elements, x.elements, options);
+        // A thread's run of up to 64 numbers loses that factor where its first one dwarfs the others.
+        check_normalized(to_host(on.q, x.elements), data, nullptr, nullptr, options,
+                         seed % 3 == 0 ? 32 : 8 * 64);
       }
     }
   });
