@@ -15,6 +15,8 @@ constexpr cl_device_info compute_capability_major_nv = 0x4000;
 
 bool is_gpu(const compute::device& device) { return (device.type() & CL_DEVICE_TYPE_CPU) == 0; }
 
+bool is_mesa(const compute::device& device) { return device.platform().name() == "rusticl"; }
+
 // A missing driver is no error: it has no devices.
 std::vector<compute::device> native_devices() {
   // Some loaders and drivers fail when two threads make their first call at once.
@@ -128,10 +130,10 @@ opencl_device::opencl_device(compute::context context, compute::device device)
 std::string opencl_device::build_options(const kernel_variant& variant) const {
   const kernel_source& source = *variant.source;
   const u32 spare_words = spare_bytes(profile_.native_warps ? 0 : profile_.max_threads) / 4;
-  std::string options =
-      describe("-cl-std=CL1.2 -w -DKERNEL_NAME=lanesort_", source.stem, " -DARGUMENTS=", source.stem,
-               "_arguments -DBUFFERS=", source.buffers, " -DSPARE_WORDS=", spare_words,
-               " -DNATIVE_WARPS=", profile_.native_warps, " -DFOR_GPU=", description_.is_gpu());
+  std::string options = describe("-cl-std=CL1.2 -w -DKERNEL_NAME=lanesort_", source.stem,
+                                 " -DARGUMENTS=", source.stem, "_arguments -DBUFFERS=", source.buffers,
+                                 " -DSPARE_WORDS=", spare_words, " -DNATIVE_WARPS=", profile_.native_warps,
+                                 " -DFOR_GPU=", description_.is_gpu(), " -DFOR_MESA=", is_mesa(device_));
   const launch_facts& facts = variant.facts;
   options += describe(" -DKNOWN_ORDER_KIND=", facts.order_kind, " -DKNOWN_VALUE_BYTES=", facts.value_bytes,
                       " -DKNOWN_PAYLOAD_BYTES=", facts.payload_bytes, " -DKNOWN_FORM=", facts.form);
@@ -150,8 +152,9 @@ std::string opencl_device::build_options(const kernel_variant& variant) const {
 }
 
 compute::program opencl_device::compiled(const kernel_variant& variant) const {
-  compute::program program = compute::program::create_with_source(
-      program_source(variant.source->stem, variant.expression), context_);
+  std::string source = program_source(variant.source->stem, variant.expression);
+  if (is_mesa(device_)) source = with_volatile_members(source);
+  compute::program program = compute::program::create_with_source(source, context_);
   cl_device_id device = device_.id();
   const cl_int status =
       clBuildProgram(program.get(), 1, &device, build_options(variant).c_str(), nullptr, nullptr);

@@ -4,12 +4,16 @@
 
 #define ALIGNED(bytes) __attribute__((aligned(bytes)))
 
-// Inlining and unrolling keep arrays in registers on a GPU. On a CPU they only lengthen the build.
-#if FOR_GPU
+// Inlining and unrolling keep arrays in registers on a GPU. On a CPU they only lengthen the build, but Mesa's
+// llvmpipe crashes on a barrier in a function that is not inlined.
+#if FOR_GPU || FOR_MESA
 #define FUNCTION static inline __attribute__((always_inline))
-#define UNROLL _Pragma("unroll")
 #else
 #define FUNCTION static inline
+#endif
+#if FOR_GPU
+#define UNROLL _Pragma("unroll")
+#else
 #define UNROLL
 #endif
 #define ROLLED _Pragma("unroll 1")

@@ -18,4 +18,8 @@ std::span<const embedded_file> embedded_files();
 // user's expression takes the place of the line `#include <expression>`.
 std::string program_source(std::string_view stem, std::string_view expression);
 
+// The same text with each member of each struct declared volatile. It expects the layout of clang-format: a
+// `typedef struct` starts a line, and each declaration in it has a line of its own.
+std::string with_volatile_members(const std::string& source);
+
 }  // namespace lanesort::detail
