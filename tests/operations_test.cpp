@@ -3,6 +3,7 @@
 #include <iterator>
 #include <sstream>
 
+#include "tests/support/checked_operations.hpp"
 #include "tests/support/operations.hpp"
 #include "tests/support/recorder.hpp"
 #include "tests/support/refusal.hpp"
@@ -21,14 +22,17 @@ class missing_kernels {
     stems_.insert(std::istream_iterator<std::string>(all), {});
   }
 
+  // Says whether the plan launches any of them.
+  bool cross_off(const recording& plan) {
+    return std::erase_if(stems_, [&](const std::string& stem) { return plan.has(stem); }) != 0;
+  }
+
   // Visits each call that launches one of them.
   void seek(const device_profile& profile, const std::function<void(const operation&, i64 length)>& visit) {
     for (const operation& each : all_operations()) {
       if (stems_.empty()) return;
       for (const i64 length : lengths_of_paths(profile, each)) {
-        const recording plan = plan_of(profile, each, length);
-        if (std::erase_if(stems_, [&](const std::string& stem) { return plan.has(stem); }) != 0)
-          visit(each, length);
+        if (cross_off(plan_of(profile, each, length))) visit(each, length);
       }
     }
   }
@@ -44,6 +48,40 @@ class missing_kernels {
 };
 
 constexpr auto for_cpus_only = "serial_histogram serial_reorder";
+
+// The number of compute units is fixed, so that the plans do not depend on the machine's cores.
+target with_row(const target& own, tuning_row row) {
+  device_profile profile = own.profile;
+  profile.row = row;
+  profile.compute_units = 8;
+  profile.builds_in_facts = row != tuning_row::cpu;
+  return with_profile(own, profile);
+}
+
+// Runs each kernel that the target's plans use, checks each result on the host, and returns the other
+// kernels.
+std::string check_each_kernel(const target& on) {
+  missing_kernels missing;
+  for (const auto& [chosen, check] : checked_operations()) {
+    // A path's shortest length may be one element, so this takes a long one on each path, the longest first.
+    std::vector<i64> lengths = lengths_of_paths(on.profile, *chosen);
+    lengths.push_back(2 * lengths.back() + 1000);
+    for (std::size_t path = lengths.size() - 1; path > 0; --path) {
+      const i64 length = lengths[path] - 1;
+      if (!missing.cross_off(plan_of(on.profile, *chosen, length))) continue;
+      const std::string& name = chosen->name;
+      INFO(name, " at length ", length, " on ", on.name);
+      const sample_call call(on.q, *chosen, length);
+      for (const u64 seed : {1U, 2U, 3U}) {
+        call.fill(seed);
+        const std::vector<host_array> before = call.read();
+        call(on.q);
+        check(before, call.read());
+      }
+    }
+  }
+  return missing.list();
+}
 
 }  // namespace
 
@@ -73,6 +111,27 @@ TEST_CASE("operations: every kernel is launched" * doctest::test_suite("races"))
     }
     CHECK(missing.list() == std::string());
   });
+}
+
+// Between them, these two run every kernel. scripts/drivers.sh relies on that.
+TEST_SUITE("drivers") {
+  TEST_CASE("operations: every kernel of the GPU row gives the right result") {
+    on_each_device([](const target& own) {
+      CHECK(check_each_kernel(with_row(own, tuning_row::gpu)) == std::string(for_cpus_only));
+    });
+  }
+
+  TEST_CASE("operations: every kernel of the CPU row gives the right result") {
+    on_each_device([](const target& own) {
+      const target on = with_row(own, tuning_row::cpu);
+      missing_kernels unused;
+      unused.seek(on.profile, [](const operation& /*each*/, i64 /*length*/) {});
+      const std::string not_run = check_each_kernel(on);
+      CHECK(not_run == unused.list());
+      std::istringstream needed(for_cpus_only);
+      for (std::string stem; needed >> stem;) CHECK(not_run.find(stem) == std::string::npos);
+    });
+  }
 }
 
 TEST_CASE(

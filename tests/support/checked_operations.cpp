@@ -1,0 +1,148 @@
+#include "tests/support/checked_operations.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+
+#include "tests/support/floats.hpp"
+#include "tests/support/reference.hpp"
+#include "tests/top_k_check.hpp"
+
+namespace lanesort::test {
+namespace {
+
+using arrays = std::vector<host_array>;
+
+const operation* named(const std::string& name) {
+  const auto found = std::ranges::find(all_operations(), name, &operation::name);
+  if (found == all_operations().end()) throw std::invalid_argument("no operation is named " + name);
+  return &*found;
+}
+
+long double float_epsilon() { return epsilon_of(dtype::float32); }
+
+host_array sorted_rows(const host_array& keys) {
+  return take_along(keys, reference_order(keys, {}, tie_rule::by_bits), -1);
+}
+
+void check_flipped_copy(const arrays& before, const arrays& after) {
+  const i64 length = before[0].shape()[1];
+  host_array wanted = before[1];
+  for (i64 i = 0; i < wanted.size(); ++i) {
+    wanted.copy_element(i, before[0], i / length * length + length - 1 - i % length);
+  }
+  check_same("out", after[1], wanted);
+}
+
+void check_sorted_keys(const arrays& before, const arrays& after) {
+  check_same("keys_out", after.back(), sorted_rows(before[0]));
+}
+
+void check_sorted_pairs(const arrays& before, const arrays& after) {
+  const host_array order = reference_order(before[0], {});
+  check_same("keys_out", after[0], take_along(before[0], order, -1));
+  check_same("values_out", after[1], take_along(before[1], order, -1));
+}
+
+void check_sorted_segments(const arrays& before, const arrays& after) {
+  const host_array& offsets = before[0];
+  host_array wanted = before[2];
+  for (i64 segment = 0; segment + 1 < offsets.size(); ++segment) {
+    const auto start = static_cast<i64>(offsets.value(segment));
+    const i64 length = static_cast<i64>(offsets.value(segment + 1)) - start;
+    if (length == 0) continue;
+    host_array keys(wanted.type(), {length});
+    for (i64 i = 0; i < length; ++i) keys.copy_element(i, before[1], start + i);
+    keys = sorted_rows(keys);
+    for (i64 i = 0; i < length; ++i) wanted.copy_element(start + i, keys, i);
+  }
+  check_same("keys_out", after[2], wanted);
+}
+
+void check_largest(const arrays& before, const arrays& after) {
+  const host_array order =
+      first_along(reference_order(before[0], {.descending = true}), 1, after[1].shape()[1]);
+  check_same("keys_out", after[1], take_along(before[0], order, -1));
+  check_same("indices_out", after[2], order.converted(dtype::int32));
+}
+
+void check_ragged_lanes(const arrays& before, const arrays& after) {
+  const host_array order =
+      reference_top_k({.keys = before[0], .k = before[0].shape()[1], .lengths = before[2]});
+  check_same("keys_out", after[0], take_along(before[0], order, -1));
+  check_same("values_out", after[1], take_along(before[1], order, -1));
+}
+
+// OpenCL allows a quotient to be off by 2.5 units in the last place.
+void check_quotients(const arrays& before, const arrays& after) {
+  const i64 length = before[0].shape()[1];
+  check_near(after[2], [&](i64 i) {
+    const long double quotient = before[0].value(i) / before[1].value(i / length * length);
+    return expected{quotient, 2.5L * float_epsilon() * std::abs(quotient)};
+  });
+}
+
+void check_tiled_sums(const arrays& before, const arrays& after) {
+  host_array wanted = before[2];
+  for (i64 i = 0; i < wanted.size(); ++i) {
+    wanted.set_bits(i, before[0].bits(i / 6 * 2 + i % 2) + before[1].bits(i % 3));
+  }
+  check_same("out", after[2], wanted);
+}
+
+void check_sigmoids(const arrays& before, const arrays& after) {
+  check_near(after[0], [&](i64 i) {
+    return expected{1 / (1 + std::exp(-before[0].value(i))), 4 * float_epsilon()};
+  });
+}
+
+void check_row_sums(const arrays& before, const arrays& after) {
+  const i64 length = before[0].shape()[1];
+  check_near(after[1], [&](i64 row) {
+    expected total;
+    for (i64 i = row * length; i < (row + 1) * length; ++i) {
+      total.value += before[0].value(i);
+      total.slack += 16 * float_epsilon() * std::abs(before[0].value(i));
+    }
+    return total;
+  });
+}
+
+// The image has four channels on axis 1, so each of its two groups is half of it.
+void check_normalized_halves(const arrays& before, const arrays& after) {
+  const host_array& x = before[0];
+  const i64 half = x.size() / 2;
+  long double mean[2] = {}, variance[2] = {};
+  for (i64 i = 0; i < x.size(); ++i) mean[i / half] += x.value(i) / half;
+  for (i64 i = 0; i < x.size(); ++i) variance[i / half] += std::pow(x.value(i) - mean[i / half], 2) / half;
+  check_near(after[3], [&](i64 i) {
+    const long double standard =
+        (x.value(i) - mean[i / half]) / std::sqrt(variance[i / half] + group_norm_options{}.epsilon);
+    const long double scale = before[1].value(i / (half / 2));
+    const long double y = standard * scale + before[2].value(i / (half / 2));
+    return expected{y, 32 * float_epsilon() * ((std::abs(standard) + 1) * std::abs(scale) + std::abs(y))};
+  });
+}
+
+}  // namespace
+
+const std::vector<checked_operation>& checked_operations() {
+  static const std::vector<checked_operation> list{
+      {named("copy"), check_flipped_copy},
+      {named("sort_by_key in place"), check_sorted_pairs},
+      {named("bitonic sort"), check_sorted_keys},
+      {named("sort of narrow keys in place"), check_sorted_keys},
+      {named("segmented_sort"), check_sorted_segments},
+      {named("top_k of 8"), check_largest},
+      {named("top_k of 300"), check_largest},
+      {named("top_k of 5000"), check_largest},
+      {named("top_k_by_key in place"), check_ragged_lanes},
+      {named("divide by a column"), check_quotients},
+      {named("add of two tiles"), check_tiled_sums},
+      {named("sigmoid in place"), check_sigmoids},
+      {named("sum of rows"), check_row_sums},
+      {named("group_norm with channel axis 1"), check_normalized_halves}};
+  return list;
+}
+
+}  // namespace lanesort::test
