@@ -47,15 +47,20 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wconversion;-Wno-m
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${LANESORT_WERROR})
 
 # The tests link these objects, to reach the planners; everything else links the library made of them.
-file(GLOB common_sources CONFIGURE_DEPENDS common/*.cpp common/*/*.cpp)
+file(GLOB common_sources CONFIGURE_DEPENDS common/*/*.cpp)
 add_library(lanesort_objects OBJECT ${common_sources})
-target_include_directories(lanesort_objects PUBLIC include . PRIVATE ${PROJECT_BINARY_DIR}/generated)
+target_include_directories(lanesort_objects PUBLIC include ${PROJECT_BINARY_DIR}/include . ${PROJECT_BINARY_DIR})
 target_compile_definitions(lanesort_objects PUBLIC LANESORT_WITH_CUDA=$<BOOL:${LANESORT_CUDA}>
                                                    LANESORT_WITH_OPENCL=$<BOOL:${LANESORT_OPENCL}>)
 set_target_properties(lanesort_objects PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden
                                                   CUDA_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 find_package(Threads REQUIRED)
 set(lanesort_links Threads::Threads)
+
+include(cmake/kernels.cmake)
+file(GLOB_RECURSE lanesort_kernels CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} kernels/*_kernel.cl)
+lanesort_add_kernels(lanesort_objects ${lanesort_kernels} opencl/transform_kernel.cl)
+include(cmake/transform.cmake)
 if(LANESORT_CUDA)
   include(cmake/cuda.cmake)
 endif()
@@ -72,6 +77,7 @@ endif()
 add_library(lanesort::lanesort ALIAS lanesort)
 target_compile_features(lanesort INTERFACE cxx_std_17)
 target_include_directories(lanesort INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                              $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>
                                               $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(lanesort PRIVATE ${lanesort_links})
 set_target_properties(lanesort PROPERTIES LINKER_LANGUAGE CXX VERSION ${PROJECT_VERSION}

@@ -7,7 +7,7 @@ endif()
 enable_language(CUDA)
 find_package(CUDAToolkit 12 REQUIRED)
 
-file(GLOB cuda_kernels CONFIGURE_DEPENDS cuda/*.cu)
+file(GLOB cuda_kernels CONFIGURE_DEPENDS cuda/kernels/*.cu)
 file(GLOB cuda_host_sources CONFIGURE_DEPENDS cuda/*.cpp)
 target_sources(lanesort_objects PRIVATE ${cuda_kernels} ${cuda_host_sources})
 set_target_properties(lanesort_objects PROPERTIES CUDA_ARCHITECTURES "${CMAKE_CUDA_ARCHITECTURES}")
@@ -17,7 +17,3 @@ target_compile_options(lanesort_objects PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:-std
 # Kernels branch on their parameters with a plain `if`, so some variants have loops that cannot be reached.
 target_compile_options(lanesort_objects PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-diag-suppress=128>)
 list(APPEND lanesort_links CUDA::cudart_static)
-
-list(TRANSFORM cuda_kernels REPLACE "^.*/(.*)\\.cu$" "X(\\1)" OUTPUT_VARIABLE stems)
-list(JOIN stems " " stems)
-file(CONFIGURE OUTPUT generated/cuda_kernel_stems.hpp CONTENT "#define LANESORT_CUDA_KERNELS(X) @stems@\n" @ONLY)

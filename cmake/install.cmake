@@ -9,11 +9,7 @@ include(CMakePackageConfigHelpers)
 set(package_directory ${CMAKE_INSTALL_LIBDIR}/cmake/lanesort)
 
 install(TARGETS lanesort EXPORT lanesort-targets)
-install(DIRECTORY include/ TYPE INCLUDE)
-# What transform.cuh compiles into a user's program.
-set(engine halves.cl integers.h layout.cl layout.h map.cl map.h packs.cl)
-list(TRANSFORM engine PREPEND kernels/)
-install(FILES ${engine} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/lanesort/detail/kernels)
+install(DIRECTORY include/ ${PROJECT_BINARY_DIR}/include/ TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
 install(EXPORT lanesort-targets NAMESPACE lanesort:: DESTINATION ${package_directory})
 

@@ -4,7 +4,7 @@
 
 #include <bit>
 
-#include "kernels/layout.h"
+#include "kernels/base/layout.h"
 
 namespace lanesort::detail {
 
@@ -24,7 +24,7 @@ constexpr u32 log2_up(u64 value) { return static_cast<u32>(std::bit_width(value 
 // The greatest e with 2^e <= value, likewise.
 constexpr u32 log2_down(u64 value) { return static_cast<u32>(std::bit_width(value)) - 1; }
 
-// For `quotient` in kernels/layout.cl. A value of 2^31 or more gets no usable divisor.
+// For `quotient` in kernels/base/layout.cl. A value of 2^31 or more gets no usable divisor.
 constexpr divisor divisor_of(u64 value) {
   if (value == 0 || value >> 31 != 0) return {};
   const u32 shift = log2_up(value);

@@ -18,11 +18,11 @@ cudaDeviceProp properties_of(int index) {
 device_profile profile_of(const cudaDeviceProp& properties) {
   return {.row = properties.major == 9 ? tuning_row::hopper : tuning_row::nvidia,
           .max_threads = static_cast<u32>(properties.maxThreadsPerBlock),
-          .shared_bytes = static_cast<u32>(properties.sharedMemPerBlockOptin) - spare_bytes(0),
+          .shared_bytes = static_cast<u32>(properties.sharedMemPerBlockOptin) - exchange_bytes(0),
           .compute_units = static_cast<u32>(properties.multiProcessorCount),
           .max_allocation = std::numeric_limits<i64>::max(),
           .has_double = true,
-          .native_warps = true,
+          .has_subgroups = true,
           .handles_are_addresses = true,
           .fast_double = has_fast_double(properties.name)};
 }
@@ -53,6 +53,14 @@ std::vector<device> cuda_devices() {
     found.emplace_back(backend::cuda, index, properties_of(index).name, true);
   }
   return found;
+}
+
+const void* find_instance(const kernel_variant& variant) {
+  instance_list list;
+  if (variant.source->list_cuda_instances != nullptr) variant.source->list_cuda_instances(list);
+  const auto found = std::ranges::find(list, variant.values, &instance::values);
+  if (found == list.end()) fail(errc::unsupported, "the CUDA backend has no kernel ", variant);
+  return found->function;
 }
 
 const cuda_device& open_cuda_device(int index) {

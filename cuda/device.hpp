@@ -2,7 +2,7 @@
 
 #include <cuda_runtime_api.h>
 
-#include "common/backend.hpp"
+#include "common/runtime/backend.hpp"
 
 namespace lanesort::detail {
 
@@ -17,5 +17,8 @@ struct cuda_device {
 
 // Opens a device on first use. It stays open until the process ends, when the driver takes its pool back.
 const cuda_device& open_cuda_device(int index);
+
+// The __global__ function of a variant. It needs no device, and throws if the library was built without it.
+const void* find_instance(const kernel_variant& variant);
 
 }  // namespace lanesort::detail

@@ -1,26 +1,29 @@
 #pragma once
 
 // What the files under kernels/ ask of a backend, and the OpenCL C built-ins that they use, for CUDA.
-// A kernel file is included in the body of a class template whose parameters are the kernel's.
+// A kernel's text is the body of a class template whose parameters are the kernel's.
 
 #include <cuda_runtime.h>
 
 #include <type_traits>
 
-#include "kernels/integers.h"
+#include "kernels/base/integers.h"
 
 #define FUNCTION static __device__ __forceinline__
 #define ALIGNED(bytes) alignas(bytes)
 #define UNROLL _Pragma("unroll")
 #define ROLLED _Pragma("unroll 1")
 #define SELDOM UNROLL
-#define KNOWN(fact, value) (value)
+#define SPECIALIZED(name, value) (value)
 #define UNSIGNED_OF(bytes) unsigned_of<bytes>
 #define WORD_OF(bytes) unsigned_of<(bytes) == 8 ? 8 : 4>
 #define LOW_BYTES(bytes, number) low_bytes<bytes>(number)
 #define REAL_OF(bytes) std::conditional_t<(bytes) == 8, double, float>
-#define NATIVE_WARPS 1
+
+#define HAS_SUBGROUPS 1
+#define HAS_PTX 1
 #define HAS_DOUBLE 1
+#define FRAGILE_BARRIERS 0
 
 // The compiler infers address spaces.
 #define __global
@@ -61,12 +64,6 @@ FUNCTION void wait_for_previous_launch() {
 #endif
 }
 
-// The same value, which the compiler takes for a new one: what follows from it is computed again, not kept.
-FUNCTION u32 afresh(u32 value) {
-  asm volatile("" : "+r"(value));
-  return value;
-}
-
 // Copies an element from global to shared memory, from Ampere on without a register. It has arrived for the
 // block after `wait_for_fetches` and a barrier.
 #define FETCH(destination, source) fetch(destination, source)
@@ -82,8 +79,6 @@ FUNCTION void fetch(T* destination, const T* source) {
 #endif
   *destination = *source;
 }
-
-FUNCTION void prefetch_line(const u8* address) { asm volatile("prefetch.global.L2 [%0];" ::"l"(address)); }
 
 FUNCTION void wait_for_fetches() {
 #if __CUDA_ARCH__ >= 800
@@ -105,26 +100,13 @@ FUNCTION u32 atomic_add(u32* counter, u32 value) { return atomicAdd(counter, val
 FUNCTION u32 atomic_or(u32* bits, u32 value) { return atomicOr(bits, value); }
 FUNCTION u32 atomic_max(u32* most, u32 value) { return atomicMax(most, value); }
 
-FUNCTION void native_warp_barrier() { __syncwarp(); }
-FUNCTION u32 native_shuffle(u32 value, u32 source) { return __shfl_sync(~0U, value, source); }
-FUNCTION u32 native_shuffle_up(u32 value, u32 distance) { return __shfl_up_sync(~0U, value, distance); }
-FUNCTION u32 native_ballot(bool vote) { return __ballot_sync(~0U, vote); }
-FUNCTION bool native_block_any(bool vote) { return __syncthreads_or(vote); }
+FUNCTION void subgroup_barrier() { __syncwarp(); }
+FUNCTION u32 subgroup_shuffle(u32 value, u32 source) { return __shfl_sync(~0U, value, source); }
+FUNCTION u32 subgroup_shuffle_up(u32 value, u32 distance) { return __shfl_up_sync(~0U, value, distance); }
+FUNCTION u32 subgroup_ballot(bool vote) { return __ballot_sync(~0U, vote); }
+FUNCTION bool ptx_block_any(bool vote) { return __syncthreads_or(vote); }
 
-// Those of `threads` whose value has `bit` and the next one as this thread's has. As PTX, because that keeps
-// the negations predicated.
-FUNCTION u32 native_agreeing(u32 threads, u32 value, u32 bit) {
-  asm volatile(
-      "{ .reg .pred p, q; .reg .b32 a, b;"
-      "  setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 a, p, 0xffffffff; @!p not.b32 a, a;"
-      "  setp.ne.u32 q, %2, 0; vote.sync.ballot.b32 b, q, 0xffffffff; @!q not.b32 b, b;"
-      "  lop3.b32 %0, %0, a, b, 0x80; }"
-      : "+r"(threads)
-      : "r"(value & bit), "r"(value & 2 * bit));
-  return threads;
-}
-
-FUNCTION u32 native_warp_sum(u32 value) {
+FUNCTION u32 subgroup_sum(u32 value) {
 #if __CUDA_ARCH__ >= 800
   return __reduce_add_sync(~0U, value);
 #else
@@ -133,7 +115,7 @@ FUNCTION u32 native_warp_sum(u32 value) {
 #endif
 }
 
-FUNCTION u32 native_warp_max(u32 value) {
+FUNCTION u32 subgroup_max(u32 value) {
 #if __CUDA_ARCH__ >= 800
   return __reduce_max_sync(~0U, value);
 #else

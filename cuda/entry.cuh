@@ -2,32 +2,30 @@
 
 // Turns a kernel file's `run` into a __global__ function, and lists its instances for the backend.
 
-#include "common/instantiate.hpp"
+#include "common/runtime/instantiate.hpp"
+#include "common/runtime/kernel.hpp"
 #include "cuda/dialect.cuh"
-#include "cuda/instances.hpp"
 
 namespace lanesort::detail {
 
-template <class Body, int max_threads, int min_blocks, class Arguments, class Shared, class... Buffers>
+template <class Body, int max_threads, int min_blocks, class Arguments, class Buffers, class Shared>
 __global__ void __launch_bounds__(max_threads, min_blocks)
-    entry(const __grid_constant__ Arguments arguments, Buffers... buffers) {
-  __shared__ u32 spare[BLOCK_WORDS];
+    entry(const __grid_constant__ Arguments arguments, const Buffers buffers) {
+  __shared__ u32 exchange[EXCHANGE_WORDS];
   extern __shared__ uint4 dynamic_shared[];
   if constexpr (!requires { Body::WAITS_ITSELF; }) wait_for_previous_launch();
-  Body::run(&arguments, spare, reinterpret_cast<Shared*>(dynamic_shared), buffers...);
+  Body::run(&arguments, buffers, exchange, reinterpret_cast<Shared*>(dynamic_shared));
 }
 
 // Deduces the entry point from the type of `run`, whose address host code may not take.
 template <class Run>
 struct entry_of;
 
-template <class Arguments, class Shared, class... Buffers>
-struct entry_of<void(const Arguments*, u32*, Shared*, Buffers...)> {
-  template <class Body, int max_threads, int min_blocks, int buffers>
+template <class Arguments, class Buffers, class Shared>
+struct entry_of<void(const Arguments*, Buffers, u32*, Shared*)> {
+  template <class Body, int max_threads, int min_blocks>
   static const void* address() {
-    static_assert(sizeof...(Buffers) == buffers, "run must take the buffers that its kernel declares");
-    return reinterpret_cast<const void*>(
-        &entry<Body, max_threads, min_blocks, Arguments, Shared, Buffers...>);
+    return reinterpret_cast<const void*>(&entry<Body, max_threads, min_blocks, Arguments, Buffers, Shared>);
   }
 };
 
@@ -35,14 +33,14 @@ template <const auto& kernel, template <int...> class Body, int... values>
 void add_instance(instance_list& list) {
   constexpr occupancy wanted = kernel.occupancy_of({values...});
   using body = Body<values...>;
-  list.push_back({{values...},
-                  entry_of<decltype(body::run)>::template address<body, wanted.threads, wanted.blocks,
-                                                                  kernel.buffers>()});
+  list.push_back(
+      {{values...}, entry_of<decltype(body::run)>::template address<body, wanted.threads, wanted.blocks>()});
 }
 
 }  // namespace lanesort::detail
 
-// The last lines of cuda/<stem>.cu, after the class template <stem>_body:
+// A file of cuda/kernels/ includes generated/<stem>_kernel.cuh for each kernel of its family, and lists the
+// instances:
 //
 //   LANESORT_INSTANCES(stem) { LANESORT_BUILD_SINGLE_TEMPLATE(stem, key_widths, other parameters...); }
 #define LANESORT_INSTANCES(stem) void list_##stem(instance_list& list)

@@ -1,7 +1,7 @@
 #include "cuda/ordering.hpp"
 
-#include "common/fork.hpp"
-#include "common/owned_memory.hpp"
+#include "common/runtime/fork.hpp"
+#include "common/runtime/owned_memory.hpp"
 #include "cuda/runtime.hpp"
 
 namespace lanesort::detail {

@@ -4,7 +4,7 @@
 
 #include <cuda_runtime_api.h>
 
-#include "common/backend.hpp"
+#include "common/runtime/backend.hpp"
 
 namespace lanesort::detail {
 

@@ -6,9 +6,8 @@
 #include <map>
 #include <thread>
 
-#include "common/queue_state.hpp"
+#include "common/runtime/queue_state.hpp"
 #include "cuda/device.hpp"
-#include "cuda/instances.hpp"
 #include "cuda/ordering.hpp"
 #include "cuda/runtime.hpp"
 
@@ -108,12 +107,9 @@ class cuda_queue final : public backend_queue {
   void enqueue(const launch& work) override {
     last_thread_.store(std::this_thread::get_id(), std::memory_order_relaxed);
     std::array<void*, max_buffers> pointers{};
-    std::array<void*, max_buffers + 1> arguments{const_cast<std::byte*>(work.arguments.data())};
-    for (std::size_t i = 0; i < work.buffers.size(); ++i) {
-      pointers[i] = address_of(work.buffers[i]);
-      arguments[i + 1] = &pointers[i];
-    }
+    std::ranges::transform(work.buffers, pointers.begin(), address_of);
     if (work.variant.functor != nullptr) return enqueue_functor(work, pointers.data());
+    std::array<void*, 2> arguments{const_cast<std::byte*>(work.arguments.data()), pointers.data()};
     const loaded_kernel& kernel = loaded(work.variant);
     cudaLaunchAttribute overlap{};
     overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;

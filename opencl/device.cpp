@@ -51,27 +51,27 @@ u32 nvidia_architecture(const compute::device& device) {
   return major >= 7 ? major : 0;
 }
 
-device_profile profile_of(const compute::device& device) {
-  const u32 nvidia = nvidia_architecture(device);
+device_profile profile_of(const compute::device& device, u32 nvidia) {
   const tuning_row gpu_row = nvidia == 9   ? tuning_row::hopper
                              : nvidia != 0 ? tuning_row::nvidia
                                            : tuning_row::gpu;
   const std::size_t first_dimension =
       device.get_info<std::vector<std::size_t>>(CL_DEVICE_MAX_WORK_ITEM_SIZES)[0];
-  // Each work-item takes a word of `spare`, which a small local memory needs for a tile.
+  // Each work-item takes a word of `exchange`, which a small local memory needs for a tile.
   const std::size_t useful = device.local_memory_size() < 32768 ? 256 : 1024;
   const auto threads = static_cast<u32>(std::min({device.max_work_group_size(), first_dimension, useful}));
   constexpr u32 driver_reserve = 64;  // Drivers pad and align a kernel's local arrays.
   const auto local_bytes = static_cast<u32>(std::min<u64>(device.local_memory_size(), u64{1} << 18));
   return {.row = is_gpu(device) ? gpu_row : tuning_row::cpu,
           .max_threads = threads / WARP * WARP,
-          .shared_bytes = local_bytes - spare_bytes(nvidia != 0 ? 0 : threads) - driver_reserve,
+          .shared_bytes = local_bytes - exchange_bytes(nvidia != 0 ? 0 : threads) - driver_reserve,
           .compute_units = device.compute_units(),
           .max_allocation = static_cast<i64>(device.max_memory_alloc_size()),
           .has_double = device.supports_extension("cl_khr_fp64"),
-          .native_warps = nvidia != 0,
-          .builds_in_facts = is_gpu(device),
-          .fast_double = nvidia != 0 && has_fast_double(device.name())};
+          .has_subgroups = nvidia != 0,
+          .specializes = is_gpu(device),
+          .fast_double = nvidia != 0 && has_fast_double(device.name()),
+          .fragile_barriers = device.platform().name() == "Portable Computing Language"};
 }
 
 // Finds the open device under a key, or makes it. The table holds no driver handle alive.
@@ -121,7 +121,8 @@ opencl_device::opencl_device(compute::context context, compute::device device)
     : context_(std::move(context)),
       device_(std::move(device)),
       description_(description_of(device_)),
-      profile_(profile_of(device_)) {
+      nvidia_(nvidia_architecture(device_)),
+      profile_(profile_of(device_, nvidia_)) {
   if (profile_.max_threads == 0) {
     fail(errc::unsupported, device_.name(), " runs fewer than 32 work-items in a work-group");
   }
@@ -129,14 +130,15 @@ opencl_device::opencl_device(compute::context context, compute::device device)
 
 std::string opencl_device::build_options(const kernel_variant& variant) const {
   const kernel_source& source = *variant.source;
-  const u32 spare_words = spare_bytes(profile_.native_warps ? 0 : profile_.max_threads) / 4;
+  const u32 exchange_words = exchange_bytes(profile_.has_subgroups ? 0 : profile_.max_threads) / 4;
   std::string options = describe("-cl-std=CL1.2 -w -DKERNEL_NAME=lanesort_", source.stem,
-                                 " -DARGUMENTS=", source.stem, "_arguments -DBUFFERS=", source.buffers,
-                                 " -DSPARE_WORDS=", spare_words, " -DNATIVE_WARPS=", profile_.native_warps,
-                                 " -DFOR_GPU=", description_.is_gpu(), " -DFOR_MESA=", is_mesa(device_));
-  const launch_facts& facts = variant.facts;
-  options += describe(" -DKNOWN_ORDER_KIND=", facts.order_kind, " -DKNOWN_VALUE_BYTES=", facts.value_bytes,
-                      " -DKNOWN_PAYLOAD_BYTES=", facts.payload_bytes, " -DKNOWN_FORM=", facts.form);
+                                 " -DBUFFERS=", source.buffers, " -DEXCHANGE_SIZE=", exchange_words);
+  options += describe(" -DHAS_SUBGROUPS=", profile_.has_subgroups, " -DHAS_PTX=", nvidia_ != 0,
+                      " -DPTX_ARCHITECTURE=", nvidia_, " -DFRAGILE_BARRIERS=", profile_.fragile_barriers,
+                      " -DFOR_GPU=", description_.is_gpu(), " -DFOR_MESA=", is_mesa(device_));
+  for (const auto& [name, value] : variant.constants) {
+    if (!name.empty()) options += describe(" -DSPECIALIZED_", name, "=", value);
+  }
   for (std::size_t i = 0; i < max_parameters && source.parameters[i] != nullptr; ++i) {
     options += describe(" -D", source.parameters[i], "=", variant.values[i]);
   }
@@ -144,15 +146,13 @@ std::string opencl_device::build_options(const kernel_variant& variant) const {
        CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0) {
     options += " -cl-fp32-correctly-rounded-divide-sqrt";
   }
-  if (profile_.native_warps) {
-    options += describe(" -DNVIDIA_ARCHITECTURE=", device_.get_info<cl_uint>(compute_capability_major_nv),
-                        " -cl-nv-maxrregcount=", source.occupancy_of(variant.values).registers());
-  }
+  if (nvidia_ != 0)
+    options += describe(" -cl-nv-maxrregcount=", source.occupancy_of(variant.values).registers());
   return options;
 }
 
 compute::program opencl_device::compiled(const kernel_variant& variant) const {
-  std::string source = program_source(variant.source->stem, variant.expression);
+  std::string source = program_source(variant);
   if (is_mesa(device_)) source = with_volatile_members(source);
   compute::program program = compute::program::create_with_source(source, context_);
   cl_device_id device = device_.id();
@@ -167,11 +167,17 @@ compute::program opencl_device::compiled(const kernel_variant& variant) const {
   return program;
 }
 
+// NVIDIA reports 256 for every kernel. What binds there is the register cap of the build options.
+u32 opencl_device::max_threads(const kernel_variant& variant, const compute::kernel& kernel) const {
+  if (nvidia_ != 0) return static_cast<u32>(variant.source->occupancy_of(variant.values).threads);
+  return static_cast<u32>(kernel.get_work_group_info<std::size_t>(device_, CL_KERNEL_WORK_GROUP_SIZE));
+}
+
 // NVIDIA's driver turns one source at a time into PTX, but meanwhile assembles the others. Some other
 // compilers are not safe on several threads.
 void opencl_device::build(std::span<const kernel_variant> variants) {
   const std::lock_guard lock(mutex_);
-  const bool overlaps = profile_.native_warps && variants.size() > 1;
+  const bool overlaps = nvidia_ != 0 && variants.size() > 1;
   const std::launch policy = overlaps ? std::launch::async | std::launch::deferred : std::launch::deferred;
   std::map<kernel_variant, std::future<compute::program>> building;
   // A plan's last kernel is often its largest, and so should start first.

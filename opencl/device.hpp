@@ -5,7 +5,7 @@
 #include <mutex>
 #include <set>
 
-#include "common/backend.hpp"
+#include "common/runtime/backend.hpp"
 #include "opencl/runtime.hpp"
 
 namespace lanesort::detail {
@@ -32,6 +32,9 @@ class opencl_device {
   // Builds on first use. The variant that comes back has its expression in the device's keeping.
   const std::pair<const kernel_variant, compute::program>& program(const kernel_variant& variant);
 
+  // The largest work-group of a built kernel.
+  u32 max_threads(const kernel_variant& variant, const compute::kernel& kernel) const;
+
  private:
   std::string build_options(const kernel_variant& variant) const;
   compute::program compiled(const kernel_variant& variant) const;
@@ -39,6 +42,7 @@ class opencl_device {
   compute::context context_;
   compute::device device_;
   lanesort::device description_;
+  u32 nvidia_;  // the major compute capability where the paths for NVIDIA's driver are used, else 0
   device_profile profile_;
   std::mutex mutex_;
   std::set<std::string> expressions_;

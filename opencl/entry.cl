@@ -11,6 +11,8 @@
 #define EACH_OF_8(X) EACH_OF_7(X), X(7)
 #define EACH_OF_9(X) EACH_OF_8(X), X(8)
 #define EACH_OF_10(X) EACH_OF_9(X), X(9)
+#define EACH_OF_11(X) EACH_OF_10(X), X(10)
+#define EACH_OF_12(X) EACH_OF_11(X), X(11)
 #define EACH_OF(count) JOINED(EACH_OF_, count)
 
 #define BUFFER_PARAMETER(i) __global u8* buffer_##i
@@ -20,17 +22,18 @@ typedef struct {
   i64 bytes[BUFFERS];
 } buffer_offsets;
 
-__kernel void KERNEL_NAME(const ARGUMENTS arguments, const buffer_offsets offset, __local uint4* shared,
-                          EACH_OF(BUFFERS)(BUFFER_PARAMETER)) {
-  __local u32 spare[SPARE_WORDS];
-  // The global offset is 0. PoCL 3.1 crashes if a function that is not inlined gets `spare` as a constant.
-  __local u32* const hidden_spare = spare + (FOR_GPU ? 0 : get_global_offset(0));
+__kernel void KERNEL_NAME(const kernel_arguments arguments, const buffer_offsets offset,
+                          __local uint4* shared, EACH_OF(BUFFERS)(BUFFER_PARAMETER)) {
+  __local u32 exchange[EXCHANGE_SIZE];
+  // The global offset is 0. PoCL 3.1 crashes if a function that is not inlined gets `exchange` as a constant.
+  __local u32* const hidden_exchange = exchange + (FOR_GPU ? 0 : get_global_offset(0));
 #if !FOR_GPU && defined(cl_khr_subgroups)
   // This id is 0, and hides that all work-items have the same arguments. PoCL 5 adds barriers to the loops
   // that it then knows them to share, and miscompiles some. PoCL 3.1 has no sub-groups.
-  const ARGUMENTS* const hidden_arguments = &arguments + get_local_id(1);
+  const kernel_arguments* const hidden_arguments = &arguments + get_local_id(1);
 #else
-  const ARGUMENTS* const hidden_arguments = &arguments;
+  const kernel_arguments* const hidden_arguments = &arguments;
 #endif
-  run(hidden_arguments, hidden_spare, (__local void*)shared, EACH_OF(BUFFERS)(BUFFER_POINTER));
+  const kernel_buffers buffers = {EACH_OF(BUFFERS)(BUFFER_POINTER)};
+  run(hidden_arguments, buffers, hidden_exchange, (__local void*)shared);
 }

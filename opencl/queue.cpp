@@ -3,7 +3,7 @@
 #include <array>
 #include <map>
 
-#include "common/queue_state.hpp"
+#include "common/runtime/queue_state.hpp"
 #include "opencl/device.hpp"
 
 namespace lanesort {
@@ -137,18 +137,13 @@ class opencl_queue final : public backend_queue {
     return checked("load a kernel", [&] {
       const auto& [kept, program] = device_->program(variant);
       const compute::kernel kernel(program, describe("lanesort_", variant.source->stem));
-      // NVIDIA reports 256 for every kernel. What binds there is the register cap of the build options.
-      const std::size_t limit =
-          profile().native_warps
-              ? static_cast<std::size_t>(variant.source->occupancy_of(variant.values).threads)
-              : kernel.get_work_group_info<std::size_t>(device_->device(), CL_KERNEL_WORK_GROUP_SIZE);
-      return std::cref(kernels_[kept] = {kernel, static_cast<u32>(limit)});
+      return std::cref(kernels_[kept] = {kernel, device_->max_threads(variant, kernel)});
     });
   }
 
   std::shared_ptr<opencl_device> device_;
   compute::command_queue commands_;
-  std::array<pooled, max_scratch_pieces> pool_;
+  std::array<pooled, max_scratch_buffers> pool_;
   std::map<kernel_variant, loaded_kernel> kernels_;
 };
 

@@ -24,6 +24,9 @@ check '*.py' '*.pyi' -- $tools/bin/ruff format --check --no-cache
 check '*.py' '*.pyi' -- $tools/bin/ruff check --no-cache
 check '*.py' ':!python/tests' -- $tools/bin/mypy --strict --ignore-missing-imports --cache-dir build/mypy
 
+echo "== the layers"
+python3 scripts/check_layers.py
+
 echo "== the docs' snippets"
 python3 scripts/check_snippets.py
 

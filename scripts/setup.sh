@@ -3,7 +3,7 @@
 # The CUDA Toolkit is optional, and is left to you.
 set -euo pipefail
 
-wanted=(g++ cmake make ninja-build libboost-dev ocl-icd-opencl-dev pocl-opencl-icd doctest-dev libcli11-dev "$@")
+wanted=(g++ cmake make ninja-build libboost-dev ocl-icd-opencl-dev pocl-opencl-icd doctest-dev libcli11-dev nlohmann-json3-dev "$@")
 
 if ! command -v dpkg-query > /dev/null; then
   echo "This is not Debian or Ubuntu, so nothing is installed. The build needs the likes of: ${wanted[*]}"

@@ -2,14 +2,13 @@ find_package(doctest REQUIRED)
 
 file(GLOB test_sources CONFIGURE_DEPENDS *.cpp support/*.cpp)
 if(LANESORT_CUDA)
-  list(APPEND test_sources transform_functors.cu)
+  list(APPEND test_sources every_helper.cu transform_functors.cu)
 endif()
 add_executable(lanesort_tests ${test_sources})
 target_link_libraries(lanesort_tests PRIVATE lanesort_objects doctest::doctest)
 target_compile_definitions(lanesort_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
-# Each kernel has a file of its name in cuda/, whichever backends are built.
-file(GLOB kernel_stems CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/cuda ${PROJECT_SOURCE_DIR}/cuda/*.cu)
-list(TRANSFORM kernel_stems REPLACE "\\.cu$" "")
+lanesort_add_kernels(lanesort_tests tests/every_helper_kernel.cl)
+list(TRANSFORM lanesort_kernels REPLACE "^.*/(.*)_kernel\\.cl$" "\\1" OUTPUT_VARIABLE kernel_stems)
 list(JOIN kernel_stems " " kernel_stems)
 set_source_files_properties(operations_test.cpp PROPERTIES COMPILE_DEFINITIONS LANESORT_KERNEL_STEMS="${kernel_stems}")
 # The references are short loops; optimising the tests further costs more build time than it saves.

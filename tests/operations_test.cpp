@@ -54,7 +54,7 @@ target with_row(const target& own, tuning_row row) {
   device_profile profile = own.profile;
   profile.row = row;
   profile.compute_units = 8;
-  profile.builds_in_facts = row != tuning_row::cpu;
+  profile.specializes = row != tuning_row::cpu;
   return with_profile(own, profile);
 }
 

@@ -5,8 +5,8 @@
 
 #include <thread>
 
-#include "common/owned_memory.hpp"
-#include "common/queue_state.hpp"
+#include "common/runtime/owned_memory.hpp"
+#include "common/runtime/queue_state.hpp"
 #include "tests/support/data.hpp"
 #include "tests/support/gate.hpp"
 #include "tests/support/reference.hpp"

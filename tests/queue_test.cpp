@@ -2,7 +2,7 @@
 
 #include <future>
 
-#include "common/queue_state.hpp"
+#include "common/runtime/queue_state.hpp"
 #include "tests/support/operations.hpp"
 #include "tests/support/reference.hpp"
 #include "tests/support/refusal.hpp"

@@ -1,7 +1,7 @@
 // What every operation promises about its scratch, and about running out of memory.
 
 #include "common/failure.hpp"
-#include "common/queue_state.hpp"
+#include "common/runtime/queue_state.hpp"
 #include "tests/support/guarded.hpp"
 #include "tests/support/operations.hpp"
 #include "tests/support/refusal.hpp"

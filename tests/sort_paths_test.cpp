@@ -177,6 +177,33 @@ TEST_CASE("sort: every key type with every value type") {
   });
 }
 
+TEST_CASE("sort: each pair of key and value widths on each path") {
+  on_affordable_rows([](const target& on) {
+    const i64 limit = on.profile.row == tuning_row::miniature ? 2000 : 100000;
+    for (const dtype key : {dtype::int8, dtype::bfloat16, dtype::float32, dtype::int64}) {
+      for (const dtype value : value_types) {
+        std::set<std::string> stems;
+        for (const sort_algorithm algorithm : {sort_algorithm::automatic, sort_algorithm::bitonic}) {
+          sort_case c{.call = sort_call::sort_by_key,
+                      .key = key,
+                      .payload = value,
+                      .options = {.algorithm = algorithm}};
+          for (const i64 length : {i64{50}, i64{300}, limit}) {
+            c.shape = {2, length};
+            check_sort(on, c);
+            for (const auto& variant :
+                 record(on.profile, [&](const queue& q) { plan_sort_case(q, c); }).variants()) {
+              stems.insert(variant.source->stem);
+            }
+          }
+        }
+        for (const char* stem : {"network_sort", "block_sort", "reorder", "bitonic_step"})
+          CHECK(stems.contains(stem));
+      }
+    }
+  });
+}
+
 TEST_CASE("sort: random shapes and strides and options from seed 1000") { check_random_cases(1000); }
 TEST_CASE("sort: random shapes and strides and options from seed 2000") { check_random_cases(2000); }
 TEST_CASE("sort: random shapes and strides and options from seed 3000") { check_random_cases(3000); }
@@ -199,10 +226,10 @@ TEST_CASE("sort: blocks of at most 896 or 256 or 64 threads") {
 }
 
 // An OpenCL GPU has them built in throughout the suite, and a CPU only here.
-TEST_CASE("sort: programs with the launch's facts built in") {
+TEST_CASE("sort: programs with specialization constants") {
   on_miniature_rows([](const target& on) {
     detail::device_profile profile = on.profile;
-    profile.builds_in_facts = true;
+    profile.specializes = true;
     const target building = with_profile(on, profile);
     for (const i64 length : {60, 300, 3000}) {
       check_sort(building, {.call = sort_call::sort, .shape = {3, length}});

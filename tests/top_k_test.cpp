@@ -199,7 +199,8 @@ TEST_CASE("top-k: up to k = 2048 an H100's scratch is an eighth of the input and
   random_source random(8);
   for (int i = 0; i < 3000; ++i) {
     const dtype type = random.among(one_type_a_width);
-    const i64 length = any_scale(random, i64{1} << 34), lanes = any_scale(random, 300);
+    const i64 length = any_scale(random, i64{1} << 34),
+              lanes = any_scale(random, std::min<i64>(300, (i64{1} << 40) / length));
     const i64 k = std::min(length, any_scale(random, 2048));
     INFO(name_of(type), " [", lanes, ", ", length, "], k = ", k);
     CHECK(plan_of(known_devices().front().profile, type, lanes, length, k, dtype::int64).scratch_bytes <=

@@ -3,8 +3,7 @@
 #define WARP 64
 #include <lanesort/transform.cuh>
 static_assert(FUNCTION == 1 && WARP == 64);
-#if defined(UNROLL) || defined(ROLLED) || defined(NATIVE_WARPS) || defined(__global) || \
-    defined(BEGIN_SHARED_TYPES)
+#if defined(UNROLL) || defined(ROLLED) || defined(HAS_PTX) || defined(__global) || defined(BEGIN_COMMON)
 #error "transform.cuh leaks a macro"
 #endif
 

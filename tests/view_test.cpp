@@ -4,7 +4,7 @@
 #include <limits>
 #include <set>
 
-#include "common/overlap.hpp"
+#include "common/layout/overlap.hpp"
 #include "tests/support/guarded.hpp"
 #include "tests/support/refusal.hpp"
 #include "tests/support/targets.hpp"

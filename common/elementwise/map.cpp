@@ -5,28 +5,17 @@
 #include <optional>
 
 #include "common/arithmetic.hpp"
-#include "common/layout.hpp"
+#include "common/elementwise/tuning.hpp"
+#include "common/layout/layout.hpp"
 
 namespace lanesort::detail {
 namespace {
 
-struct map_tuning {
-  u32 threads;
-  u64 least_ragged;  // from this many elements on, wide accesses repay extra launches for the ragged ends
-  u64 piece_limit;   // of the indices and offsets of one launch
-};
-
-constexpr tuning_table<map_tuning> tunings{.hopper = {256, 1 << 22, 1 << 30},
-                                           .nvidia = {256, 1 << 21, 1 << 30},
-                                           .gpu = {256, 1 << 21, 1 << 30},
-                                           .cpu = {128, 1 << 16, 1 << 30},
-                                           .miniature = {32, 64, 1 << 18}};
-
 // What a CUDA kernel gets without asking, as a user's does.
-constexpr u32 most_staged_bytes = 48 << 10;
+constexpr u32 most_shared_bytes = 48 << 10;
 
-// A box of the index space.
-struct piece {
+// A part of the index space.
+struct box {
   layout shape;
   std::array<region, MAX_OPERANDS> start;
 };
@@ -36,13 +25,13 @@ class map_planner {
   map_planner(plan& out, const map_operation& work, const std::array<i64, MAX_OPERANDS>& bytes)
       : out_(out),
         work_(work),
-        tuning_(tunings[out.device.row]),
+        tuning_(map_tunings[out.device.row]),
         bytes_(bytes),
         widest_(static_cast<u32>(std::ranges::max(bytes))),
         threads_(std::bit_floor(std::min(tuning_.threads, out.device.max_threads))) {}
 
-  // Halves the piece until the kernel's 32-bit arithmetic is safe.
-  void add(const piece& whole) const {
+  // Halves the box until the kernel's 32-bit arithmetic is safe.
+  void add(const box& whole) const {
     const std::optional<u32> axis = axis_to_halve(whole.shape);
     if (!axis) return add_short(whole);
     const u64 extent = whole.shape.axis[*axis].extent;
@@ -52,9 +41,9 @@ class map_planner {
   }
 
  private:
-  u32 span(bool wide) const { return LANESORT_MAP_SPAN(widest_, wide); }
+  u32 vector_length(bool wide) const { return LANESORT_VECTOR_LENGTH(widest_, wide); }
   u32 thread_elements(bool wide, bool tiled) const {
-    return span(wide) * LANESORT_MAP_ACCESSES(widest_, wide, tiled);
+    return vector_length(wide) * LANESORT_MAP_ACCESSES(widest_, wide, tiled);
   }
 
   std::optional<u32> axis_to_halve(const layout& shape) const {
@@ -68,11 +57,11 @@ class map_planner {
       total += distance;
       if (distance > longest) longest = distance, found = d;
     }
-    if (std::max(total, lane_count(shape)) <= tuning_.piece_limit) return std::nullopt;
+    if (std::max(total, lane_count(shape)) <= tuning_.launch_limit) return std::nullopt;
     return found;
   }
 
-  piece sliced(piece part, u32 axis, u64 begin, u64 end) const {
+  box sliced(box part, u32 axis, u64 begin, u64 end) const {
     part.shape.axis[axis].extent = end - begin;
     for (std::size_t k = 0; k < MAX_OPERANDS; ++k) {
       part.start[k].offset += static_cast<i64>(begin) * part.shape.axis[axis].stride[k] * bytes_[k];
@@ -81,13 +70,13 @@ class map_planner {
     return part;
   }
 
-  void add_short(const piece& part) const {
-    const bool may_be_wide = widest_ <= WIDEST_IN_SPAN && part.shape.axis[0].stride[0] == 1;
+  void add_short(const box& part) const {
+    const bool may_be_wide = widest_ <= WIDEST_IN_VECTOR && part.shape.axis[0].stride[0] == 1;
     if (const u32 turned = turned_axis(part.shape); turned != 0) {
-      piece plane = part;
+      box plane = part;
       std::rotate(plane.shape.axis + 1, plane.shape.axis + turned, plane.shape.axis + turned + 1);
       const bool wide =
-          may_be_wide && rows_are_aligned(plane) && plane.shape.axis[1].extent % span(true) == 0;
+          may_be_wide && rows_are_aligned(plane) && plane.shape.axis[1].extent % vector_length(true) == 0;
       if ((wide && try_tiles(plane, true)) || try_tiles(plane, false)) return;
     }
 
@@ -96,10 +85,11 @@ class map_planner {
     u64 end = 0;  // The wide accesses take [begin, end).
     if (may_be_wide && rows_are_aligned(part)) {
       end = count;
-    } else if (may_be_wide && count >= tuning_.least_ragged && part.shape.axis[0].extent >= span(true) &&
+    } else if (may_be_wide && count >= tuning_.least_ragged &&
+               part.shape.axis[0].extent >= vector_length(true) &&
                strides_of(part.shape, 0) == dense_strides_of(part.shape)) {
       begin = elements_to_alignment(part);
-      end = count - (count - begin) % span(true);
+      end = count - (count - begin) % vector_length(true);
     }
     add_flat(part, begin, end, true);
     add_flat(part, 0, begin, false);
@@ -118,27 +108,29 @@ class map_planner {
     return 0;
   }
 
-  u64 elements_to_alignment(const piece& part) const {
-    return static_cast<u64>(out_.bytes_to_alignment(part.start[0], span(true) * bytes_[0]) / bytes_[0]);
+  u64 elements_to_alignment(const box& part) const {
+    return static_cast<u64>(out_.bytes_to_alignment(part.start[0], vector_length(true) * bytes_[0]) /
+                            bytes_[0]);
   }
 
-  bool rows_are_aligned(const piece& part) const {
-    return elements_to_alignment(part) == 0 && is_whole_spans(part.shape, 0, 0, span(true));
+  bool rows_are_aligned(const box& part) const {
+    return elements_to_alignment(part) == 0 && is_whole_vectors(part.shape, 0, 0, vector_length(true));
   }
 
-  void add_flat(const piece& part, u64 begin, u64 end, bool wide) const {
+  void add_flat(const box& part, u64 begin, u64 end, bool wide) const {
     if (begin == end) return;
     const map_arguments arguments{
         .shape = part.shape,
         .begin = static_cast<u32>(begin),
         .end = static_cast<u32>(end),
-        .crosses_rows = part.shape.rank > 1 && (begin | part.shape.axis[0].extent) % span(wide) != 0};
+        .crosses_rows =
+            part.shape.rank > 1 && (begin | part.shape.axis[0].extent) % vector_length(wide) != 0};
     launch(part, arguments, wide, false,
            {divide_up(end - begin, threads_ * thread_elements(wide, false)), threads_});
   }
 
   // Takes the largest tile that fits, as square as the extents allow. False if a plane cannot occupy a warp.
-  bool try_tiles(const piece& part, bool wide) const {
+  bool try_tiles(const box& part, bool wide) const {
     const layout_axis* axis = part.shape.axis;
     const u32 most_x = log2_up(axis[0].extent);
     const u32 most_y = log2_up(axis[1].extent);
@@ -147,14 +139,16 @@ class map_planner {
          1U << area >= WARP * per_thread; --area) {
       const u32 y = std::min(most_y, area - std::min(most_x, divide_up(area, 2)));
       const u32 x = area - y;
-      map_arguments arguments{.shape = part.shape, .tiles = {cut(axis[0], x), cut(axis[1], y)}};
+      map_arguments arguments{.shape = part.shape,
+                              .tiles = {tiles_along(axis[0], x), tiles_along(axis[1], y)}};
       u32 shared_bytes = 0;
       for (std::size_t k = 1; k < MAX_OPERANDS; ++k) {
-        const bool staged = is_denser(axis[1], axis[0], static_cast<int>(k));
-        arguments.stage[k - 1] = staged ? static_cast<i32>(shared_bytes) : NOT_STAGED;
-        if (staged) shared_bytes += round_up(((1U << area) + (1U << x)) * static_cast<u32>(bytes_[k]), 16);
+        const bool transposed = is_denser(axis[1], axis[0], static_cast<int>(k));
+        arguments.transposed_at[k - 1] = transposed ? static_cast<i32>(shared_bytes) : NOT_TRANSPOSED;
+        if (transposed)
+          shared_bytes += round_up(((1U << area) + (1U << x)) * static_cast<u32>(bytes_[k]), 16);
       }
-      if (shared_bytes > std::min(out_.device.shared_bytes, most_staged_bytes)) continue;
+      if (shared_bytes > std::min(out_.device.shared_bytes, most_shared_bytes)) continue;
       const u64 planes = lane_count(part.shape) / (axis[0].extent * axis[1].extent);
       launch(part, arguments, wide, true,
              {planes * arguments.tiles[0].count * arguments.tiles[1].count, (1U << area) / per_thread,
@@ -164,13 +158,12 @@ class map_planner {
     return false;
   }
 
-  static tile_axis cut(const layout_axis& axis, u32 side_log2) {
+  static tile_axis tiles_along(const layout_axis& axis, u32 side_log2) {
     const u64 count = divide_up(axis.extent, u64{1} << side_log2);
     return {side_log2, static_cast<u32>(count), divisor_of(count)};
   }
 
-  void launch(const piece& part, map_arguments arguments, bool wide, bool tiled,
-              const grid_shape& grid) const {
+  void launch(const box& part, map_arguments arguments, bool wide, bool tiled, const grid_shape& grid) const {
     kernel_variant variant = work_.variant;
     variant.values[0] = wide;
     variant.values[1] = tiled;
@@ -191,7 +184,7 @@ class map_planner {
 void plan_map(plan& out, const map_operation& work, const map_inputs& inputs, const any_view& destination) {
   operand_strides strides{};
   std::array<i64, MAX_OPERANDS> bytes{};
-  piece whole{};
+  box whole{};
   for (std::size_t k = 0; k < MAX_OPERANDS; ++k) {
     const any_view* operand = k == 0 ? &destination : inputs[k - 1];
     if (operand == nullptr) break;

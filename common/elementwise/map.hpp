@@ -1,16 +1,17 @@
 #pragma once
 
-// Plans an elementwise operation on the engine of kernels/map.cl.
+// Plans an elementwise operation on the engine of kernels/elementwise/map.cl.
 
 #include <array>
 
-#include "common/plan.hpp"
-#include "kernels/map.h"
+#include "common/runtime/plan.hpp"
+#include "generated/map_buffers.hpp"
+#include "kernels/elementwise/map.h"
 
 namespace lanesort::detail {
 
 // Its first two parameters are WIDE and TILED.
-using map_kernel = kernel<map_arguments, MAX_OPERANDS>;
+using map_kernel = kernel<map_arguments, map_buffers>;
 
 constexpr occupancy map_occupancy(const parameter_values& /*values*/) { return {256, 4}; }
 

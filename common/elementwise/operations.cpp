@@ -4,8 +4,8 @@
 
 #include "common/elementwise/reals.hpp"
 #include "common/elementwise/repeats.hpp"
-#include "common/execute.hpp"
-#include "common/shapes.hpp"
+#include "common/layout/shapes.hpp"
+#include "common/runtime/execute.hpp"
 
 namespace lanesort {
 

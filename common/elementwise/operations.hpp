@@ -1,14 +1,14 @@
 #pragma once
 
 #include "common/elementwise/map.hpp"
-#include "kernels/binary.h"
+#include "generated/float_binary_kernel.hpp"
+#include "generated/integer_binary_kernel.hpp"
+#include "generated/sigmoid_kernel.hpp"
 
 namespace lanesort::detail {
 
-inline constexpr map_kernel integer_binary_kernel("integer_binary", {"WIDE", "TILED", "BYTES"},
-                                                  map_occupancy);
-inline constexpr map_kernel float_binary_kernel("float_binary", {"WIDE", "TILED", "BYTES", "BFLOAT"},
-                                                map_occupancy);
-inline constexpr map_kernel sigmoid_kernel("sigmoid", {"WIDE", "TILED", "BYTES", "BFLOAT"}, map_occupancy);
+inline constexpr map_kernel integer_binary_kernel(integer_binary_file, map_occupancy);
+inline constexpr map_kernel float_binary_kernel(float_binary_file, map_occupancy);
+inline constexpr map_kernel sigmoid_kernel(sigmoid_file, map_occupancy);
 
 }  // namespace lanesort::detail

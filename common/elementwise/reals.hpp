@@ -1,10 +1,10 @@
 #pragma once
 
-// The host's side of kernels/reals.cl.
+// The host's side of kernels/base/reals.cl.
 
 #include "common/failure.hpp"
-#include "common/operands.hpp"
-#include "common/plan.hpp"
+#include "common/runtime/operands.hpp"
+#include "common/runtime/plan.hpp"
 
 namespace lanesort::detail {
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "common/copy.hpp"
+#include "common/elementwise/copy.hpp"
 #include "common/failure.hpp"
-#include "common/shapes.hpp"
+#include "common/layout/shapes.hpp"
 
 namespace lanesort::detail {
 namespace {

@@ -3,8 +3,9 @@
 
 #include "common/elementwise/map.hpp"
 #include "common/elementwise/reals.hpp"
-#include "common/execute.hpp"
-#include "common/shapes.hpp"
+#include "common/layout/shapes.hpp"
+#include "common/runtime/execute.hpp"
+#include "generated/transform_kernel.hpp"
 
 namespace lanesort {
 
@@ -12,13 +13,11 @@ using namespace detail;
 
 namespace {
 
-constexpr map_kernel transform_kernel("transform",
-                                      {"WIDE", "TILED", "OUT_TYPE", "A_TYPE", "B_TYPE", "C_TYPE"},
-                                      map_occupancy);
+constexpr map_kernel transform_kernel(transform_file, map_occupancy);
 
 constexpr std::array input_names{"a", "b", "c"};
 
-// As in opencl/transform.cl.
+// As in opencl/transform_kernel.cl.
 int type_code(const input& operand) {
   if (operand.view == nullptr) return 0;
   const dtype type = operand.view->dtype();

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "common/layout.hpp"
+#include "common/layout/layout.hpp"
 
 namespace lanesort::detail {
 namespace {
@@ -25,40 +25,41 @@ stride_column summary_strides(const layout& shape, u64 parts, bool parts_first) 
 }  // namespace
 
 void plan_fold(plan& out, const fold_operation& work, layout shape, region source, region destination) {
-  const i64 summary_bytes = work.later.item_bytes;
+  const scratch_scope scope(out);
+  const i64 summary_bytes = work.later.input_bytes;
   std::array<region, 2> summaries{};  // The passes alternate between these, and each writes less.
   for (std::size_t number = 0;; ++number) {
     const fold_pass& pass = number == 0 ? work.first : work.later;
     const bool parts_first = is_reduced(shape.axis[0]);
-    shape = with_best_lane(shape, 1, pass.item_bytes);
+    shape = with_best_lane(shape, 1, pass.input_bytes);
     const bool more_axes = std::any_of(shape.axis + 1, shape.axis + shape.rank, is_reduced);
 
     // Until the last pass, only the source's strides keep lanes apart.
     layout lanes = shape;
     if (more_axes) set_strides(lanes, 1, {});
     simplify(lanes);
-    const bool wide = allows_wide(lanes, 0, pass.item_bytes);
-    const shared_lanes shared =
-        share_lanes(out.device, lanes, pass.item_bytes, wide, static_cast<u32>(summary_bytes));
+    const bool wide = allows_wide(lanes, 0, pass.input_bytes);
+    const split_lanes dealt =
+        split_work(out.device, lanes, pass.input_bytes, wide, static_cast<u32>(summary_bytes));
     const parameter_values variant{wide, size_of(pass.type), pass.type == dtype::bfloat16};
-    if (!more_axes && shared.parts == 1) {
-      const fold_arguments last{.shares = shared.shares,
+    if (!more_axes && dealt.parts == 1) {
+      const fold_arguments last{.split = dealt.split,
                                 .epsilon_fraction = work.epsilon_fraction,
                                 .epsilon_exponent = work.epsilon_exponent,
                                 .writes = work.writes};
-      return out.add(*pass.kernel, variant, shared.grid, last, {source, destination});
+      return out.add(*pass.source, variant, dealt.grid, last, {.source = source, .destination = destination});
     }
 
     region& written = summaries[number % 2];
-    if (!written) written = out.scratch(static_cast<i64>(shared.parts * shared.shares.lanes) * summary_bytes);
-    const stride_column strides = summary_strides(lanes, shared.parts, parts_first);
-    fold_arguments arguments{.shares = shared.shares, .part_stride = strides[0], .writes = WRITE_SUMMARY};
-    set_strides(arguments.shares.shape, 1, strides);
-    out.add(*pass.kernel, variant, shared.grid, arguments, {source, written});
+    if (!written) written = out.scratch(static_cast<i64>(dealt.parts * dealt.split.lanes) * summary_bytes);
+    const stride_column strides = summary_strides(lanes, dealt.parts, parts_first);
+    fold_arguments arguments{.split = dealt.split, .part_stride = strides[0], .writes = WRITE_SUMMARY};
+    set_strides(arguments.split.shape, 1, strides);
+    out.add(*pass.source, variant, dealt.grid, arguments, {.source = source, .destination = written});
 
     source = written;
-    set_strides(shape, 0, summary_strides(shape, shared.parts, parts_first));
-    shape.axis[0].extent = shared.parts;
+    set_strides(shape, 0, summary_strides(shape, dealt.parts, parts_first));
+    shape.axis[0].extent = dealt.parts;
     shape.lane_rank = 0;
     simplify(shape);
   }

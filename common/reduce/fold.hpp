@@ -1,19 +1,20 @@
 #pragma once
 
-// Plans a reduction on the engine of kernels/fold.cl. Each pass shortens one axis.
+// Plans a reduction on the engine of kernels/reduce/fold.cl. Each pass shortens one axis.
 
-#include "common/reduce/shares.hpp"
-#include "kernels/fold.h"
+#include "common/reduce/work_split.hpp"
+#include "generated/fold_buffers.hpp"
+#include "kernels/reduce/fold.h"
 
 namespace lanesort::detail {
 
 // Its parameters are WIDE, BYTES and BFLOAT.
-using fold_kernel = kernel<fold_arguments, 2>;
+using fold_kernel = kernel<fold_arguments, fold_buffers>;
 
 struct fold_pass {
-  const fold_kernel* kernel;
-  dtype type;      // that it computes on
-  i64 item_bytes;  // of an element of its source
+  const fold_kernel* source;
+  dtype type;       // that it computes on
+  i64 input_bytes;  // of an element of its source
 };
 
 struct fold_operation {

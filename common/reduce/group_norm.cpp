@@ -3,11 +3,11 @@
 #include <cmath>
 
 #include "common/arithmetic.hpp"
-#include "common/copy.hpp"
+#include "common/elementwise/copy.hpp"
 #include "common/elementwise/reals.hpp"
-#include "common/execute.hpp"
-#include "common/layout.hpp"
+#include "common/layout/layout.hpp"
 #include "common/reduce/kernels.hpp"
+#include "common/runtime/execute.hpp"
 
 namespace lanesort {
 
@@ -36,7 +36,7 @@ struct group_norm_call {
   }
 };
 
-// Returns a `standard_form` of kernels/moments.cl for each group of each sample.
+// Returns a `standard_form` of kernels/reduce/moments.cl for each group of each sample.
 region plan_moments(plan& out, const group_norm_call& call) {
   const dtype type = call.x.dtype();
   const dtype real = real_type_of(type);
@@ -101,18 +101,21 @@ void plan_normalize(plan& out, const group_norm_call& call, const any_view& x, r
     return allows_wide(shape, operand, bytes) && out.bytes_to_alignment(region_of(view), 16) == 0;
   };
   const bool wide = is_wide(0, x) && is_wide(1, call.out);
-  const shared_lanes shared = share_lanes(out.device, shape, bytes, wide, 0);
+  const split_lanes dealt = split_work(out.device, shape, bytes, wide, 0);
   const bool affine = call.scale != nullptr;
   const auto group_channels = static_cast<u64>(call.group_channels());
-  out.add(normalize_kernel, {wide, size_of(x.dtype()), x.dtype() == dtype::bfloat16}, shared.grid,
-          {.shares = shared.shares,
+  out.add(normalize_kernel, {wide, size_of(x.dtype()), x.dtype() == dtype::bfloat16}, dealt.grid,
+          {.split = dealt.split,
            .group_channels = group_channels,
            .by_group_channels = divisor_of(group_channels),
            .scale_stride = affine ? call.scale->strides()[0] : 0,
            .bias_stride = affine ? call.bias->strides()[0] : 0,
            .silu = call.options.silu},
-          {region_of(x), region_of(call.out), moments, affine ? region_of(*call.scale) : region{},
-           affine ? region_of(*call.bias) : region{}});
+          {.x = region_of(x),
+           .out = region_of(call.out),
+           .groups = moments,
+           .scale = region_if(call.scale),
+           .bias = region_if(call.bias)});
 }
 
 void checked_group_norm(const queue& q, const any_view& x, const any_view* scale, const any_view* bias,

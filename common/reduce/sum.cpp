@@ -1,9 +1,9 @@
 #include <lanesort/arithmetic.hpp>
 
 #include "common/elementwise/reals.hpp"
-#include "common/execute.hpp"
-#include "common/layout.hpp"
+#include "common/layout/layout.hpp"
 #include "common/reduce/kernels.hpp"
+#include "common/runtime/execute.hpp"
 
 namespace lanesort {
 

@@ -1,4 +1,4 @@
-// The bitonic sort through any layout; see kernels/bitonic.h. It works in keys_out.
+// The bitonic sort through any layout; see kernels/sort/bitonic/bitonic.h. It works in keys_out.
 
 #include "common/sort/task.hpp"
 
@@ -24,14 +24,18 @@ void plan_bitonic_sort(plan& out, const sort_task& task) {
   const u64 places = task.lanes << lane_bits;
   const u32 threads = std::min({out.device.max_threads, 256U, 1U << (tile_bits - 1)});
   for (arguments.stage = std::min(lane_bits, tile_bits); arguments.stage <= lane_bits; ++arguments.stage) {
-    for (u32 span = arguments.stage; span > tile_bits; --span) {
-      arguments.distance = span - 1;
+    for (u32 reach = arguments.stage; reach > tile_bits; --reach) {
+      arguments.distance = reach - 1;
       out.add(bitonic_step_kernel, {task.key_parameter()}, {divide_up<u64>(places / 2, threads), threads},
-              arguments, {keys_out, positions});
+              arguments, {.keys = keys_out, .positions = positions});
     }
     out.add(bitonic_tile_kernel, {task.key_parameter()},
             {divide_up(places, u64{1} << tile_bits), threads, slot_bytes << tile_bits}, arguments,
-            {task.memory[KEYS], task.memory[VALUES], keys_out, task.memory[PAYLOAD_OUT], positions});
+            {.keys = task.memory[KEYS],
+             .values = task.memory[VALUES],
+             .keys_out = keys_out,
+             .payload_out = task.memory[PAYLOAD_OUT],
+             .positions = positions});
   }
 }
 

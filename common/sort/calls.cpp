@@ -2,8 +2,8 @@
 
 #include <lanesort/sort.hpp>
 
-#include "common/execute.hpp"
 #include "common/failure.hpp"
+#include "common/runtime/execute.hpp"
 #include "common/sort/sort.hpp"
 
 namespace lanesort {

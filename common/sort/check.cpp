@@ -1,6 +1,6 @@
 #include "common/failure.hpp"
-#include "common/key_order.hpp"
-#include "common/operands.hpp"
+#include "common/order/key_order.hpp"
+#include "common/runtime/operands.hpp"
 #include "common/sort/sort.hpp"
 
 namespace lanesort::detail {

@@ -1,28 +1,9 @@
 #include "common/sort/counting.hpp"
 
-#include "common/clear_counters.hpp"
+#include "common/elementwise/clear_counters.hpp"
 
 namespace lanesort::detail {
 namespace {
-
-struct counting_tuning {
-  std::array<u32, 2> least_length;  // of a lane of 8-bit and of 16-bit keys, to outweigh its bins
-  u32 least_wide_keys;  // of 16 bits, in all lanes: a radix sort of fewer ends before the bins are scanned
-  u32 most_slices;      // Each reads the keys again, and with more a radix sort is faster.
-  u32 most_slice_bins;
-  u32 threads;      // of a block that counts or scans; with 1, it counts in global memory without atomics
-  u32 least_chunk;  // in keys
-  u32 table_keys;   // the most that one table of 32-bit bins counts
-  u32 tile_bytes;   // that a block writes, in a sort that fills the device
-};
-
-constexpr tuning_table<counting_tuning> counting_tunings{
-    .hopper = {{4096, 196608}, 1U << 20, 8, 65536, 1024, 16384, 1U << 31, 65536},
-    .nvidia = {{4096, 196608}, 1U << 20, 8, 65536, 1024, 16384, 1U << 31, 65536},
-    .gpu = {{4096, 196608}, 1U << 20, 8, 65536, 256, 32768, 1U << 31, 65536},
-    .cpu = {{2048, 262144}, 0, 1, 65536, 1, 262144, 1U << 31, 262144},
-    .miniature = {{1500, 4500}, 0, 20, 25000, 32, 256, 1024, 512},
-};
 
 u32 bins_of(const sort_task& task) { return 1U << 8 * task.key_bytes; }
 
@@ -60,7 +41,7 @@ void add_count(plan& out, const sort_task& task, const count_keys_arguments& cou
   const u64 blocks = task.lanes * count.slices * divide_up<u64>(task.length, count.chunk_length);
   out.add(count_keys_kernel, {task.key_parameter(), serial},
           {blocks, threads, serial ? 0 : 4 * ((count.slice_bins << count.copies_log2) + WARP)}, count,
-          {tables, task.memory[KEYS]});
+          {.tables = tables, .keys = task.memory[KEYS]});
 }
 
 void add_find_runs(plan& out, const sort_task& task, u32 table_count, region tables, region ends) {
@@ -71,26 +52,26 @@ void add_find_runs(plan& out, const sort_task& task, u32 table_count, region tab
   const auto idle = static_cast<u32>(std::max<u64>(out.device.compute_units / task.lanes, 1));
   const u32 parts = task.key_bytes == 1 ? 1 : std::min(std::bit_floor(idle), most_parts);
   out.add(find_runs_kernel, {task.key_parameter()}, {task.lanes * parts, threads, sizeof(u64)},
-          {task.operands.order, table_count, parts}, {ends, tables});
+          {task.operands.order, table_count, parts}, {.ends = ends, .tables = tables});
 }
 
 void add_write_runs(plan& out, const sort_task& task, region ends) {
   const counting_tuning& tuning = counting_tunings[out.device.row];
   const u32 threads = std::min({tuning.threads, out.device.max_threads, 256U});
-  const u64 share = task.lanes * task.length / (u64{4} * out.device.compute_units);
-  const u32 tile = static_cast<u32>(std::min<u64>(round_up<u64>(share + 1, 16 * threads / task.key_bytes),
+  const u64 per_block = task.lanes * task.length / (u64{4} * out.device.compute_units);
+  const u32 tile = static_cast<u32>(std::min<u64>(round_up<u64>(per_block + 1, 16 * threads / task.key_bytes),
                                                   tuning.tile_bytes / task.key_bytes));
-  out.add(write_runs_kernel, {task.key_parameter()},
-          {task.lanes * divide_up<u64>(task.length, tile), threads},
-          {task.operands, static_cast<u32>(task.lanes), tile}, {task.memory[KEYS_OUT], ends});
+  out.add(
+      write_runs_kernel, {task.key_parameter()}, {task.lanes * divide_up<u64>(task.length, tile), threads},
+      {task.operands, static_cast<u32>(task.lanes), tile}, {.sorted = task.memory[KEYS_OUT], .ends = ends});
 }
 
 }  // namespace
 
 bool suits_counting_sort(const device_profile& device, const sort_task& task) {
   const counting_tuning& tuning = counting_tunings[device.row];
-  if (task.stable || task.key_bytes > 2 || task.length < tuning.least_length[task.key_bytes - 1])
-    return false;
+  const u32 least_length = task.key_bytes == 1 ? tuning.least_narrow_length : tuning.least_wide_length;
+  if (task.stable || task.key_bytes > 2 || task.length < least_length) return false;
   if (task.key_bytes == 2 && task.lanes * task.length < tuning.least_wide_keys) return false;
   const count_keys_arguments count = shape_of_count(device, task);
   const u64 bin_bytes = task.lanes * bins_of(task) * (4 * u64{count.tables} + 8);

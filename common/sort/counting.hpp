@@ -4,18 +4,19 @@
 // finds where its run ends, and writes the runs out. No key is moved, so it reads and writes each just once.
 
 #include "common/sort/task.hpp"
-#include "kernels/counting.h"
+#include "generated/count_keys_kernel.hpp"
+#include "generated/find_runs_kernel.hpp"
+#include "generated/write_runs_kernel.hpp"
 
 namespace lanesort::detail {
 
 using counted_key_widths = value_list<1, 2>;
 
-inline constexpr kernel<count_keys_arguments, 2> count_keys_kernel("count_keys", {"KEY_BYTES", "SERIAL"});
-inline constexpr kernel<find_runs_arguments, 2> find_runs_kernel("find_runs", {"KEY_BYTES"});
-inline constexpr kernel<write_runs_arguments, 2> write_runs_kernel("write_runs", {"KEY_BYTES"},
-                                                                   [](const parameter_values&) {
-                                                                     return occupancy{256, 6};
-                                                                   });
+inline constexpr kernel count_keys_kernel(count_keys_file);
+inline constexpr kernel find_runs_kernel(find_runs_file);
+inline constexpr kernel write_runs_kernel(write_runs_file, [](const parameter_values&) {
+  return occupancy{256, 6};
+});
 
 bool suits_counting_sort(const device_profile& device, const sort_task& task);
 

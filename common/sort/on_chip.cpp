@@ -11,10 +11,10 @@ struct team_shape {
 };
 
 u32 network_shared_bytes(const device_profile& device, const sort_task& task, team_shape team, u32 threads) {
-  const u32 elements = threads * team.items;
-  const u32 staged = task.key_bytes + (task.stable ? 4 : 0) + task.operands.value_bytes;
-  const u32 exchanged = device.native_warps || team.bits == 0 ? 0 : item_bytes(task.key_bytes, task.stable);
-  return round_up(elements + elements / WARP, 16) * staged + elements * exchanged;
+  const bool swaps = !device.has_subgroups && team.bits != 0;
+  return lay_out_network_sort(threads * team.items, task.key_bytes, task.stable, task.operands.value_bytes,
+                              swaps)
+      .bytes;
 }
 
 // The team with the least room that holds a lane; of two with equal room, the one with fewer threads.
@@ -66,29 +66,31 @@ void plan_network_sort(plan& out, const sort_task& task) {
   // Across lanes, a larger block reads more of each cache line.
   const u32 wanted = sort_tunings[out.device.row].network_threads * (walk == WALK_ACROSS_LANES ? 2 : 1);
   const u32 threads = threads_that_fit(out.device, wanted, shared_bytes);
+  const auto& [keys, values, keys_out, payload_out] = task.memory;
   out.add(network_sort_kernel, on_chip_parameters(out.device, task, team.items),
           {divide_up<u64>(task.lanes, threads >> team.bits), threads, shared_bytes(threads)},
-          {task.operands, task.lanes, team.bits, walk}, task.memory,
-          facts_of(task.operands, walk == WALK_PACKED));
+          {task.operands, task.lanes, team.bits, walk},
+          {.keys = keys, .values = values, .keys_out = keys_out, .payload_out = payload_out},
+          constants_of(task.operands, {"PACKED", walk == WALK_PACKED}));
 }
 
 u32 tile_capacity(const device_profile& device, const sort_task& task, u32 thread_limit) {
   const occupancy largest = block_sort_kernel.occupancy_of(on_chip_parameters(device, task, tile_items));
   return tile_items *
          threads_that_fit(device, std::min(thread_limit, static_cast<u32>(largest.threads)),
-                          [&](u32 threads) { return tile_shared_bytes(threads, slot_bytes(task)); });
+                          [&](u32 threads) { return tile_bytes(threads, tile_items, slot_bytes(task)); });
 }
 
 grid_shape block_sort_grid(const sort_task& task, u64 blocks, u32 keys, u32 items) {
   const u32 threads = tile_of(keys, items).threads;
-  return {blocks, threads, tile_shared_bytes(threads, slot_bytes(task), items)};
+  return {blocks, threads, tile_bytes(threads, items, slot_bytes(task))};
 }
 
 void add_block_sort(plan& out, const sort_task& task, const block_sort_arguments& arguments, tile_shape tile,
-                    const std::array<region, 7>& buffers) {
+                    const block_sort_buffers& buffers) {
   out.add(block_sort_kernel, on_chip_parameters(out.device, task, tile.items),
           block_sort_grid(task, task.lanes << arguments.bucket_bits, tile.capacity(), tile.items), arguments,
-          buffers, facts_of(arguments.operands, arguments.bucket_bits != 0));
+          buffers, constants_of(arguments.operands, {"HAS_BUCKETS", arguments.bucket_bits != 0}));
 }
 
 tile_shape shape_tile(const device_profile& device, const sort_task& task, u32 keys, u64 blocks) {
@@ -103,7 +105,7 @@ void plan_block_sort(plan& out, const sort_task& task) {
   const auto& [keys, values, keys_out, payload_out] = task.memory;
   add_block_sort(out, task, {task.operands, 0, 0},
                  shape_tile(out.device, task, static_cast<u32>(task.length), task.lanes),
-                 {keys, values, keys_out, payload_out});
+                 {.keys = keys, .values = values, .keys_out = keys_out, .payload_out = payload_out});
 }
 
 }  // namespace lanesort::detail

@@ -78,40 +78,33 @@ partitioner::partitioner(plan& out, const sort_task& task, bool in_order)
   max_bucket_bits_ = bucket_bits(threads_);
 }
 
-// A rule's search tree or its curve.
-u32 partitioner::table_bytes(u32 bucket_bits) const {
-  return std::max(8U << bucket_bits, 4 * tuning_.curve_cells);
-}
-
-// As `make_stage` of kernels/reorder.cl lays it out.
 u32 partitioner::reorder_shared_bytes(u32 threads, u32 bucket_bits) const {
-  const u32 buckets = 1U << bucket_bits;
-  const u32 tile = threads * items_ * (task_.key_bytes + value_bytes_ + 1);
-  const u32 counters = 4 * (in_order_ ? threads / WARP * buckets : buckets + 4);
-  return 8 * buckets + std::max(counters + table_bytes(bucket_bits), in_order_ ? tile : counters + tile);
+  return lay_out_reorder(threads, items_, task_.key_bytes, value_bytes_, in_order_, bucket_bits,
+                         tuning_.curve_cells)
+      .bytes;
 }
 
-partition_arguments partitioner::shape_of_pass(u32 segment_bits, u32 bucket_bits) const {
+partition_arguments partitioner::shape_of_pass(u32 parent_bits, u32 bucket_bits) const {
   const u64 units = out_.device.compute_units;
-  const u64 segments = u64{1} << segment_bits;
+  const u64 parents = u64{1} << parent_bits;
   partition_arguments pass{};
-  pass.segment_bits = static_cast<u16>(segment_bits);
+  pass.parent_bits = static_cast<u16>(parent_bits);
   pass.bucket_bits = static_cast<u16>(bucket_bits);
   pass.claims = !in_order_ && task_.length >> 32 == 0;
   if (tuning_.serial) {
     // A few chunks for each core, within what 32-bit counters hold.
-    const u64 share = divide_up(task_.length, divide_up(2 * units, task_.lanes));
-    pass.tile = static_cast<u32>(std::clamp<u64>(share, 1U << 14, 1U << 30));
+    const u64 per_block = divide_up(task_.length, divide_up(2 * units, task_.lanes));
+    pass.tile = static_cast<u32>(std::clamp<u64>(per_block, 1U << 14, 1U << 30));
   } else {
     // Longer chunks make the tables smaller, but leave more tiles empty and fewer blocks to count.
     pass.tile = threads_ * items_;
     const u64 room =
-        std::min(task_.length / (8 * segments), task_.length * task_.lanes / (4 * units)) / pass.tile;
+        std::min(task_.length / (8 * parents), task_.length * task_.lanes / (4 * units)) / pass.tile;
     pass.chunk_bits = static_cast<u16>(std::min(tuning_.chunk_bits, log2_down(room | 1)));
   }
   const u64 chunk_length = u64{pass.tile} << pass.chunk_bits;
-  pass.lane_chunks = static_cast<u32>(segments == 1 ? divide_up(task_.length, chunk_length)
-                                                    : task_.length / chunk_length + segments);
+  pass.lane_chunks = static_cast<u32>(parents == 1 ? divide_up(task_.length, chunk_length)
+                                                   : task_.length / chunk_length + parents);
   return pass;
 }
 
@@ -119,7 +112,7 @@ void partitioner::reserve(const partition_arguments& pass) {
   const u64 entries = pass.claims != 0 ? 0 : task_.lanes * pass.lane_chunks << pass.bucket_bits;
   count_entries_ = std::max(count_entries_, entries);
   if (pass.chunk_bits != 0) tile_entries_ = std::max(tile_entries_, entries << pass.chunk_bits);
-  total_entries_ = std::max(total_entries_, task_.lanes << (pass.segment_bits + pass.bucket_bits));
+  total_entries_ = std::max(total_entries_, task_.lanes << (pass.parent_bits + pass.bucket_bits));
 }
 
 void partitioner::take_scratch() {
@@ -129,16 +122,16 @@ void partitioner::take_scratch() {
 }
 
 // A thread takes about eight chunks of one bucket, and a block at least a cache line of buckets.
-void partitioner::add_scan(partition_arguments pass, region segment_ends) const {
+void partitioner::add_scan(partition_arguments pass, region parent_ends) const {
   const u32 buckets = 1U << pass.bucket_bits;
   const u32 largest = tuning_.serial ? u32{WARP} : std::bit_floor(out_.device.max_threads);
   const u32 slices =
-      std::min(std::bit_ceil(divide_up(pass.lane_chunks >> pass.segment_bits, 8U)), largest / 8);
+      std::min(std::bit_ceil(divide_up(pass.lane_chunks >> pass.parent_bits, 8U)), largest / 8);
   const u32 width = std::min(buckets, std::max(8U, std::min(largest, 128U) / slices));
   pass.scan_width = static_cast<u16>(width);
   out_.add(scan_chunks_kernel, {},
-           {(task_.lanes << pass.segment_bits) * (buckets / width), width * slices, 8 * width * slices}, pass,
-           {segment_ends, counts_, totals_});
+           {(task_.lanes << pass.parent_bits) * (buckets / width), width * slices, 8 * width * slices}, pass,
+           {.parent_ends = parent_ends, .counts = counts_, .totals = totals_});
 }
 
 void partitioner::add_pass(partition_arguments pass, const lane_storage& from, const lane_storage& to,
@@ -147,24 +140,43 @@ void partitioner::add_pass(partition_arguments pass, const lane_storage& from, c
   const u32 buckets = 1U << pass.bucket_bits;
   const int key_bytes = task_.key_parameter();
   if (tuning_.serial) {
-    out_.add(serial_histogram_kernel, {key_bytes}, {chunks, 1, 4 * buckets}, pass, {from.keys, counts_});
+    out_.add(serial_histogram_kernel, {key_bytes}, {chunks, 1, 4 * buckets}, pass,
+             {.keys = from.keys, .counts = counts_});
     add_scan(pass, {});
     out_.add(serial_reorder_kernel, {key_bytes}, {chunks, 1, 8 * buckets}, pass,
-             {from.keys, from.payload, to.keys, to.payload, counts_, totals_});
+             {.keys = from.keys,
+              .values = from.payload,
+              .keys_out = to.keys,
+              .payload_out = to.payload,
+              .counts = counts_,
+              .totals = totals_});
     return;
   }
   const auto items = static_cast<int>(items_);
-
-  out_.add(histogram_kernel, {key_bytes, items},
-           {chunks, threads_, (4 * buckets << pass.chunk_bits) + table_bytes(pass.bucket_bits)}, pass,
-           {from.keys, sampled.chunks, sampled.rules, counts_, tile_offsets_, totals_},
-           facts_of(pass.operands.order));
-  if (pass.claims == 0) add_scan(pass, sampled.segment_ends);
+  const u32 histogram_bytes = 4 * histogram_counters(pass.bucket_bits, pass.chunk_bits) +
+                              classifier_table_bytes(pass.bucket_bits, tuning_.curve_cells);
+  out_.add(histogram_kernel, {key_bytes, items}, {chunks, threads_, histogram_bytes}, pass,
+           {.keys = from.keys,
+            .chunks = sampled.chunks,
+            .classifiers = sampled.classifiers,
+            .counts = counts_,
+            .tile_offsets = tile_offsets_,
+            .totals = totals_},
+           constants_of(pass.operands.order));
+  if (pass.claims == 0) add_scan(pass, sampled.parent_ends);
   out_.add(reorder_kernel, {key_bytes, static_cast<int>(value_bytes_), in_order_, items},
            {chunks << pass.chunk_bits, threads_, reorder_shared_bytes(threads_, pass.bucket_bits)}, pass,
-           {from.keys, from.payload, to.keys, to.payload, sampled.chunks, sampled.rules, counts_,
-            tile_offsets_, totals_, sampled.bucket_ends},
-           facts_of(pass.operands.order));
+           {.keys = from.keys,
+            .values = from.payload,
+            .keys_out = to.keys,
+            .payload_out = to.payload,
+            .chunks = sampled.chunks,
+            .classifiers = sampled.classifiers,
+            .counts = counts_,
+            .tile_offsets = tile_offsets_,
+            .totals = totals_,
+            .bucket_ends = sampled.bucket_ends},
+           constants_of(pass.operands.order));
 }
 
 }  // namespace lanesort::detail

@@ -1,6 +1,6 @@
 #pragma once
 
-// The passes that the radix sort and the sample sort are made of; see kernels/partition.h.
+// The passes that the radix sort and the sample sort are made of; see kernels/sort/partition/partition.h.
 
 #include "common/sort/task.hpp"
 
@@ -37,7 +37,7 @@ class partitioner {
   u32 max_bucket_bits() const { return max_bucket_bits_; }
 
   // A pass's arguments but for its operands, its digit and its samples.
-  partition_arguments shape_of_pass(u32 segment_bits, u32 bucket_bits) const;
+  partition_arguments shape_of_pass(u32 parent_bits, u32 bucket_bits) const;
 
   // Call for each pass, and then take the scratch, before adding any.
   void reserve(const partition_arguments& pass);
@@ -47,18 +47,17 @@ class partitioner {
 
   // The tables of a pass of the sample sort. A pass by digit has none.
   struct tables {
-    region segment_ends;
+    region parent_ends;
     region chunks;
-    region rules;
+    region classifiers;
     region bucket_ends;
   };
   void add_pass(partition_arguments pass, const lane_storage& from, const lane_storage& to,
                 const tables& sampled = {}) const;
 
  private:
-  u32 table_bytes(u32 bucket_bits) const;
   u32 reorder_shared_bytes(u32 threads, u32 bucket_bits) const;
-  void add_scan(partition_arguments pass, region segment_ends) const;
+  void add_scan(partition_arguments pass, region parent_ends) const;
 
   plan& out_;
   const sort_task& task_;

@@ -10,7 +10,7 @@ constexpr u32 least_bucket_bits = 2;
 
 u32 sample_threads(const device_profile& device, const sort_task& task) {
   return threads_that_fit(device, static_cast<u32>(sample_kernel.occupancy_of({}).threads), [&](u32 threads) {
-    return tile_shared_bytes(threads, task.key_bytes) + 4 * sort_tunings[device.row].curve_cells;
+    return tile_bytes(threads, tile_items, task.key_bytes) + 4 * sort_tunings[device.row].curve_cells;
   });
 }
 
@@ -56,7 +56,7 @@ bucket_plan plan_buckets(const device_profile& device, const sort_task& finish, 
 
 // Sets the pass's oversampling to what one block can sort.
 void add_sample(plan& out, const sort_task& task, const bucket_plan& split, partition_arguments& pass,
-                const std::array<region, 5>& buffers) {
+                const sample_buffers& buffers) {
   const u32 buckets = 1U << pass.bucket_bits;
   const u32 most_threads = sample_threads(out.device, task);
   pass.oversampling = static_cast<u16>(std::min(split.oversampling, most_threads * tile_items / buckets));
@@ -66,9 +66,9 @@ void add_sample(plan& out, const sort_task& task, const bucket_plan& split, part
       tile_of(samples, samples <= most_threads * shallow_tile_items ? shallow_tile_items : tile_items);
   const u32 threads = std::max(tile.threads, buckets);
   out.add(sample_kernel, {task.key_parameter(), static_cast<int>(tile.items)},
-          {task.lanes << pass.segment_bits, threads,
-           tile_shared_bytes(threads, task.key_bytes, tile.items) + 4 * pass.curve_cells},
-          pass, buffers, facts_of(pass.operands.order));
+          {task.lanes << pass.parent_bits, threads,
+           tile_bytes(threads, tile.items, task.key_bytes) + 4 * pass.curve_cells},
+          pass, buffers, constants_of(pass.operands.order));
 }
 
 }  // namespace
@@ -94,11 +94,10 @@ void plan_sample_sort(plan& out, const sort_task& task) {
   const region chunks = out.scratch(static_cast<i64>(listed_chunks * sizeof(chunk)));
   passes.take_scratch();
   const auto buckets = static_cast<i64>(task.lanes << split.bits);
-  const auto segments = static_cast<i64>(task.lanes << split.bits_before(count - 1));
-  const region rules =
-      out.scratch(segments * static_cast<i64>(sizeof(segment_rule) + sizeof(u32) * split.curve_cells) +
-                  buckets * i64{sizeof(bucket_rule)});
-  const std::array ends{out.scratch(8 * buckets), out.scratch(count > 1 ? 8 * segments : 0)};
+  const auto parents = static_cast<i64>(task.lanes << split.bits_before(count - 1));
+  const region classifiers =
+      out.scratch(parents * classifier_bytes(split.bits - split.bits_before(count - 1), split.curve_cells));
+  const std::array ends{out.scratch(8 * buckets), out.scratch(count > 1 ? 8 * parents : 0)};
   // Memory takes short writes slowly. Where a tile has few keys for each bucket, pairs make half as many of
   // them.
   const bool paired = task.key_bytes == 4 && carried_bytes(task) == 4 && split.joins_buckets &&
@@ -109,7 +108,7 @@ void plan_sample_sort(plan& out, const sort_task& task) {
 
   // The tables and the storage alternate so that the last pass writes the first of each.
   lane_storage from = inputs_of(task);
-  region segment_ends;
+  region parent_ends;
   for (u32 i = 0; i < count; ++i) {
     const u32 side = (count - 1 - i) % 2;
     partition_arguments pass = shape_of(i);
@@ -117,17 +116,27 @@ void plan_sample_sort(plan& out, const sort_task& task) {
     pass.writes_pairs = paired;
     pass.reads_words = i > 0 && !task.stable;
     const region listed = i > 0 ? chunks : region{};
-    add_sample(out, task, split, pass, {from.keys, segment_ends, listed, rules, passes.totals()});
-    passes.add_pass(pass, from, scratch[side], {segment_ends, listed, rules, ends[side]});
+    add_sample(out, task, split, pass,
+               {.keys = from.keys,
+                .parent_ends = parent_ends,
+                .chunks = listed,
+                .classifiers = classifiers,
+                .totals = passes.totals()});
+    passes.add_pass(pass, from, scratch[side], {parent_ends, listed, classifiers, ends[side]});
     from = scratch[side];
-    segment_ends = ends[side];
+    parent_ends = ends[side];
   }
 
   add_block_sort(out, finish,
                  {operands_between(task, from, outputs_of(task)), split.bits, split.joins_buckets},
                  shape_tile(out.device, finish, split.tile, static_cast<u64>(buckets)),
-                 {from.keys, from.payload, task.memory[KEYS_OUT], task.memory[PAYLOAD_OUT], segment_ends,
-                  scratch[1].keys, scratch[1].payload});
+                 {.keys = from.keys,
+                  .values = from.payload,
+                  .keys_out = task.memory[KEYS_OUT],
+                  .payload_out = task.memory[PAYLOAD_OUT],
+                  .bucket_ends = parent_ends,
+                  .other_keys = scratch[1].keys,
+                  .other_values = scratch[1].payload});
 }
 
 }  // namespace lanesort::detail

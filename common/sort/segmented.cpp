@@ -6,25 +6,6 @@
 namespace lanesort::detail {
 namespace {
 
-struct segmented_tuning {
-  u32 team_sizes;      // Segments of up to team_items << (team_sizes - 1) keys are sorted in registers.
-  u32 short_threads;   // of a block that sorts those
-  u32 tile_threads;    // of the largest block that sorts a tile
-  u32 threads_a_unit;  // that are launched for each multiprocessor to go through a list
-  u32 block_offsets;   // One block searches this many for a descent sooner than another launch starts.
-};
-
-constexpr tuning_table<segmented_tuning> segmented_tunings{
-    .hopper = {6, 32, 512, 2048, 4096},
-    .nvidia = {6, 32, 512, 2048, 4096},
-    .gpu = {5, 64, 256, 2048, 4096},
-    .cpu = {3, 32, 128, 256, 65536},
-    .miniature = {3, 32, 64, 32, 128},
-};
-
-// Before the stage, in the shared memory of kernels/segment_merge.cl.
-constexpr u32 cut_bytes = WARP * sizeof(u64);
-
 class segmented_planner {
  public:
   segmented_planner(plan& out, const sort_task& task, const segment_operands& operands,
@@ -48,7 +29,7 @@ class segmented_planner {
 
  private:
   u32 merge_shared_bytes(u32 threads) const {
-    return cut_bytes + threads * tile_items * (task_.operands.value_bytes + task_.key_bytes + 2);
+    return lay_out_segment_merge(threads * tile_items, task_.key_bytes, task_.operands.value_bytes).bytes;
   }
 
   // Each list's blocks are twice as large as those of the one before. Returns the entries of all lists.
@@ -70,7 +51,7 @@ class segmented_planner {
     return entries;
   }
 
-  // Returns the floors of the batches, and clears the counters; see kernels/offsets.h.
+  // Returns the floors of the batches, and clears the counters; see kernels/sort/segmented/offsets.h.
   region add_offset_checks(u64 batches) {
     const offset_list& list = first_.offsets;
     const u32 threads = std::min(tuning_.tile_threads, out_.device.max_threads);
@@ -79,19 +60,19 @@ class segmented_planner {
     const region descents = out_.scratch(static_cast<i64>(searches * sizeof(u32)));
     const region floors = out_.scratch(static_cast<i64>(batches * sizeof(u64)));
     if (searches != 0)
-      out_.add(find_descents_kernel, {}, {searches, threads}, list, {region_of(offsets_), descents});
+      out_.add(find_descents_kernel, {}, {searches, threads}, list,
+               {.offsets = region_of(offsets_), .descents = descents});
     out_.add(offset_floors_kernel, {}, {1, threads, threads * u32{sizeof(u64)}},
              {list, static_cast<u32>(searches), OFFSETS_DESCEND},
-             {region_of(offsets_), descents, counters_, floors});
+             {.offsets = region_of(offsets_), .descents = descents, .counters = counters_, .floors = floors});
     return floors;
   }
 
   void add_short_segments() {
-    const u32 exchanged = out_.device.native_warps ? 0 : item_bytes(task_.key_bytes, task_.stable);
     const auto shared_bytes = [&](u32 threads) {
-      const u32 slots = threads / WARP * (WARP + 1) * team_items;
-      return u32{sizeof(segment_census)} + slots * (task_.operands.value_bytes + task_.key_bytes + 2) +
-             threads * (8 + team_items * exchanged);
+      return lay_out_short_segments(threads, team_items, task_.key_bytes, task_.stable,
+                                    task_.operands.value_bytes, !out_.device.has_subgroups)
+          .bytes;
     };
     const u32 threads = threads_that_fit(out_.device, tuning_.short_threads, shared_bytes);
     // More segments to a block fill more of its teams, but there must be blocks for the whole device.
@@ -103,8 +84,15 @@ class segmented_planner {
     const auto& [keys, values, keys_out, values_out] = task_.memory;
     out_.add(short_segments_kernel, on_chip_parameters(out_.device, task_, team_items),
              {batches, threads, shared_bytes(threads)}, first_,
-             {keys, values, keys_out, values_out, region_of(offsets_), floors, counters_, entries_},
-             facts_of(task_.operands));
+             {.keys = keys,
+              .values = values,
+              .keys_out = keys_out,
+              .values_out = values_out,
+              .offsets = region_of(offsets_),
+              .floors = floors,
+              .counters = counters_,
+              .entries = entries_},
+             constants_of(task_.operands));
   }
 
   void add_tiles_and_merges() {
@@ -120,19 +108,31 @@ class segmented_planner {
     for (u32 i = 0; i <= last; ++i) {
       const tile_list& list = first_.lists[i];
       grid = block_sort_grid(task_, list.room, list.tile_length);
-      if (out_.device.native_warps) grid.blocks = std::min(grid.blocks, blocks_to_fill(grid.threads));
+      if (!out_.device.fragile_barriers) grid.blocks = std::min(grid.blocks, blocks_to_fill(grid.threads));
       out_.add(segment_tiles_kernel, on_chip_parameters(out_.device, task_, tile_items), grid,
                {first_.operands, list, i, 0},
-               {keys, values, keys_out, values_out, other_keys, other_values, counters_, entries_},
-               facts_of(task_.operands));
+               {.keys = keys,
+                .values = values,
+                .keys_out = keys_out,
+                .values_out = values_out,
+                .other_keys = other_keys,
+                .other_values = other_values,
+                .counters = counters_,
+                .entries = entries_},
+               constants_of(task_.operands));
     }
     grid.blocks = std::min(grid.blocks, blocks_to_fill(grid.threads));
     grid.shared_bytes = merge_shared_bytes(grid.threads);
     for (u32 pass = 0; pass < passes; ++pass) {
       out_.add(segment_merge_kernel, {task_.key_parameter(), tile_items}, grid,
                {first_.operands, longest, last, pass},
-               {keys_out, values_out, other_keys, other_values, counters_, entries_},
-               facts_of(task_.operands));
+               {.keys_out = keys_out,
+                .values_out = values_out,
+                .other_keys = other_keys,
+                .other_values = other_values,
+                .counters = counters_,
+                .entries = entries_},
+               constants_of(task_.operands));
     }
   }
 
@@ -153,6 +153,7 @@ class segmented_planner {
 
 void plan_segmented_sort(plan& out, const sort_views& views, const any_view& offsets,
                          const sort_options& options) {
+  const scratch_scope scope(out);
   sort_task task = describe_task(views, options, axis_set{1});
   segment_operands operands{task.operands.order, {}, task.operands.value_bytes, 0};
   for (std::size_t k = 0;

@@ -2,8 +2,8 @@
 
 #include <lanesort/segmented_sort.hpp>
 
-#include "common/execute.hpp"
 #include "common/failure.hpp"
+#include "common/runtime/execute.hpp"
 #include "common/sort/segmented.hpp"
 
 namespace lanesort {

@@ -4,9 +4,9 @@
 
 #include <optional>
 
-#include "common/copy.hpp"
-#include "common/key_order.hpp"
-#include "common/overlap.hpp"
+#include "common/elementwise/copy.hpp"
+#include "common/layout/overlap.hpp"
+#include "common/order/key_order.hpp"
 #include "common/sort/counting.hpp"
 #include "common/sort/task.hpp"
 
@@ -14,16 +14,32 @@ namespace lanesort::detail {
 namespace {
 
 using operand_views = std::array<const any_view*, MAX_OPERANDS>;
-using planner = void (*)(plan&, const sort_task&);
 
-planner choose_planner(const device_profile& device, const sort_task& task, sort_algorithm algorithm) {
+// An algorithm, and what it asks of its operands.
+struct sort_method {
+  void (*planner)(plan&, const sort_task&);
+  bool takes_any_lane = false;    // whatever strides its axes have
+  bool suits_outer_axes = false;  // its accesses coalesce where neighbouring lanes are neighbours in memory
+  bool gathers_values = false;    // from a dense copy, which its outputs must leave alone
+};
+
+constexpr sort_method bitonic_sort{
+    .planner = plan_bitonic_sort, .takes_any_lane = true, .suits_outer_axes = true, .gathers_values = true};
+constexpr sort_method network_sort{.planner = plan_network_sort, .suits_outer_axes = true};
+constexpr sort_method block_sort{plan_block_sort};
+constexpr sort_method counting_sort{plan_counting_sort};
+constexpr sort_method radix_sort{plan_radix_sort};
+constexpr sort_method sample_sort{plan_sample_sort};
+
+const sort_method& choose_method(const device_profile& device, const sort_task& task,
+                                 sort_algorithm algorithm) {
   const sort_tuning& tuning = sort_tunings[device.row];
-  if (algorithm == sort_algorithm::bitonic) return plan_bitonic_sort;
-  if (algorithm == sort_algorithm::radix) return plan_radix_sort;
-  if (task.length <= tuning.network_length) return plan_network_sort;
-  if (suits_counting_sort(device, task)) return plan_counting_sort;
-  if (task.length <= tile_capacity(device, task, tuning.lane_threads)) return plan_block_sort;
-  return tuning.serial || task.end_bit - task.first_bit <= 16 ? plan_radix_sort : plan_sample_sort;
+  if (algorithm == sort_algorithm::bitonic) return bitonic_sort;
+  if (algorithm == sort_algorithm::radix) return radix_sort;
+  if (task.length <= tuning.network_length) return network_sort;
+  if (suits_counting_sort(device, task)) return counting_sort;
+  if (task.length <= tile_capacity(device, task, tuning.lane_threads)) return block_sort;
+  return tuning.serial || task.end_bit - task.first_bit <= 16 ? radix_sort : sample_sort;
 }
 
 bool is_in_place(const any_view* input, const any_view* output) {
@@ -38,20 +54,21 @@ dims common_shape(const operand_views& operands) {
   return operands[KEYS]->rank() == 0 ? dims{1} : operands[KEYS]->shape();
 }
 
-// Whether a planner needs, or is faster on, a dense copy of an operand with these strides.
-bool needs_staging(planner chosen, const dims& shape, const dims& strides, axis_set lane, int operand) {
-  if (chosen == plan_bitonic_sort) return operand == VALUES;  // It gathers them, perhaps in place.
-  if (chosen == plan_network_sort && lane.count() == 1) return false;
+// Whether a method needs, or is faster on, a dense copy of an operand with these strides.
+bool needs_staging(const sort_method& method, const dims& shape, const dims& strides, axis_set lane,
+                   int operand) {
+  if (method.gathers_values && operand == VALUES) return true;
+  if (method.suits_outer_axes && (method.takes_any_lane || lane.count() == 1)) return false;
   const layout alone = collapse(shape, {&strides}, lane);
-  if (alone.lane_rank > 1) return true;
+  if (alone.lane_rank > 1 && !method.takes_any_lane) return true;
   // A block that walked a lane across a denser axis would use a sliver of each cache line.
   constexpr u64 many_lanes = 8;
-  return chosen != plan_network_sort && lanes_are_denser(alone, 0) && alone.axis[1].extent >= many_lanes;
+  return !method.suits_outer_axes && lanes_are_denser(alone, 0) && alone.axis[1].extent >= many_lanes;
 }
 
 // Scratch of a view's shape that holds lane after lane.
-any_view make_stage(plan& out, const any_view& view, dtype type, const axes& chosen) {
-  const any_view dense = scratch_view(out, type, view.shape());
+any_view staging_buffer(plan& out, const any_view& view, dtype type, const axes& chosen) {
+  const any_view dense = out.scratch_view(type, view.shape());
   const axis_set lane = checked_axes(chosen, view.rank());
   dims strides = view.shape();
   i64 stride = 1;
@@ -87,13 +104,14 @@ sort_task describe_task(const sort_views& views, const sort_options& options, ax
 }
 
 void plan_sort(plan& out, const sort_views& views, const sort_options& options) {
+  const scratch_scope scope(out);
   sort_task task = describe_task(views, options, checked_axes(options.axis, views.keys->rank()));
-  const planner chosen = choose_planner(out.device, task, options.algorithm);
+  const sort_method& chosen = choose_method(out.device, task, options.algorithm);
 
   const operand_views operands{views.keys, views.values, views.keys_out, views.payload_out};
   const dims shape = options.axis.all() ? common_shape(operands) : views.keys->shape();
   const axis_set lane = checked_axes(options.axis, shape.size());
-  std::array<std::optional<any_view>, MAX_OPERANDS> stages;
+  std::array<std::optional<any_view>, MAX_OPERANDS> staged;
   std::array<dims, MAX_OPERANDS> strides;
   operand_strides present{};
   for (std::size_t k = 0; k < MAX_OPERANDS; ++k) {
@@ -101,13 +119,13 @@ void plan_sort(plan& out, const sort_views& views, const sort_options& options) 
     if (view == nullptr) continue;
     std::optional<dims> found = strides_as(*view, shape);
     if (!found || needs_staging(chosen, shape, *found, lane, static_cast<int>(k))) {
-      // An output shares its input's stage, and is sorted in place there. Indices are staged as int32 where
-      // they fit.
+      // An output reuses its input's staging buffer, and is sorted in place there. Indices are staged as
+      // int32 where they fit.
       const bool narrows = k == PAYLOAD_OUT && views.values == nullptr && task.length >> 31 == 0;
-      const bool shares = k >= KEYS_OUT && chosen != plan_bitonic_sort && stages[k - KEYS_OUT].has_value();
-      view = &stages[k].emplace(
-          shares ? stages[k - KEYS_OUT]->reshape(view->shape())
-                 : make_stage(out, *view, narrows ? dtype::int32 : view->dtype(), options.axis));
+      const bool reuses = k >= KEYS_OUT && !chosen.gathers_values && staged[k - KEYS_OUT].has_value();
+      view = &staged[k].emplace(
+          reuses ? staged[k - KEYS_OUT]->reshape(view->shape())
+                 : staging_buffer(out, *view, narrows ? dtype::int32 : view->dtype(), options.axis));
       if (narrows) task.operands.payload_bytes = 4;
       if (k < KEYS_OUT) plan_copy(out, *operands[k], *view);
       found = strides_as(*view, shape);
@@ -116,14 +134,14 @@ void plan_sort(plan& out, const sort_views& views, const sort_options& options) 
     present[k] = &strides[k];
     task.memory[k] = region_of(*view);
   }
-  task.in_place = (stages[KEYS] && stages[KEYS_OUT]) || (stages[VALUES] && stages[PAYLOAD_OUT]) ||
+  task.in_place = (staged[KEYS] && staged[KEYS_OUT]) || (staged[VALUES] && staged[PAYLOAD_OUT]) ||
                   is_in_place(views.keys, views.keys_out) || is_in_place(views.values, views.payload_out);
   task.operands.shape = collapse(shape, present, lane);
 
-  chosen(out, task);
+  chosen.planner(out, task);
 
   for (const std::size_t k : {KEYS_OUT, PAYLOAD_OUT}) {
-    if (const std::optional<any_view>& stage = stages[k]) plan_copy(out, *stage, *operands[k]);
+    if (const std::optional<any_view>& buffer = staged[k]) plan_copy(out, *buffer, *operands[k]);
   }
 }
 

@@ -2,9 +2,9 @@
 
 #include <lanesort/sort.hpp>
 
-#include "common/operands.hpp"
-#include "common/plan.hpp"
-#include "common/shapes.hpp"
+#include "common/layout/shapes.hpp"
+#include "common/runtime/operands.hpp"
+#include "common/runtime/plan.hpp"
 #include "common/sort/task.hpp"
 
 namespace lanesort::detail {

@@ -4,7 +4,8 @@
 
 #include <array>
 
-#include "common/layout.hpp"
+#include "common/layout/layout.hpp"
+#include "common/runtime/plan.hpp"
 #include "common/sort/kernels.hpp"
 #include "common/sort/tuning.hpp"
 
@@ -18,7 +19,7 @@ struct sort_task {
   u32 key_bytes;
   u32 first_bit;  // the bits of a word that count
   u32 end_bit;
-  bool stable;    // equal words may differ in their keys or payloads
+  bool stable;    // equal words may differ in their keys or payloads, so their order must be kept
   bool in_place;  // an output may be its input
 
   int key_parameter() const { return static_cast<int>(key_bytes); }
@@ -31,7 +32,7 @@ void plan_sample_sort(plan& out, const sort_task& task);
 void plan_radix_sort(plan& out, const sort_task& task);
 void plan_bitonic_sort(plan& out, const sort_task& task);
 
-// The values for `on_chip_names`.
+// The values for the parameters KEY_BYTES, WITH_POSITIONS, ITEMS and AS_DOUBLE.
 parameter_values on_chip_parameters(const device_profile& device, const sort_task& task, u32 items);
 
 // The most keys that one block of at most `thread_limit` threads sorts on the chip.
@@ -45,6 +46,6 @@ tile_shape shape_tile(const device_profile& device, const sort_task& task, u32 k
 grid_shape block_sort_grid(const sort_task& task, u64 blocks, u32 keys, u32 items = tile_items);
 
 void add_block_sort(plan& out, const sort_task& task, const block_sort_arguments& arguments, tile_shape tile,
-                    const std::array<region, 7>& buffers);
+                    const block_sort_buffers& buffers);
 
 }  // namespace lanesort::detail

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/profile.hpp"
+#include "common/runtime/profile.hpp"
 
 namespace lanesort::detail {
 
@@ -10,17 +10,19 @@ struct sort_tuning {
   u32 network_threads = 128;  // of a block; a power of two
   u32 lane_threads = 256;     // the largest block that sorts a whole lane on the chip
   u32 bucket_threads = 256;   // the largest block that sorts buckets
-  u32 reorder_threads = 256;
-  u32 bucket_bits = 8;    // of one partition pass
-  u32 cheap_bits = 5;     // a pass of no more searches its splitters faster than it would load a curve
-  u32 chunk_bits = 2;     // a chunk has 2^chunk_bits tiles, in a sort that fills the device
-  u32 oversampling = 32;  // samples for each bucket; a sort that leaves the device idle takes a quarter
-  u32 curve_cells = 512;
-  u32 small_bucket = 2048;  // a sort that leaves the device idle splits buckets that are larger
-  u32 paired_bits = 7;      // passes of this many bits keep 4-byte keys and values side by side
-  u32 deep_length = ~0U;    // lanes this long take `deep_reorder_items`
-  u32 bitonic_tile_bits = 10;
-  bool serial = false;  // long lanes are radix sorted by threads that each take a chunk alone
+  u32 reorder_threads = 256;  // a larger tile writes longer runs to each bucket
+  u32 bucket_bits = 8;        // of one partition pass
+  // A pass with up to 2^cheap_bits buckets never classifies by a curve: searching so few splitters is faster
+  // than loading the curve into each block.
+  u32 cheap_bits = 5;
+  u32 chunk_bits = 2;          // a chunk has 2^chunk_bits tiles, in a sort that fills the device
+  u32 oversampling = 32;       // samples for each bucket; a sort that leaves the device idle takes a quarter
+  u32 curve_cells = 512;       // more follow the keys' density better, and take longer to load
+  u32 small_bucket = 2048;     // a sort that leaves the device idle splits buckets that are larger
+  u32 paired_bits = 7;         // passes of this many bits keep 4-byte keys and values side by side
+  u32 deep_length = ~0U;       // lanes this long take `deep_reorder_items`
+  u32 bitonic_tile_bits = 10;  // the steps within a tile of this size share a launch
+  bool serial = false;         // long lanes are radix sorted by threads that each take a chunk alone
 };
 
 // Only the Hopper row is measured. There, two blocks of 512 threads on a multiprocessor beat one of 1,024 and
@@ -55,6 +57,65 @@ inline constexpr tuning_table<sort_tuning> sort_tunings{
                   .paired_bits = 2,
                   .deep_length = 6000,
                   .bitonic_tile_bits = 6},
+};
+
+// The defaults suit NVIDIA's GPUs, and are measured on Hopper.
+struct counting_tuning {
+  // A lane must outweigh its 256 or 65,536 bins, which are cleared and scanned whatever its length.
+  u32 least_narrow_length = 4096;
+  u32 least_wide_length = 196608;
+  u32 least_wide_keys =
+      1U << 20;  // of 16 bits, in all lanes: a radix sort of fewer ends before the bins are scanned
+  // Bins that exceed shared memory are counted in slices. Each reads the keys again, so with more than this
+  // many a radix sort is faster.
+  u32 most_slices = 8;
+  u32 most_slice_bins = 65536;
+  u32 threads = 1024;  // of a block that counts or scans; with 1, it counts in global memory without atomics
+  u32 least_chunk = 16384;    // the keys that repay a block for clearing and adding its bins
+  u32 table_keys = 1U << 31;  // the most that one table of 32-bit bins counts
+  u32 tile_bytes = 65536;     // that a block writes, which repay its search for the first run
+};
+
+inline constexpr tuning_table<counting_tuning> counting_tunings{
+    .hopper = {},
+    .nvidia = {},
+    .gpu = {.threads = 256, .least_chunk = 32768},
+    .cpu = {.least_narrow_length = 2048,
+            .least_wide_length = 262144,
+            .least_wide_keys = 0,
+            .most_slices = 1,
+            .threads = 1,
+            .least_chunk = 262144,
+            .tile_bytes = 262144},
+    .miniature = {.least_narrow_length = 1500,
+                  .least_wide_length = 4500,
+                  .least_wide_keys = 0,
+                  .most_slices = 20,
+                  .most_slice_bins = 25000,
+                  .threads = 32,
+                  .least_chunk = 256,
+                  .table_keys = 1024,
+                  .tile_bytes = 512},
+};
+
+// The defaults suit NVIDIA's GPUs, and are measured on Hopper.
+struct segmented_tuning {
+  // Teams have up to 2^(team_sizes - 1) threads. Without sub-groups each doubling costs barriers, so there
+  // are fewer.
+  u32 team_sizes = 6;
+  u32 short_threads = 32;  // of a block that sorts short segments; a small one leaves fewer teams idle
+  u32 tile_threads = 512;  // of the largest block that sorts a tile, as in `sort_tuning::bucket_threads`
+  u32 threads_a_unit =
+      2048;                  // that are launched for each multiprocessor to go through a list, and so fill it
+  u32 block_offsets = 4096;  // one block searches this many for a descent sooner than another launch starts
+};
+
+inline constexpr tuning_table<segmented_tuning> segmented_tunings{
+    .hopper = {},
+    .nvidia = {},
+    .gpu = {.team_sizes = 5, .short_threads = 64, .tile_threads = 256},
+    .cpu = {.team_sizes = 3, .tile_threads = 128, .threads_a_unit = 256, .block_offsets = 65536},
+    .miniature = {.team_sizes = 3, .tile_threads = 64, .threads_a_unit = 32, .block_offsets = 128},
 };
 
 }  // namespace lanesort::detail

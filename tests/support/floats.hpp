@@ -2,7 +2,7 @@
 
 // Data and tolerances for tests of float arithmetic.
 
-#include "common/profile.hpp"
+#include "common/runtime/profile.hpp"
 #include "tests/support/data.hpp"
 
 namespace lanesort::test {

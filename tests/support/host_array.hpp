@@ -9,7 +9,7 @@
 #include <ostream>
 #include <vector>
 
-#include "kernels/integers.h"
+#include "kernels/base/integers.h"
 
 namespace lanesort::test {
 

@@ -6,6 +6,7 @@
 #define DOCTEST_CONFIG_IMPLEMENT
 #include "tests/support/targets.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 #include <iostream>
 
@@ -17,6 +18,31 @@ bool is_required(const std::string& backend) {
   const char* required = std::getenv("LANESORT_REQUIRE");
   return required != nullptr && std::string(required).find(backend) != std::string::npos;
 }
+
+// doctest cannot skip a case once it runs, and shows one that checked nothing as passed. A case checks
+// nothing where no chosen device has its backend, or the memory for it.
+class reporter_of_skips : public doctest::ConsoleReporter {
+ public:
+  explicit reporter_of_skips(const doctest::ContextOptions& options) : ConsoleReporter(options) {}
+
+  void test_case_end(const doctest::CurrentTestCaseStats& stats) override {
+    ConsoleReporter::test_case_end(stats);
+    if (stats.numAssertsCurrentTest != 0 || stats.failure_flags != 0) return;
+    s << "[doctest] skipped, as no device suits it: " << tc->m_name << '\n';
+    ++skipped_;
+  }
+
+  void test_run_end(const doctest::TestRunStats& stats) override {
+    doctest::TestRunStats shown = stats;
+    shown.numTestCasesPassingFilters -= skipped_;
+    ConsoleReporter::test_run_end(shown);
+  }
+
+ private:
+  unsigned skipped_ = 0;
+};
+
+REGISTER_REPORTER("skips", 0, reporter_of_skips);
 
 }  // namespace
 
@@ -39,7 +65,12 @@ int main(int argc, char** argv) try {
     std::cerr << "found no GPU\n";
     return skipped;
   }
-  return doctest::Context(argc, argv).run();
+  doctest::Context context(argc, argv);
+  const auto names_reporter = [](std::string_view argument) {
+    return argument.starts_with("-r=") || argument.starts_with("--reporters=");
+  };
+  if (std::none_of(argv, argv + argc, names_reporter)) context.addFilter("reporters", "skips");
+  return context.run();
 } catch (const std::exception& failure) {
   std::cerr << failure.what() << '\n';
   return EXIT_FAILURE;

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <deque>
 
-#include "common/copy.hpp"
+#include "common/elementwise/copy.hpp"
 #include "common/failure.hpp"
-#include "common/queue_state.hpp"
+#include "common/runtime/queue_state.hpp"
 
 namespace lanesort::test {
 namespace {
@@ -118,11 +118,11 @@ std::vector<i64> lengths_where_kernels_change(const device_profile& profile, i64
 
 const std::vector<known_device>& known_devices() {
   constexpr i64 gib = i64{1} << 30;
-  const auto portable = [](u32 kib, u32 threads) { return kib * 1024 - spare_bytes(threads) - 64; };
+  const auto portable = [](u32 kib, u32 threads) { return kib * 1024 - exchange_bytes(threads) - 64; };
   static const std::vector<known_device> all{
-      {"H100", {tuning_row::hopper, 1024, 227 * 1024 - spare_bytes(0), 132, 80 * gib, true, true}},
+      {"H100", {tuning_row::hopper, 1024, 227 * 1024 - exchange_bytes(0), 132, 80 * gib, true, true}},
       {"H100 through OpenCL", {tuning_row::hopper, 1024, portable(48, 0), 132, 20 * gib, true, true}},
-      {"T4", {tuning_row::nvidia, 1024, 64 * 1024 - spare_bytes(0), 40, 16 * gib, true, true}},
+      {"T4", {tuning_row::nvidia, 1024, 64 * 1024 - exchange_bytes(0), 40, 16 * gib, true, true}},
       {"desktop GPU", {tuning_row::gpu, 256, portable(64, 256), 60, 16 * gib, true, false}},
       {"GPU with groups of 896", {tuning_row::gpu, 896, portable(32, 896), 8, 4 * gib, false, false}},
       {"phone GPU", {tuning_row::gpu, 64, portable(16, 64), 2, gib, false, false}},

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "common/plan.hpp"
+#include "common/runtime/plan.hpp"
 #include "tests/support/host_array.hpp"
 
 namespace lanesort::test {

@@ -4,7 +4,7 @@
 #include <array>
 #include <cstdlib>
 
-#include "common/queue_state.hpp"
+#include "common/runtime/queue_state.hpp"
 
 namespace lanesort::test {
 namespace {
@@ -41,7 +41,8 @@ target with_profile(const target& base, detail::device_profile profile) {
   profile.shared_bytes = std::min(profile.shared_bytes, seen.shared_bytes);
   profile.max_allocation = std::min(profile.max_allocation, seen.max_allocation);
   profile.has_double = profile.has_double && seen.has_double;
-  profile.native_warps = seen.native_warps;
+  profile.has_subgroups = seen.has_subgroups;
+  profile.fragile_barriers = seen.fragile_barriers;
   profile.handles_are_addresses = seen.handles_are_addresses;
   seen = profile;
   return {q, q.device().id() + " as " + row_names.at(static_cast<std::size_t>(profile.row)), profile};

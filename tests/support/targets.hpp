@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "common/profile.hpp"
+#include "common/runtime/profile.hpp"
 
 namespace lanesort::test {
 

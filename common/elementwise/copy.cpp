@@ -1,0 +1,27 @@
+#include "common/elementwise/copy.hpp"
+
+#include <lanesort/array.hpp>
+
+#include "common/failure.hpp"
+#include "common/layout/shapes.hpp"
+#include "common/runtime/execute.hpp"
+#include "common/runtime/operands.hpp"
+
+namespace lanesort {
+
+using namespace detail;
+
+void detail::plan_copy(plan& out, const any_view& source, const any_view& destination) {
+  plan_map(out, copying(destination.dtype(), source.dtype()), {&source}, destination);
+}
+
+void copy(const queue& q, const any_view& source, const any_view& destination) {
+  named("copy", [&] {
+    check_same_type({"source", &source}, {"destination", &destination});
+    const any_view from = broadcast("source", source, destination.shape());
+    const checked_call checked(q, {{"source", &from}}, {{"destination", &destination, {&from}}});
+    if (!destination.empty()) execute(checked, [&](plan& out) { plan_copy(out, from, destination); });
+  });
+}
+
+}  // namespace lanesort

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "common/runtime/profile.hpp"
+
+namespace lanesort::detail {
+
+struct reduce_block {
+  u32 threads;
+  u32 stretch_bytes;  // what neighbouring threads should read in one piece, to use whole cache lines
+  u32 steps;          // the most batches of accesses in a thread's run; in a fold each adds a rounding error
+};
+
+// The defaults are the cautious row. Only the Hopper row is measured.
+struct reduce_tuning {
+  // Where threads exchange nothing, small blocks with short runs keep the most loads in flight.
+  reduce_block stream = {.threads = 256, .stretch_bytes = 128, .steps = 2};
+  // In a fold, long runs repay the tree that ends each block.
+  reduce_block fold = {.threads = 256, .stretch_bytes = 128, .steps = 8};
+  // A block that takes whole lanes spares a small fold its next pass, so it is as large as can be.
+  reduce_block whole_lanes = {.threads = 256, .stretch_bytes = 128, .steps = 8};
+  // A thread's run grows only once there is work for this many threads on each compute unit.
+  u32 threads_per_unit = 1024;
+};
+
+inline constexpr reduce_tuning nvidia_reduce{
+    .stream = {.threads = 128, .stretch_bytes = 256, .steps = 1},
+    .fold = {.threads = 256, .stretch_bytes = 256, .steps = 8},
+    .whole_lanes = {.threads = 1024, .stretch_bytes = 128, .steps = 8},
+    .threads_per_unit = 512};
+
+// A core runs a block's threads one after the other, so the least block serves best.
+inline constexpr reduce_block cpu_reduce_block{.threads = 32, .stretch_bytes = 64, .steps = 8};
+
+inline constexpr tuning_table<reduce_tuning> reduce_tunings{
+    .hopper = nvidia_reduce,
+    .nvidia = nvidia_reduce,
+    .gpu = {},
+    .cpu = {.stream = cpu_reduce_block,
+            .fold = cpu_reduce_block,
+            .whole_lanes = cpu_reduce_block,
+            .threads_per_unit = 128},
+    .miniature = {.stream = {.threads = 32, .stretch_bytes = 32, .steps = 2},
+                  .fold = {.threads = 32, .stretch_bytes = 32, .steps = 2},
+                  .whole_lanes = {.threads = 64, .stretch_bytes = 32, .steps = 3},
+                  .threads_per_unit = 32},
+};
+
+// A lane along memory of this many bytes is read at full speed.
+inline constexpr u64 long_lane_bytes = 1024;
+
+// A block reads this much in less time than another pass takes.
+inline constexpr u64 brief_block_bytes = 128 << 10;
+
+}  // namespace lanesort::detail

@@ -1,0 +1,122 @@
+#include "common/reduce/work_split.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "common/arithmetic.hpp"
+#include "common/layout/layout.hpp"
+#include "common/reduce/tuning.hpp"
+
+namespace lanesort::detail {
+namespace {
+
+// Lanes, measured in accesses.
+struct lane_work {
+  const layout& shape;
+  bool across;
+  u64 access_bytes;
+  u64 batch;  // the accesses in flight
+  u64 length;
+  u64 slots;
+  u64 thread_bytes;  // of shared memory
+};
+
+// A thread of a short lane should have a batch to load. The cache joins small reads but not small writes, so
+// a stream takes more threads.
+u64 worthwhile_phases(const lane_work& work) {
+  if (work.thread_bytes == 0) return std::bit_ceil(divide_up(work.length, std::min<u64>(work.batch, 8)));
+  return std::bit_floor(std::max<u64>(work.length / work.batch, 1));
+}
+
+// Aims at `run` accesses for each thread.
+split_lanes deal(const device_profile& device, const lane_work& work, const reduce_block& block, u64 run) {
+  u64 threads = std::bit_floor(std::min(block.threads, device.max_threads));
+  while (threads > WARP && threads * work.thread_bytes > device.shared_bytes) threads /= 2;
+
+  // Neighbouring threads read one stretch of memory: as slots across the lanes, or as phases along one.
+  const u64 stretch = std::clamp<u64>(block.stretch_bytes / std::bit_floor(work.access_bytes), 1, WARP);
+  const u64 least_slots = work.across ? std::min(stretch, std::bit_ceil(work.slots)) : 1;
+  const u64 least_phases = work.across ? 1 : std::min(stretch, worthwhile_phases(work));
+  const u64 phases =
+      std::clamp(std::bit_ceil(divide_up(work.length, run)), least_phases, threads / least_slots);
+  const u64 slots =
+      std::min(threads / phases, std::max(std::bit_ceil(work.slots), divide_up<u64>(WARP, phases)));
+
+  const u64 parts = std::max<u64>(divide_up(work.length, phases * run), 1);
+  const u64 groups = divide_up(work.slots, slots);
+  const u64 inner_count = work.across ? groups : parts;
+  return {{.shape = work.shape,
+           .lanes = lane_count(work.shape),
+           .length = work.length,
+           .across = work.across,
+           .slots_log2 = log2_up(slots),
+           .phases_log2 = log2_up(phases),
+           .run = static_cast<u32>(round_up(divide_up(work.length, phases * parts), work.batch)),
+           .inner_count = static_cast<u32>(inner_count),
+           .by_inner_count = divisor_of(inner_count)},
+          {groups * parts, static_cast<u32>(slots * phases),
+           static_cast<u32>(slots * phases * work.thread_bytes)},
+          parts};
+}
+
+}  // namespace
+
+layout with_best_lane(layout shape, int first_still, i64 element_bytes) {
+  layout_axis* const end = shape.axis + shape.rank;
+  layout_axis* best = end;
+  for (layout_axis* axis = shape.axis; axis != end; ++axis) {
+    if (std::any_of(axis->stride + first_still, std::end(axis->stride),
+                    [](i64 stride) { return stride != 0; }))
+      continue;
+    if (best == end || axis->extent > best->extent) best = axis;
+    if (axis == shape.axis && axis->extent * static_cast<u64>(element_bytes) >= long_lane_bytes) break;
+  }
+  if (best == end) shape.axis[shape.rank++] = {1, divisor_of(1), {}};
+  std::rotate(shape.axis, best, best + 1);
+  shape.lane_rank = 1;
+  return shape;
+}
+
+bool runs_across(const layout& shape) {
+  const i64 along = std::abs(shape.axis[0].stride[0]);
+  return shape.rank > 1 && (along == 0 || std::abs(shape.axis[1].stride[0]) < along);
+}
+
+bool allows_wide(const layout& shape, int operand, i64 element_bytes) {
+  return element_bytes <= WIDEST_IN_VECTOR &&
+         is_whole_vectors(shape, operand, runs_across(shape) ? 1 : 0,
+                          static_cast<u32>(LANESORT_VECTOR_LENGTH(element_bytes, true)));
+}
+
+split_lanes split_work(const device_profile& device, const layout& shape, i64 element_bytes, bool wide,
+                       u32 summary_bytes) {
+  const reduce_tuning& tuning = reduce_tunings[device.row];
+  const bool across = runs_across(shape);
+  const auto vector_length = static_cast<u64>(LANESORT_VECTOR_LENGTH(element_bytes, wide));
+  const lane_work work{.shape = shape,
+                       .across = across,
+                       .access_bytes = vector_length * static_cast<u64>(element_bytes),
+                       .batch = static_cast<u64>(LANESORT_SPLIT_ACCESSES(element_bytes, wide)),
+                       .length = lane_length(shape) / (across ? 1 : vector_length),
+                       .slots = lane_count(shape) / (across ? vector_length : 1),
+                       .thread_bytes = summary_bytes * (across ? vector_length : 1)};
+
+  // Long runs repay a thread's set-up, but there must be enough threads to fill the device.
+  const reduce_block& block = summary_bytes != 0 ? tuning.fold : tuning.stream;
+  const u64 accesses = work.length * work.slots;
+  const u64 fair_steps = accesses / (work.batch * device.compute_units * tuning.threads_per_unit);
+  const u64 costly_set_up = !wide ? 4 : across ? 2 : 1;
+  const u64 most_steps = summary_bytes != 0 ? block.steps : costly_set_up * block.steps;
+  const split_lanes usual =
+      deal(device, work, block, work.batch * std::clamp<u64>(fair_steps, 1, most_steps));
+  if (summary_bytes == 0 || usual.parts == 1) return usual;
+
+  // With one step to a thread, the parts count the steps that a single block would need.
+  const u64 steps = deal(device, work, tuning.whole_lanes, work.batch).parts;
+  if (steps > tuning.whole_lanes.steps) return usual;
+  const split_lanes whole = deal(device, work, tuning.whole_lanes, work.batch * steps);
+  const u64 busy_units = std::min<u64>(whole.grid.blocks, device.compute_units);
+  return accesses * work.access_bytes <= brief_block_bytes * busy_units ? whole : usual;
+}
+
+}  // namespace lanesort::detail

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <string_view>
+
+#include "kernels/base/integers.h"
+
+namespace lanesort::detail {
+
+// The rows of every tuning table.
+enum class tuning_row {
+  hopper,     // H100 and H200
+  nvidia,     // other NVIDIA GPUs
+  gpu,        // the cautious default
+  cpu,        // few work-items, each with a long run of elements
+  miniature,  // no device's row: sizes so small that short test inputs reach every path
+};
+
+template <class Row>
+struct tuning_table {
+  Row hopper, nvidia, gpu, cpu, miniature;
+
+  constexpr const Row& operator[](tuning_row row) const {
+    return *std::array{&hopper, &nvidia, &gpu, &cpu, &miniature}[static_cast<std::size_t>(row)];
+  }
+};
+
+// All that a planner may know of a device.
+struct device_profile {
+  tuning_row row;
+  u32 max_threads;   // of a block: a multiple of WARP, at most 1,024
+  u32 shared_bytes;  // of a block, beside `exchange`
+  u32 compute_units;
+  i64 max_allocation;
+  bool has_double;
+  bool has_subgroups;                  // HAS_SUBGROUPS: a warp's operations are instructions
+  bool handles_are_addresses = false;  // else a handle names a buffer, whose start counts as aligned
+  bool specializes = false;            // launches pass their specialization constants on
+  bool fast_double = false;            // doubles add as fast as integers compare, on units of their own
+  bool fragile_barriers =
+      false;  // FRAGILE_BARRIERS: the compiler fails on barriers in some branches and loops
+};
+
+// For NVIDIA's GPUs. It goes by name, as other products with the same chip have few units for doubles.
+constexpr bool has_fast_double(std::string_view name) {
+  return name.find("H100") != std::string_view::npos || name.find("H200") != std::string_view::npos;
+}
+
+// The size of every kernel's `exchange`, which has a word for each thread where warps are portable.
+constexpr u32 exchange_bytes(u32 portable_threads) { return 4 * (EXCHANGE_WORDS + portable_threads); }
+
+}  // namespace lanesort::detail

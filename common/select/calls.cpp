@@ -1,0 +1,85 @@
+// The public top-k calls: each checks its operands and hands them to plan_top_k.
+
+#include "common/failure.hpp"
+#include "common/layout/shapes.hpp"
+#include "common/order/key_order.hpp"
+#include "common/runtime/execute.hpp"
+#include "common/select/top_k.hpp"
+
+namespace lanesort {
+namespace detail {
+namespace {
+
+int checked_lane_axis(const axes& chosen, int rank) {
+  require(!chosen.all(), "it works along one axis, not along all_axes");
+  require(chosen.list().size() == 1, "it works along one axis, not along ", chosen.list());
+  return checked_axis(chosen.list()[0], rank);
+}
+
+// Throws unless the operand has the keys' shape, but for its extent on the axis, which it returns.
+i64 extent_on_axis(const input& operand, const any_view& keys, int axis) {
+  dims shape = operand.view->shape();
+  if (shape.size() == keys.rank()) shape[axis] = keys.shape()[axis];
+  require(shape == keys.shape(), operand.name, " has shape ", operand.view->shape(), ", but keys has ",
+          keys.shape(), "; they may differ only on axis ", axis);
+  return operand.view->shape()[axis];
+}
+
+checked_call check(const queue& q, const top_k_operands& given, const top_k_options& options) {
+  const int axis = checked_lane_axis(options.axis, given.keys->rank());
+  const input keys{"keys", given.keys}, values{"values", given.values},
+      lengths{"lengths", options.lengths ? &*options.lengths : nullptr};
+  const input keys_out{"keys_out", given.keys_out};
+  const input payload_out{given.values != nullptr ? "values_out" : "indices_out", given.payload_out};
+  check_is_key(keys);
+  make_key_order(given.keys->dtype(), options.largest, options.nans, ties::by_position);
+  const i64 length = given.keys->shape()[axis], k = extent_on_axis(payload_out, *given.keys, axis);
+  require(k <= length, "k is ", k, ", the extent of ", payload_out.name, " on axis ", axis,
+          ", but a lane has only ", length, " keys");
+  if (given.keys_out != nullptr) {
+    check_same_type(keys, keys_out);
+    check_same_shape(payload_out, keys_out);
+  }
+  if (given.values != nullptr) {
+    check_same_shape(keys, values);
+    check_same_type(values, payload_out);
+  } else {
+    check_indices(payload_out, length);
+  }
+  if (lengths.view != nullptr) {
+    require(lengths.view->dtype() == dtype::int32, "lengths has type ", lengths.view->dtype(),
+            ", but must be int32");
+    require(extent_on_axis(lengths, *given.keys, axis) == 1, "lengths has shape ", lengths.view->shape(),
+            ", but its extent on axis ", axis, " must be 1");
+  }
+  return checked_call(
+      q, {keys, values, lengths},
+      {{keys_out.name, given.keys_out, {given.keys}}, {payload_out.name, given.payload_out, {given.values}}});
+}
+
+void run(const char* call, const queue& q, const top_k_operands& given, const top_k_options& options) {
+  named(call, [&] {
+    const checked_call checked = check(q, given, options);
+    if (!given.payload_out->empty()) execute(checked, [&](plan& out) { plan_top_k(out, given, options); });
+  });
+}
+
+}  // namespace
+}  // namespace detail
+
+void top_k(const queue& q, const any_view& keys, const any_view& keys_out, const any_view& indices_out,
+           const top_k_options& options) {
+  detail::run("top_k", q, {&keys, nullptr, &keys_out, &indices_out}, options);
+}
+
+void arg_top_k(const queue& q, const any_view& keys, const any_view& indices_out,
+               const top_k_options& options) {
+  detail::run("arg_top_k", q, {&keys, nullptr, nullptr, &indices_out}, options);
+}
+
+void top_k_by_key(const queue& q, const any_view& keys, const any_view& values, const any_view& keys_out,
+                  const any_view& values_out, const top_k_options& options) {
+  detail::run("top_k_by_key", q, {&keys, &values, &keys_out, &values_out}, options);
+}
+
+}  // namespace lanesort

@@ -1,0 +1,199 @@
+#include <algorithm>
+#include <cmath>
+
+#include "common/arithmetic.hpp"
+#include "common/layout/layout.hpp"
+#include "common/select/kernels.hpp"
+#include "common/select/top_k.hpp"
+#include "common/select/tuning.hpp"
+
+namespace lanesort::detail {
+namespace {
+
+constexpr u64 max_capacity = 0xFFFF;  // candidates are numbered in 16 bits
+constexpr u32 counter_bytes =
+    lay_out_filter(1, 4, 0, 0).bytes - lay_out_filter(0, 4, 0, 0).bytes;  // of a thread
+
+u64 root(u64 value) { return static_cast<u64>(std::ceil(std::sqrt(static_cast<double>(value)))); }
+
+// The sizes of one round.
+class filter_sizes {
+ public:
+  filter_sizes(const device_profile& device, const top_k_job& job)
+      : device_(device),
+        tuning_(top_k_tunings[device.row]),
+        lanes_(lane_count(job.select.shape)),
+        length_(lane_length(job.select.shape)),
+        k_(job.select.k),
+        key_bytes_(static_cast<u64>(job.key_bytes)),
+        slot_bytes_(key_bytes_ + job.select.payload_bytes) {}
+
+  // The counters get at most a third of the shared memory.
+  u32 max_threads() const {
+    return std::bit_floor(
+        std::min({tuning_.max_threads, device_.max_threads, device_.shared_bytes / 3 / counter_bytes}));
+  }
+
+  // With less room the exact select would need all its passes on any data.
+  u64 min_capacity() const { return std::min(length_, k_ + k_ / 4) + SIEVE_LOAD_BYTES; }
+
+  u32 shared_bytes(u32 threads, u64 capacity) const {
+    return lay_out_filter(threads, static_cast<u32>(key_bytes_), static_cast<u32>(capacity),
+                          static_cast<u32>(k_) + tuning_.crowd)
+        .bytes;
+  }
+
+  u64 capacity_for(u32 threads) const {
+    const u64 room = std::min(device_.shared_bytes, threads * tuning_.shared_per_thread);
+    return std::min(max_capacity, (room - std::min<u64>(room, shared_bytes(threads, 0))) /
+                                      candidate_bytes(static_cast<u32>(key_bytes_)));
+  }
+
+  // Few lanes are split to fill the device, but no further than leaves the next round as much work as a
+  // chunk, nor than scratch allows: a tenth of the keys' bytes, or half a mebibyte.
+  u64 chunk_length() const {
+    const u64 scratch = std::max(lanes_ * length_ * key_bytes_ / 10, u64{1} << 19);
+    const u64 most = std::min({filling_chunks(), std::bit_floor(length_ / tuning_.min_chunk),
+                               root(length_ / k_ + 1) - 1, scratch / (lanes_ * k_ * slot_bytes_)});
+    const u64 chunks = most > 1 && keys_saved(most) >= tuning_.round_cost ? most : 1;
+    const u64 even = divide_up(length_, std::max(chunks, divide_up(length_, max_top_k_chunk)));
+    return round_up<u64>(even, SIEVE_LOAD_BYTES);
+  }
+
+  // Many small blocks hide each other's pauses; a few blocks must be large to fill the device.
+  u32 threads(u64 blocks, u64 chunk) const {
+    const u64 filling = std::min(u64{device_.compute_units} * tuning_.unit_threads / blocks,
+                                 chunk / tuning_.least_thread_keys);
+    const u64 wanted = std::max({u64{WARP}, filling, std::min<u64>(tuning_.min_threads, chunk / 32)});
+    auto threads = static_cast<u32>(std::bit_floor(std::min<u64>(wanted, max_threads())));
+    while (threads < max_threads() && capacity_for(threads) < std::min(chunk, 2 * k_)) threads *= 2;
+    while (capacity_for(threads) < min_capacity()) threads *= 2;
+    return threads;
+  }
+
+  // The thinnest sample whose bound will hardly ever admit too few keys, or more than there is room for.
+  bound_request first_try(u64 chunk, u32 threads) const {
+    const u64 room = capacity_for(threads), cheap = u64{threads} * tuning_.cheap_candidates;
+    for (auto shift = static_cast<u32>(std::bit_width(chunk / threads / tuning_.samples_per_thread));
+         shift > 1;) {
+      --shift;
+      const u64 least = with_margin(divide_up(k_, u64{1} << shift));
+      const u64 most = std::max(least + least / 8 + 2, cheap >> shift);
+      const bound_request sampled{shift, static_cast<u32>(least), static_cast<u32>(most)};
+      if (capacity_needed(sampled) <= room) return sampled;
+    }
+    const u64 most = std::max(cheap, chunk <= 2 * k_ ? chunk : k_ + k_ / 2);
+    return {0, static_cast<u32>(k_), static_cast<u32>(std::min(most, room - SIEVE_LOAD_BYTES))};
+  }
+
+  u64 capacity_needed(const bound_request& request) const {
+    const u64 admitted =
+        request.step_shift == 0 ? request.most : with_margin(request.most) << request.step_shift;
+    return std::max(admitted + SIEVE_LOAD_BYTES, min_capacity());
+  }
+
+ private:
+  // One block a compute unit is fastest; two serve where that would leave many units idle.
+  u64 filling_chunks() const {
+    const u64 units = u64{device_.compute_units} * tuning_.chunks_per_unit;
+    return 4 * (units % lanes_) <= units ? units / lanes_ : 2 * units / lanes_;
+  }
+
+  // What a split spares a block. Where whole lanes already keep memory busy, that is little.
+  u64 keys_saved(u64 chunks) const {
+    const u64 by_memory = length_ / tuning_.saturating_bytes * lanes_ * key_bytes_;
+    return length_ - std::max(length_ / chunks, std::min(by_memory, length_ - length_ / 8));
+  }
+
+  // The constant covers smooth data, where a whole run of the sample counts as one draw.
+  u64 with_margin(u64 count) const { return count + tuning_.deviations * (root(count) + SAMPLE_RUN / 4); }
+
+  const device_profile& device_;
+  const top_k_tuning& tuning_;
+  u64 lanes_, length_, k_, key_bytes_, slot_bytes_;
+};
+
+// Points the outputs of `job` at scratch, with k slots for each chunk, and returns the job that selects from
+// those. Sorted chunks in the lane's order keep equal keys in the lane's order, so ties come out the same.
+top_k_job divert_to_next_round(plan& out, top_k_job& job, u64 chunks, u64 chunk_length) {
+  selection& select = job.select;
+  const u64 lanes = lane_count(select.shape);
+  const u64 last_chunk = lane_length(select.shape) - (chunks - 1) * chunk_length;
+  const u64 slots = lanes * chunks * select.k;
+  const u64 key_bytes = round_up<u64>(slots * static_cast<u64>(job.key_bytes), scratch_alignment);
+  const u64 payload_bytes = round_up<u64>(slots * select.payload_bytes, scratch_alignment);
+
+  top_k_job next = job;
+  next.keys = out.scratch(static_cast<i64>(key_bytes + payload_bytes + lanes * sizeof(i32)));
+  next.values = next.keys + static_cast<i64>(key_bytes);
+  next.lengths = next.values + static_cast<i64>(payload_bytes);
+  next.select.lengths = {.lane_stride = 1};
+  if (select.payload == PAYLOAD_POSITIONS) next.select.payload = PAYLOAD_INDICES;
+  next.select.shape.axis[0].extent = chunks * select.k;
+  const stride_column dense = dense_strides_of(next.select.shape);
+  next.select.shape.axis[0].extent = (chunks - 1) * select.k + std::min(select.k, last_chunk);
+  set_strides(next.select.shape, TOP_K_KEYS, dense);
+  set_strides(next.select.shape, TOP_K_VALUES, dense);
+
+  job.keys_out = next.keys;
+  job.payload_out = next.values;
+  select.has_keys_out = true;
+  select.sorted = true;
+  set_strides(select.shape, TOP_K_KEYS_OUT, dense);
+  set_strides(select.shape, TOP_K_PAYLOAD_OUT, dense);
+  return next;
+}
+
+// Merging is quick to start, but its work grows with the square of the number of lists.
+void plan_next_round(plan& out, const top_k_job& job, u64 lists) {
+  const top_k_tuning& tuning = top_k_tunings[out.device.row];
+  const u32 threads = std::bit_floor(std::min(tuning.min_threads, out.device.max_threads));
+  const u64 team = std::bit_ceil(lists - 1), lanes = lane_count(job.select.shape);
+  const u64 lane_blocks = divide_up(lane_length(job.select.shape) * team, threads);
+  if (team > threads || lanes * lane_blocks > u64{out.device.compute_units} * tuning.merge_blocks) {
+    plan_top_k_filter(out, job);
+    return;
+  }
+  out.add(top_k_merge_kernel, {job.key_bytes}, {lanes * lane_blocks, threads, threads * u32{sizeof(u32)}},
+          {job.select, divisor_of(job.select.k), divisor_of(lane_blocks), static_cast<u32>(lane_blocks),
+           log2_up(team)},
+          {.keys = job.keys,
+           .values = job.values,
+           .lengths = job.lengths,
+           .keys_out = job.keys_out,
+           .payload_out = job.payload_out});
+}
+
+}  // namespace
+
+bool suits_filter(const device_profile& device, const top_k_job& job) {
+  const filter_sizes sizes(device, job);
+  return job.select.k <= max_capacity && sizes.max_threads() >= WARP &&
+         sizes.capacity_for(sizes.max_threads()) >= sizes.min_capacity();
+}
+
+void plan_top_k_filter(plan& out, const top_k_job& job) {
+  const top_k_tuning& tuning = top_k_tunings[out.device.row];
+  const filter_sizes sizes(out.device, job);
+  const u64 chunk = sizes.chunk_length();
+  const u64 chunks = divide_up(lane_length(job.select.shape), chunk);
+  const u64 blocks = lane_count(job.select.shape) * chunks;
+  const u32 threads = sizes.threads(blocks, chunk);
+  const bound_request first_try = sizes.first_try(chunk, threads);
+  const u64 capacity = sizes.capacity_needed(first_try);
+
+  top_k_job first = job;
+  const top_k_job next = chunks > 1 ? divert_to_next_round(out, first, chunks, chunk) : top_k_job{};
+  out.add(top_k_filter_kernel, {job.key_bytes}, {blocks, threads, sizes.shared_bytes(threads, capacity)},
+          {first.select, first_try, static_cast<u32>(chunks), static_cast<u32>(chunk),
+           static_cast<u32>(capacity), tuning.crowd, 0, divisor_of(chunks)},
+          {.keys = first.keys,
+           .values = first.values,
+           .lengths = first.lengths,
+           .keys_out = first.keys_out,
+           .payload_out = first.payload_out,
+           .lengths_out = next.lengths});
+  if (chunks > 1) plan_next_round(out, next, chunks);
+}
+
+}  // namespace lanesort::detail

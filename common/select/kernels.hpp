@@ -1,0 +1,31 @@
+#pragma once
+
+#include "common/runtime/instantiate.hpp"
+#include "generated/top_k_choose_kernel.hpp"
+#include "generated/top_k_collect_kernel.hpp"
+#include "generated/top_k_count_kernel.hpp"
+#include "generated/top_k_emit_kernel.hpp"
+#include "generated/top_k_filter_kernel.hpp"
+#include "generated/top_k_merge_kernel.hpp"
+#include "generated/top_k_network_kernel.hpp"
+
+namespace lanesort::detail {
+
+inline constexpr int few_kept = 8, most_kept = 16;
+using kept_counts = value_list<few_kept, most_kept>;
+
+// A thread holds two lists of items and one of keys.
+constexpr occupancy network_occupancy(const parameter_values& values) {
+  const int key_bytes = values[0], kept = values[1];
+  return {256, (key_bytes == 8 ? 2 : 4) * few_kept / kept};
+}
+
+inline constexpr kernel top_k_network_kernel(top_k_network_file, network_occupancy);
+inline constexpr kernel top_k_filter_kernel(top_k_filter_file);
+inline constexpr kernel top_k_merge_kernel(top_k_merge_file);
+inline constexpr kernel top_k_count_kernel(top_k_count_file);
+inline constexpr kernel top_k_choose_kernel(top_k_choose_file);
+inline constexpr kernel top_k_collect_kernel(top_k_collect_file);
+inline constexpr kernel top_k_emit_kernel(top_k_emit_file);
+
+}  // namespace lanesort::detail

@@ -1,0 +1,64 @@
+#include <algorithm>
+
+#include "common/arithmetic.hpp"
+#include "common/layout/layout.hpp"
+#include "common/select/kernels.hpp"
+#include "common/select/top_k.hpp"
+#include "common/select/tuning.hpp"
+#include "common/sort/sort.hpp"
+
+namespace lanesort::detail {
+
+void plan_top_k_radix(plan& out, const top_k_job& job) {
+  const top_k_tuning& tuning = top_k_tunings[out.device.row];
+  const u64 lanes = lane_count(job.select.shape), length = lane_length(job.select.shape);
+  const u32 threads =
+      std::bit_floor(std::min({tuning.max_threads, out.device.max_threads, u32{SELECT_DIGITS}}));
+  const u64 filling = divide_up(u64{out.device.compute_units} * tuning.unit_threads, threads * lanes);
+  const u64 chunk = std::clamp<u64>(divide_up(length, filling), tuning.min_radix_chunk, max_top_k_chunk);
+  const u64 chunks = divide_up(length, chunk), blocks = lanes * chunks;
+
+  const dims found_shape{lanes, job.select.k};
+  const any_view words =
+      out.scratch_view(widened(dtype::uint8, static_cast<std::size_t>(job.key_bytes)), found_shape);
+  const any_view positions = out.scratch_view(length >> 32 == 0 ? dtype::uint32 : dtype::uint64, found_shape);
+
+  top_k_radix_arguments arguments{job.select,
+                                  lanes,
+                                  static_cast<u32>(chunks),
+                                  static_cast<u32>(chunk),
+                                  8 * static_cast<u32>(job.key_bytes),
+                                  static_cast<u32>(size_of(positions.dtype()))};
+  {
+    // The select's own state is free again for the sort.
+    const scratch_scope scope(out);
+    const region counts = out.scratch(static_cast<i64>(blocks * SELECT_DIGITS * sizeof(u32)));
+    const region tallies = out.scratch(static_cast<i64>(blocks * sizeof(chunk_tally)));
+    const region progress = out.scratch(static_cast<i64>(lanes * sizeof(select_progress)));
+    while (arguments.shift > 0) {
+      arguments.shift -= SELECT_DIGIT_BITS;
+      out.add(top_k_count_kernel, {job.key_bytes}, {blocks, threads, SELECT_DIGITS * sizeof(u32)}, arguments,
+              {.keys = job.keys, .lengths = job.lengths, .progress = progress, .counts = counts});
+      out.add(top_k_choose_kernel, {job.key_bytes}, {lanes, threads, SELECT_DIGITS * sizeof(u64)}, arguments,
+              {.lengths = job.lengths, .counts = counts, .progress = progress, .tallies = tallies});
+    }
+    out.add(top_k_collect_kernel, {job.key_bytes}, {blocks, threads, sizeof(u32)}, arguments,
+            {.keys = job.keys,
+             .lengths = job.lengths,
+             .progress = progress,
+             .tallies = tallies,
+             .words_out = region_of(words),
+             .positions_out = region_of(positions)});
+  }
+  if (job.select.sorted) plan_sort(out, {&words, &positions, &words, &positions}, {});
+  out.add(top_k_emit_kernel, {job.key_bytes}, {divide_up(lanes * job.select.k, threads), threads}, arguments,
+          {.keys = job.keys,
+           .values = job.values,
+           .lengths = job.lengths,
+           .keys_out = job.keys_out,
+           .payload_out = job.payload_out,
+           .words = region_of(words),
+           .positions = region_of(positions)});
+}
+
+}  // namespace lanesort::detail

@@ -1,0 +1,44 @@
+#pragma once
+
+// Top-k, and its three ways to select. Each gives the same bytes.
+
+#include <lanesort/top_k.hpp>
+
+#include "common/runtime/plan.hpp"
+#include "kernels/select/top_k.h"
+
+namespace lanesort::detail {
+
+// A null view is an operand that the call lacks. Without values, the payload is the indices.
+struct top_k_operands {
+  const any_view* keys;
+  const any_view* values;
+  const any_view* keys_out;
+  const any_view* payload_out;
+};
+
+// For checked operands whose outputs are not empty.
+void plan_top_k(plan& out, top_k_operands given, const top_k_options& options);
+
+// Positions within a chunk, and a step past its end, fit 32 bits.
+inline constexpr u64 max_top_k_chunk = u64{1} << 30;
+
+// A call, or a later round of one. Its outputs are not empty, and share no memory with its inputs.
+struct top_k_job {
+  selection select;
+  int key_bytes;
+  region keys, values, lengths, keys_out, payload_out;
+};
+
+// A small k of short lanes: sorting networks in registers.
+bool suits_network(const device_profile& device, const top_k_job& job);
+void plan_top_k_network(plan& out, const top_k_job& job);
+
+// Any k that fits on the chip: one pass over the keys, in as many rounds as it takes to join their chunks.
+bool suits_filter(const device_profile& device, const top_k_job& job);
+void plan_top_k_filter(plan& out, const top_k_job& job);
+
+// Any k: a radix select, and a sort of what it finds.
+void plan_top_k_radix(plan& out, const top_k_job& job);
+
+}  // namespace lanesort::detail

@@ -1,0 +1,114 @@
+#pragma once
+
+#include "common/runtime/profile.hpp"
+
+namespace lanesort::detail {
+
+struct top_k_tuning {
+  u32 unit_threads;  // how many keep one compute unit busy
+
+  // top_k_network
+  u32 network_length;  // the longest lane
+  u32 network_threads;
+  u32 network_thread_keys;  // of a lane's keys, for each thread of its team while there are lanes enough
+
+  // top_k_filter
+  u32 min_threads;  // of a block with a long chunk
+  u32 max_threads;
+  u32 least_thread_keys;  // of a chunk's keys, for each thread
+  u32 shared_per_thread;  // in bytes; more would leave a compute unit short of threads
+  u32 round_cost;         // the keys that a block gets through in the time that a second round takes
+  u32 saturating_bytes;   // memory is busy once the lanes times a key's bytes are this many
+  u32 min_chunk;
+  u32 chunks_per_unit;  // when lanes are split
+  u32 samples_per_thread;
+  u32 cheap_candidates;  // this many a thread cost less than another pass over the sample
+  u32 deviations;        // the margin of a sampled bound, in standard deviations
+  u32 crowd;             // see top_k_filter_arguments
+
+  // top_k_merge
+  u32 merge_blocks;  // the most for each compute unit
+
+  // The radix select
+  u32 min_radix_chunk;
+};
+
+inline constexpr top_k_tuning nvidia_top_k{.unit_threads = 1024,
+                                           .network_length = 768,
+                                           .network_threads = 128,
+                                           .network_thread_keys = 32,
+                                           .min_threads = 256,
+                                           .max_threads = 1024,
+                                           .least_thread_keys = 8,
+                                           .shared_per_thread = 200,
+                                           .round_cost = 49152,
+                                           .saturating_bytes = 176,
+                                           .min_chunk = 4096,
+                                           .chunks_per_unit = 1,
+                                           .samples_per_thread = 2,
+                                           .cheap_candidates = 2,
+                                           .deviations = 4,
+                                           .crowd = 256,
+                                           .merge_blocks = 16,
+                                           .min_radix_chunk = 8192};
+
+inline constexpr tuning_table<top_k_tuning> top_k_tunings{
+    .hopper = nvidia_top_k,
+    .nvidia = nvidia_top_k,
+    .gpu = {.unit_threads = 512,
+            .network_length = 4096,
+            .network_threads = 64,
+            .network_thread_keys = 32,
+            .min_threads = 128,
+            .max_threads = 256,
+            .least_thread_keys = 8,
+            .shared_per_thread = 256,
+            .round_cost = 16384,
+            .saturating_bytes = 128,
+            .min_chunk = 4096,
+            .chunks_per_unit = 2,
+            .samples_per_thread = 4,
+            .cheap_candidates = 2,
+            .deviations = 4,
+            .crowd = 256,
+            .merge_blocks = 16,
+            .min_radix_chunk = 8192},
+    .cpu = {.unit_threads = 32,
+            .network_length = 4096,
+            .network_threads = 32,
+            .network_thread_keys = 4096,
+            .min_threads = 32,
+            .max_threads = 64,
+            .least_thread_keys = 8,
+            .shared_per_thread = 4096,
+            .round_cost = 65536,
+            .saturating_bytes = 256,
+            .min_chunk = 32768,
+            .chunks_per_unit = 2,
+            .samples_per_thread = 16,
+            .cheap_candidates = 2,
+            .deviations = 4,
+            .crowd = 256,
+            .merge_blocks = 16,
+            .min_radix_chunk = 32768},
+    // Without a margin about every second sample misleads, so the exact select runs on ordinary data.
+    .miniature = {.unit_threads = 256,
+                  .network_length = 64,
+                  .network_threads = 32,
+                  .network_thread_keys = 8,
+                  .min_threads = 32,
+                  .max_threads = 64,
+                  .least_thread_keys = 4,
+                  .shared_per_thread = 72,
+                  .round_cost = 300,
+                  .saturating_bytes = 256,
+                  .min_chunk = 128,
+                  .chunks_per_unit = 16,
+                  .samples_per_thread = 1,
+                  .cheap_candidates = 1,
+                  .deviations = 0,
+                  .crowd = 24,
+                  .merge_blocks = 16,
+                  .min_radix_chunk = 256}};
+
+}  // namespace lanesort::detail

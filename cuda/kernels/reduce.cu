@@ -1,0 +1,34 @@
+// The instances of the reductions.
+
+#include "common/reduce/kernels.hpp"
+#include "generated/measure_moments_kernel.cuh"
+#include "generated/merge_moments_kernel.cuh"
+#include "generated/normalize_kernel.cuh"
+#include "generated/sum_kernel.cuh"
+
+namespace lanesort::detail {
+
+// Adds a kernel for each float type, narrow and wide.
+template <const auto& kernel, template <int...> class Body>
+void add_float_instances(instance_list& list) {
+  for_each_pair(both_ways{}, float_types{}, [&]<int wide, int type>() {
+    constexpr int bytes = size_of(dtype{type});
+    if constexpr (!wide || bytes <= WIDEST_IN_VECTOR)
+      add_instance<kernel, Body, wide, bytes, dtype{type} == dtype::bfloat16>(list);
+  });
+}
+
+LANESORT_INSTANCES(sum) { add_float_instances<sum_kernel, sum_body>(list); }
+
+LANESORT_INSTANCES(measure_moments) {
+  add_float_instances<measure_moments_kernel, measure_moments_body>(list);
+}
+
+LANESORT_INSTANCES(merge_moments) {
+  LANESORT_BUILD_TEMPLATE(merge_moments, 0, 4, 0);
+  LANESORT_BUILD_TEMPLATE(merge_moments, 0, 8, 0);
+}
+
+LANESORT_INSTANCES(normalize) { add_float_instances<normalize_kernel, normalize_body>(list); }
+
+}  // namespace lanesort::detail

@@ -1,0 +1,31 @@
+// The instances of top-k.
+
+#include "common/select/kernels.hpp"
+#include "generated/top_k_choose_kernel.cuh"
+#include "generated/top_k_collect_kernel.cuh"
+#include "generated/top_k_count_kernel.cuh"
+#include "generated/top_k_emit_kernel.cuh"
+#include "generated/top_k_filter_kernel.cuh"
+#include "generated/top_k_merge_kernel.cuh"
+#include "generated/top_k_network_kernel.cuh"
+
+namespace lanesort::detail {
+
+LANESORT_INSTANCES(top_k_network) {
+  LANESORT_BUILD_DOUBLE_TEMPLATE(top_k_network, key_widths, kept_counts, false);
+  for_each_value(kept_counts{}, [&]<int kept>() { LANESORT_BUILD_TEMPLATE(top_k_network, 4, kept, true); });
+}
+
+LANESORT_INSTANCES(top_k_filter) { LANESORT_BUILD_SINGLE_TEMPLATE(top_k_filter, key_widths); }
+
+LANESORT_INSTANCES(top_k_merge) { LANESORT_BUILD_SINGLE_TEMPLATE(top_k_merge, key_widths); }
+
+LANESORT_INSTANCES(top_k_count) { LANESORT_BUILD_SINGLE_TEMPLATE(top_k_count, key_widths); }
+
+LANESORT_INSTANCES(top_k_choose) { LANESORT_BUILD_SINGLE_TEMPLATE(top_k_choose, key_widths); }
+
+LANESORT_INSTANCES(top_k_collect) { LANESORT_BUILD_SINGLE_TEMPLATE(top_k_collect, key_widths); }
+
+LANESORT_INSTANCES(top_k_emit) { LANESORT_BUILD_SINGLE_TEMPLATE(top_k_emit, key_widths); }
+
+}  // namespace lanesort::detail

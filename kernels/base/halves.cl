@@ -1,0 +1,46 @@
+// Between float and the bits of the 16-bit floats. Widening is exact; narrowing rounds to the nearest even.
+
+#include "kernels/base/integers.h"
+
+typedef union {
+  float value;
+  u32 bits;
+} float_or_bits;
+
+FUNCTION float from_bfloat16(u16 bits) {
+  float_or_bits widened;
+  widened.bits = (u32)bits << 16;
+  return widened.value;
+}
+
+FUNCTION u16 to_bfloat16(float value) {
+  float_or_bits wide;
+  wide.value = value;
+  return (u16)(value != value ? 0x7FFF : (wide.bits + 0x7FFF + (wide.bits >> 16 & 1)) >> 16);
+}
+
+#if HAS_PTX
+
+FUNCTION float from_half(u16 bits) {
+  float value;
+  asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));
+  return value;
+}
+
+FUNCTION u16 to_half(float value) {
+  u16 bits;
+  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+  return bits;
+}
+
+#else  // These two built-ins need no cl_khr_fp16.
+
+FUNCTION float from_half(u16 bits) { return vload_half(0, (const half*)&bits); }
+
+FUNCTION u16 to_half(float value) {
+  u16 bits;
+  vstore_half_rte(value, 0, (half*)&bits);
+  return bits;
+}
+
+#endif

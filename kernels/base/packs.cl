@@ -1,0 +1,95 @@
+// A pack is up to 16 bytes in registers: one element, or a vector of `length` neighbours that one instruction
+// moves. `bytes` and `length` are constants wherever these functions are inlined.
+
+#include "kernels/base/packs.h"
+
+typedef struct {
+  u32 limb[4];
+} pack;
+
+FUNCTION pack pack_of(u64 bits) {
+  const pack made = {{(u32)bits, (u32)(bits >> 32), 0, 0}};
+  return made;
+}
+
+FUNCTION u64 bits_in(pack element) { return (u64)element.limb[1] << 32 | element.limb[0]; }
+
+// OpenCL C has no pointer that serves both address spaces. An address must be a multiple of `bytes`.
+#define LANESORT_PACK_ACCESS(space, load, store)                               \
+  FUNCTION pack load(space const u8* from, const int bytes) {                  \
+    if (bytes == 1) return pack_of(*from);                                     \
+    if (bytes == 2) return pack_of(*(space const u16*)from);                   \
+    if (bytes == 4) return pack_of(*(space const u32*)from);                   \
+    if (bytes == 8) return pack_of(*(space const u64*)from);                   \
+    const uint4 limbs = *(space const uint4*)from;                             \
+    const pack loaded = {{limbs.x, limbs.y, limbs.z, limbs.w}};                \
+    return loaded;                                                             \
+  }                                                                            \
+  FUNCTION void store(space u8* to, pack value, const int bytes) {             \
+    uint4 limbs;                                                               \
+    limbs.x = value.limb[0], limbs.y = value.limb[1], limbs.z = value.limb[2]; \
+    limbs.w = value.limb[3];                                                   \
+    if (bytes == 1) *to = (u8)limbs.x;                                         \
+    if (bytes == 2) *(space u16*)to = (u16)limbs.x;                            \
+    if (bytes == 4) *(space u32*)to = limbs.x;                                 \
+    if (bytes == 8) *(space u64*)to = bits_in(value);                          \
+    if (bytes == 16) *(space uint4*)to = limbs;                                \
+  }
+LANESORT_PACK_ACCESS(__global, load_pack, store_pack)
+LANESORT_PACK_ACCESS(__local, load_shared_pack, store_shared_pack)
+#undef LANESORT_PACK_ACCESS
+
+// A vector of several elements has none wider than a limb.
+FUNCTION u32 element_mask(const int bytes) { return bytes == 1 ? 0xFFu : bytes == 2 ? 0xFFFFu : ~0u; }
+
+FUNCTION pack element_at(pack elements, const int j, const int bytes, const int length) {
+  if (length == 1) return elements;
+  return pack_of(elements.limb[j * bytes / 4] >> (j * bytes % 4 * 8) & element_mask(bytes));
+}
+
+// Elements are appended in order, to a pack that starts as zeros.
+FUNCTION void append_element(pack* elements, const int j, pack element, const int bytes, const int length) {
+  if (length == 1) {
+    *elements = element;
+  } else {
+    elements->limb[j * bytes / 4] |= (element.limb[0] & element_mask(bytes)) << (j * bytes % 4 * 8);
+  }
+}
+
+FUNCTION bool is_aligned(__global const u8* address, const int bytes) {
+  return ((u32)(size_t)address & (u32)(bytes - 1)) == 0;
+}
+
+// Loads elements that lie `stride` apart. Those from the `before_jump`-th on lie `jump` further.
+FUNCTION pack load_broken_vector(__global const u8* first, i32 stride, u32 before_jump, i32 jump,
+                                 const int bytes, const int length) {
+  if (length == 1 || (stride == 1 && jump == 0 && is_aligned(first, length * bytes))) {
+    return load_pack(first, length * bytes);
+  }
+  if (stride == 0 && jump == 0) {
+    const u32 limb = load_pack(first, bytes).limb[0] * (~0u / element_mask(bytes));
+    const pack repeated = {{limb, limb, limb, limb}};
+    return repeated;
+  }
+  pack gathered = pack_of(0);
+  UNROLL for (int j = 0; j < length; ++j) {
+    const i32 at = (i32)((u32)j * (u32)stride + ((u32)j < before_jump ? 0 : (u32)jump));
+    append_element(&gathered, j, load_pack(first + (i64)at * bytes, bytes), bytes, length);
+  }
+  return gathered;
+}
+
+FUNCTION pack load_vector(__global const u8* first, i32 stride, const int bytes, const int length) {
+  return load_broken_vector(first, stride, 0, 0, bytes, length);
+}
+
+// Planners align what they can, but they cannot see where an application's OpenCL buffer starts.
+FUNCTION void store_vector(__global u8* first, pack elements, const int bytes, const int length) {
+  if (length == 1 || is_aligned(first, length * bytes)) {
+    store_pack(first, elements, length * bytes);
+  } else {
+    UNROLL for (int j = 0; j < length; ++j) {
+      store_pack(first + j * bytes, element_at(elements, j, bytes, length), bytes);
+    }
+  }
+}

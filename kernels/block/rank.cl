@@ -1,0 +1,44 @@
+// Numbers the keys of a tile within their buckets. Each function takes buckets, and leaves
+// `bucket << 16 | rank` in their place.
+
+#pragma parameters ITEMS
+
+#include "kernels/warp/match.cl"
+
+// In the tile's order, within the warp, which has `counters` to itself.
+FUNCTION void rank_in_order(u32* bucket, __local u32* counters, __local u32* exchange) {
+  const u32 earlier_threads = (1u << index_in_warp()) - 1;
+  UNROLL for (int j = 0; j < ITEMS; ++j) {
+    const u32 peers = warp_peers(bucket[j], exchange);
+    const u32 rank = counters[bucket[j]] + popcount(peers & earlier_threads);
+    warp_barrier();
+    if (peers >> index_in_warp() == 1) counters[bucket[j]] = rank + 1;  // the last of the peers
+    if (HAS_SUBGROUPS) warp_barrier();  // The portable warp_peers has its own.
+    bucket[j] = bucket[j] << 16 | rank;
+  }
+}
+
+// In any order, within the block.
+FUNCTION void rank_in_any_order(u32* bucket, __local u32* counters) {
+#if HAS_SUBGROUPS
+  // Atomics on one counter take turns. So where neighbouring keys often share a bucket, the warp claims that
+  // one's ranks at once.
+  const u32 alike = subgroup_ballot(bucket[0] == bucket[1]);
+  if (popcount(alike) >= WARP / 4) {
+    const u32 common = subgroup_shuffle(bucket[0], 31 - clz(alike));
+    u32 repeats = 0;
+    UNROLL for (int j = 0; j < ITEMS; ++j) repeats += bucket[j] == common;
+    repeats = subgroup_sum(repeats);
+    u32 next = subgroup_shuffle(index_in_warp() == 0 ? atomic_add(&counters[common], repeats) : 0, 0);
+    UNROLL for (int j = 0; j < ITEMS; ++j) {
+      const u32 peers = subgroup_ballot(bucket[j] == common);
+      u32 rank = next + popcount(peers & ((1u << index_in_warp()) - 1));
+      if (bucket[j] != common) rank = atomic_inc(&counters[bucket[j]]);
+      bucket[j] = bucket[j] << 16 | rank;
+      next += popcount(peers);
+    }
+    return;
+  }
+#endif
+  UNROLL for (int j = 0; j < ITEMS; ++j) bucket[j] = bucket[j] << 16 | atomic_inc(&counters[bucket[j]]);
+}

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "kernels/reduce/work_split.h"
+
+BEGIN_COMMON
+
+// What a pass writes.
+enum {
+  WRITE_SUMMARY,  // as it is, for another pass
+  WRITE_HALF,     // a sum, rounded
+  WRITE_BFLOAT16,
+  WRITE_STANDARD,  // moments, ready for `normalize`
+};
+
+typedef struct {
+  work_split split;  // operands: the source, the destination
+  i64 part_stride;   // in the destination
+  // WRITE_STANDARD: epsilon is a `real` with these bits, which is 0 or from 1 to 2, times 2^epsilon_exponent
+  u64 epsilon_fraction;
+  i32 epsilon_exponent;
+  u32 writes;
+} fold_arguments;
+
+END_COMMON

@@ -1,0 +1,74 @@
+#pragma once
+
+// The filter selects any k that fits the chip in one pass over the keys. Where a lane is split into chunks, a
+// second round selects from the chunks' results: top_k_merge, or the filter again.
+
+#include "kernels/select/top_k.h"
+
+BEGIN_COMMON
+
+// A sample takes one run of neighbouring keys from each stratum of a chunk.
+enum { SAMPLE_RUN = 8 };
+
+// The sieve reads this many bytes in one load. It may keep up to a load's keys more than its bound admits.
+enum { SIEVE_LOAD_BYTES = 16 };
+
+// A thread of top_k_filter owns this many counters.
+enum { COUNTERS_PER_THREAD = 4 };
+
+// Asks for a bound that admits from `least` to `most` keys of a sample of one key in 2^step_shift.
+typedef struct {
+  u32 step_shift;
+  u32 least;
+  u32 most;
+} bound_request;
+
+// What the threads of a top_k_filter block tell each other, at the start of its shared memory.
+typedef struct {
+  i64 lane[MAX_OPERANDS];  // its offsets
+  i64 first_key;           // the offset of the chunk
+  u32 chunk_length;
+  u32 chunk_index;
+  u32 digit;
+  u32 before_digit;
+  u32 through_digit;
+  u32 candidates;
+} filter_notes;
+
+// Where the arrays after the notes start.
+typedef struct {
+  u32 counters, candidates, coarse_ends, by_bin, bytes;
+} filter_layout;
+
+COMMON_FUNCTION u32 candidate_bytes(u32 key_bytes) { return key_bytes == 8 ? 16 : 8; }
+
+// `listed` candidates are numbered bin after bin, in 16 bits.
+COMMON_FUNCTION filter_layout lay_out_filter(u32 threads, u32 key_bytes, u32 capacity, u32 listed) {
+  filter_layout at = {0, 0, 0, 0, sizeof(filter_notes)};
+  at.counters = next_array(&at.bytes, 4 * COUNTERS_PER_THREAD * threads);
+  at.candidates = next_array(&at.bytes, capacity * candidate_bytes(key_bytes));
+  at.coarse_ends = next_array(&at.bytes, 2 * COUNTERS_PER_THREAD * threads);
+  at.by_bin = next_array(&at.bytes, 2 * listed);
+  return at;
+}
+
+typedef struct {
+  selection select;
+  bound_request first_try;
+  u32 chunks;  // of a lane; each fills k slots of the outputs
+  u32 chunk_length;
+  u32 capacity;  // of the candidate buffer
+  u32 crowd;     // the most candidates in one bin that are still ranked by comparing all pairs
+  u32 unused;
+  divisor by_chunks;
+} top_k_filter_arguments;
+
+typedef struct {
+  selection select;
+  divisor by_k;
+  divisor by_lane_blocks;
+  u32 lane_blocks;
+  u32 team_shift;  // a key has a team of 2^team_shift threads
+} top_k_merge_arguments;
+
+END_COMMON

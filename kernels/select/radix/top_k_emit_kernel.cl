@@ -1,0 +1,33 @@
+// Writes the outputs from the words and positions that top_k_collect left in scratch, a slot to a thread.
+
+#pragma parameters KEY_BYTES
+
+#include "kernels/select/radix/radix.h"
+#include "kernels/select/selection.cl"
+
+typedef struct {
+  __global const key_bits* keys;
+  __global const void* values;
+  __global const i32* lengths;
+  __global key_bits* keys_out;
+  __global void* payload_out;
+  __global const key_bits* words;
+  __global const void* positions;
+} top_k_emit_buffers;
+
+FUNCTION void run(const top_k_radix_arguments* a, top_k_emit_buffers buffers, __local u32* exchange,
+                  __local void* shared) {
+  const selection* s = &a->select;
+  const selection_memory memory = {buffers.keys, buffers.values, buffers.keys_out, buffers.payload_out};
+  const u64 index = (u64)block_index() * block_threads() + thread_index();
+  const u64 lane_index = index / s->k, slot = index % s->k;
+  if (lane_index >= a->lanes) return;
+  const offsets lane = locate_lane(&s->shape, lane_index);
+  if (slot < length_of_lane(s, buffers.lengths, lane_index)) {
+    const u64 position = a->position_bytes == 8 ? ((__global const u64*)buffers.positions)[index]
+                                                : ((__global const u32*)buffers.positions)[index];
+    write_slot(s, &memory, lane, slot, buffers.words[index], position);
+  } else {
+    pad_slot(s, &memory, lane, slot);
+  }
+}

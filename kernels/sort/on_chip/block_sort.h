@@ -1,0 +1,13 @@
+#pragma once
+
+#include "kernels/sort/operands.h"
+
+BEGIN_COMMON
+
+typedef struct {
+  sort_operands operands;
+  u32 bucket_bits;  // a lane has 2^bucket_bits buckets; with 0 it is not partitioned
+  u32 joins_buckets;
+} block_sort_arguments;
+
+END_COMMON

@@ -1,0 +1,60 @@
+// Which keys a block of a partition pass works on.
+
+#include "kernels/sort/partition/partition.h"
+
+// A partitioned lane has 2^bits buckets. `ends` lists where each ends in its lane, lane after lane.
+FUNCTION u64 bucket_start(__global const u64* ends, u32 bits, u64 bucket) {
+  return (bucket & (((u64)1 << bits) - 1)) == 0 ? 0 : ends[bucket - 1];
+}
+
+FUNCTION u32 chunk_length(const partition_arguments* a) { return a->tile << a->chunk_bits; }
+
+// A parent's keys, and its chunks. The last of those may be empty.
+typedef struct {
+  u64 start;
+  u64 end;
+  u32 first_chunk;
+  u32 chunks;
+} parent_extent;
+
+// The first pass has no table of ends. Later parents differ in length, and their chunks are numbered without
+// a scan: parent p, which starts at key s, has its first chunk at number s / chunk_length + p. The next
+// parent's number is always far enough on to leave room for p's keys.
+FUNCTION parent_extent find_parent(const partition_arguments* a, __global const u64* ends, u32 parent) {
+  parent_extent found = {0, a->operands.shape.axis[0].extent, (parent >> a->parent_bits) * a->lane_chunks,
+                         a->lane_chunks};
+  if (!ends) return found;
+  found.start = bucket_start(ends, a->parent_bits, parent);
+  found.end = ends[parent];
+  const u32 before = (u32)(found.start / chunk_length(a));
+  found.first_chunk += before + (parent & ((1u << a->parent_bits) - 1));
+  found.chunks = (u32)(found.end / chunk_length(a)) - before + 1;
+  return found;
+}
+
+FUNCTION chunk chunk_of_parent(const partition_arguments* a, u32 parent, u64 start, u64 end, u32 index) {
+  chunk made = {start, start + (u64)index * chunk_length(a), 0, parent};
+  if (made.start < end) made.count = (u32)min(end - made.start, (u64)chunk_length(a));
+  return made;
+}
+
+// The first pass has no table of chunks; `sample` writes that of a later one.
+FUNCTION chunk find_chunk(const partition_arguments* a, __global const chunk* chunks, u32 index) {
+  if (chunks) return chunks[index];
+  return chunk_of_parent(a, index / a->lane_chunks, 0, a->operands.shape.axis[0].extent,
+                         index % a->lane_chunks);
+}
+
+FUNCTION u32 lane_of(const partition_arguments* a, u32 parent) { return parent >> a->parent_bits; }
+
+// Counts and totals have an entry for each bucket of each chunk, tile or parent.
+FUNCTION u64 entry_of(const partition_arguments* a, u32 row, u32 bucket) {
+  return ((u64)row << a->bucket_bits) + bucket;
+}
+
+// Where tiles claim their offsets, lanes are short enough for the two halves of a total to be the total
+// itself, and how much of it is claimed.
+FUNCTION __global u32* claim_words(const partition_arguments* a, __global u64* totals, u32 parent,
+                                   u32 bucket) {
+  return (__global u32*)&totals[entry_of(a, parent, bucket)];
+}

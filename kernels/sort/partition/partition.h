@@ -1,0 +1,104 @@
+#pragma once
+
+// A partition pass splits each parent into buckets. A parent is a whole lane in the first pass, and a bucket
+// of the pass before in a later one. It is cut into chunks of a few tiles, and four kernels run in turn:
+//
+//   sample       chooses a classifier for each parent, unless the buckets are digits
+//   histogram    counts each chunk's keys by bucket
+//   scan_chunks  turns those counts into offsets, unless tiles claim theirs
+//   reorder      moves each tile's keys to their buckets
+
+#include "kernels/block/tile.h"
+#include "kernels/sort/operands.h"
+
+BEGIN_COMMON
+
+typedef struct {
+  sort_operands operands;
+  u32 lane_chunks;   // the chunks of a lane, or more than any division into parents can give
+  u32 tile;          // in keys
+  u32 curve_cells;   // 0 classifiers BY_CURVE out
+  u32 writes_pairs;  // each key of 4 bytes has its value of 4 right behind it
+  u16 chunk_bits;    // a chunk has 2^chunk_bits tiles
+  u16 parent_bits;   // a lane has 2^parent_bits parents
+  u16 bucket_bits;   // a parent gets 2^bucket_bits buckets; unless serial, at most 256 and a thread for each
+  u16 digit_shift;   // where the digit starts, in a pass without classifiers
+  u16 oversampling;  // samples for each bucket
+  u16 reads_words;   // the keys are words already
+  u16 claims;        // tiles claim their offsets with atomics, in any order, and there is no scan
+  u16 scan_width;    // the buckets of a block of `scan_chunks`
+} partition_arguments;
+
+// Positions count from the start of the lane.
+typedef struct {
+  u64 parent_start;
+  u64 start;
+  u32 count;
+  u32 parent;
+} chunk;
+
+// How a word finds its bucket, the cheapest first.
+enum {
+  BY_DIGIT,
+  BY_RANGE,     // the buckets divide the sample's range evenly, and the outer two also take what lies beyond
+  BY_ONE_KEY,   // every splitter is `low`, so one comparison stands for the search
+  BY_CURVE,     // cells divide the range evenly, and a table spreads each over its share of the buckets
+  BY_SPLITTERS  // a search among the sample's quantiles
+};
+
+// How `sample` chose to split a parent. A `splitter_entry` for each bucket follows it, and then a word for
+// each cell.
+typedef struct {
+  u64 low;
+  u32 method;
+  u32 shift;       // leaves 32 bits of a wider word's distance from `low`
+  u32 reach;       // that distance for the sample's greatest word
+  u32 multiplier;  // from a distance to a bucket or a cell, times 2^32
+} classifier;
+
+// A key that fills several quantiles has a bucket to itself, the owner, and the buckets of its other
+// quantiles get no key. Their ends are then moved so that they share the owner's keys evenly, as any split of
+// equal keys is in order.
+typedef struct {
+  u64 splitter;  // BY_SPLITTERS: node i of a search tree, whose children are 2i and 2i + 1
+  u32 owner;     // of the keys that this bucket ends up with; most buckets own theirs
+  u32 sharers;   // the buckets that share those keys, the owner included
+} splitter_entry;
+
+// In global memory, with its splitters and its curve.
+COMMON_FUNCTION u32 classifier_bytes(u32 bucket_bits, u32 curve_cells) {
+  return (u32)sizeof(classifier) + ((u32)sizeof(splitter_entry) << bucket_bits) + 4 * curve_cells;
+}
+
+// The shared memory for a classifier's table: its search tree or its curve.
+COMMON_FUNCTION u32 classifier_table_bytes(u32 bucket_bits, u32 curve_cells) {
+  return 8u << bucket_bits > 4 * curve_cells ? 8u << bucket_bits : 4 * curve_cells;
+}
+
+// `histogram` has a counter for each bucket of each tile of its chunk, and then the table.
+COMMON_FUNCTION u32 histogram_counters(u32 bucket_bits, u32 chunk_bits) {
+  return 1u << bucket_bits << chunk_bits;
+}
+
+// Where the arrays of `reorder` start in shared memory, after a 64-bit displacement for each bucket.
+typedef struct {
+  u32 counters, table, values, keys, buckets, bytes;
+} reorder_layout;
+
+// The gathered tile overwrites the classifier's table. A stable pass has a row of counters for each warp, and
+// the tile overwrites those too. Any other has one row, with a last counter for the padding.
+COMMON_FUNCTION reorder_layout lay_out_reorder(u32 threads, u32 items, u32 key_bytes, u32 value_bytes,
+                                               bool stable, u32 bucket_bits, u32 curve_cells) {
+  const u32 buckets = 1u << bucket_bits, tile = threads * items;
+  reorder_layout at = {8 * buckets, 0, 0, 0, 0, 0};
+  at.table = at.counters + 4 * (stable ? threads / WARP * buckets : buckets + 4);
+  at.bytes = stable ? at.counters : at.table;
+  at.values = next_array(&at.bytes, tile * value_bytes);
+  at.keys = next_array(&at.bytes, tile * key_bytes);
+  at.buckets = next_array(&at.bytes, tile);
+  const u32 table_end = at.table + classifier_table_bytes(bucket_bits, curve_cells);
+  if (at.bytes < table_end) at.bytes = table_end;
+  return at;
+}
+
+END_COMMON

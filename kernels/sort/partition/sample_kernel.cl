@@ -1,0 +1,59 @@
+// Sorts a sample of a parent, and fits the parent's classifier to it. A block takes a parent, and also lists
+// its chunks and clears its totals. Samples are bare words, as their order among equals does not matter.
+
+#pragma parameters KEY_BYTES ITEMS
+
+#include "kernels/sort/lanes.cl"
+
+#pragma instantiate "kernels/block/tile_sort.cl" with WITH_POSITIONS = 0, AS_DOUBLE = 0
+#pragma instantiate "kernels/sort/partition/fit_classifier.cl" with WITH_POSITIONS = 0, AS_DOUBLE = 0
+
+// Samples come in neighbouring pairs, which share a memory access. Each pair lies at a scrambled place in its
+// own part of the parent, so that no period can hide keys. `part` is in 2^-12 of a key.
+FUNCTION u64 sampled_position(u32 i, u64 part, u64 length) {
+  const u32 pair = i / 2;
+  u32 scrambled = (pair + 1) * 0x9E3779B1u;
+  scrambled = (scrambled ^ scrambled >> 15) * 0x85EBCA6Bu;
+  scrambled = (scrambled ^ scrambled >> 13) * 0xC2B2AE35u;
+  return min(((pair * part + mul_hi((u64)scrambled << 32, part)) >> 12) + i % 2, length - 1);
+}
+
+typedef struct {
+  __global key_bits* keys;
+  __global const u64* parent_ends;
+  __global chunk* chunks;
+  __global u8* classifiers;
+  __global u64* totals;
+} sample_buffers;
+
+// Shared memory: a word for each cell of the curve, and a tile.
+FUNCTION void run(const partition_arguments* a, sample_buffers buffers, __local u32* exchange,
+                  __local u32* shared) {
+  // Read the sample.
+  const u32 parent = block_index();
+  const parent_extent whole = find_parent(a, buffers.parent_ends, parent);
+  const records from =
+      records_after(lane_records(&a->operands, KEYS, lane_of(a, parent), buffers.keys, 0), whole.start);
+  const u64 length = whole.end - whole.start;
+  const u32 count = sample_count(a);
+  const u64 part = (length << 12) / (count / 2);
+  const stripe mine = stripe_of(count);
+  word words[ITEMS];
+  UNROLL for (int j = 0; j < ITEMS; ++j) {
+    const i64 position = (i64)sampled_position(index_of(mine, j), part, length);
+    words[j] = holds(mine, j) && length != 0 ? from.keys[position * from.key_stride] : 0;
+  }
+
+  // While it arrives, prepare the tables of the pass.
+  if (thread_index() >> a->bucket_bits == 0) buffers.totals[entry_of(a, parent, thread_index())] = 0;
+  for (u32 i = thread_index(); buffers.chunks && i < whole.chunks; i += block_threads()) {
+    buffers.chunks[whole.first_chunk + i] = chunk_of_parent(a, parent, whole.start, whole.end, i);
+  }
+
+  // Sort it, and fit the classifier.
+  if (!a->reads_words) words_of(&a->operands.order, words, words, ITEMS);
+  __local void* samples = shared + a->curve_cells;
+  sort_tile(words, count, samples, exchange);
+  write_classifier(a, (__local const item*)samples, shared, classifier_of(a, buffers.classifiers, parent),
+                   exchange);
+}

@@ -1,0 +1,15 @@
+// Each block writes whether any of its offsets is below the one before; see offsets.h.
+
+#include "kernels/block/vote.cl"
+#include "kernels/sort/segmented/offsets.cl"
+
+typedef struct {
+  __global const void* offsets;
+  __global u32* descents;
+} find_descents_buffers;
+
+FUNCTION void run(const offset_list* a, find_descents_buffers buffers, __local u32* exchange,
+                  __local void* shared) {
+  const bool found = block_any(sees_descent(a, buffers.offsets), exchange);
+  if (thread_index() == 0) buffers.descents[block_index()] = found;
+}

@@ -1,0 +1,43 @@
+// Finds the threads of a warp that hold the same byte.
+
+#include "kernels/warp/warp.cl"
+
+#if HAS_SUBGROUPS
+
+// Those of `threads` whose byte has `bit` and the next bit as this thread's has.
+FUNCTION u32 agreeing(u32 threads, u32 byte, u32 bit) {
+#if HAS_PTX  // As PTX, the negations stay predicated.
+  asm volatile(
+      "{ .reg .pred p, q; .reg .b32 a, b;"
+      "  setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 a, p, 0xffffffff; @!p not.b32 a, a;"
+      "  setp.ne.u32 q, %2, 0; vote.sync.ballot.b32 b, q, 0xffffffff; @!q not.b32 b, b;"
+      "  lop3.b32 %0, %0, a, b, 0x80; }"
+      : "+r"(threads)
+      : "r"(byte & bit), "r"(byte & 2 * bit));
+#else
+  UNROLL for (u32 tested = bit; tested <= 2 * bit; tested *= 2) {
+    threads &= subgroup_ballot((byte & tested) != 0) ^ (byte & tested ? 0 : ~0u);
+  }
+#endif
+  return threads;
+}
+
+// A bit for each thread of this warp that has the same byte.
+FUNCTION u32 warp_peers(u32 byte, __local u32* exchange) {
+  u32 peers = ~0u;
+  UNROLL for (u32 bit = 1; bit < 256; bit *= 4) peers = agreeing(peers, byte, bit);
+  return peers;
+}
+
+#else
+
+// Each thread signs up under both nibbles of its byte; its peers are on both lists.
+FUNCTION u32 warp_peers(u32 byte, __local u32* exchange) {
+  __local u32* lists = publish(0, exchange);
+  atomic_or(&lists[byte % 16], 1u << index_in_warp());
+  atomic_or(&lists[16 + byte / 16], 1u << index_in_warp());
+  block_barrier();
+  return lists[byte % 16] & lists[16 + byte / 16];
+}
+
+#endif

@@ -1,0 +1,32 @@
+// A warp is 32 consecutive threads. With HAS_SUBGROUPS its operations are instructions of the dialect. Their
+// portable twins go through `exchange` and block barriers, so a block must be whole warps, and all of its
+// threads must reach each call of anything in this folder.
+
+#include "kernels/base/integers.h"
+
+FUNCTION u32 warp_index() { return thread_index() / WARP; }
+FUNCTION u32 index_in_warp() { return thread_index() % WARP; }
+
+#if HAS_SUBGROUPS
+
+// Orders the shared-memory accesses of one warp.
+FUNCTION void warp_barrier() { subgroup_barrier(); }
+
+#else
+
+FUNCTION void warp_barrier() { block_barrier(); }
+
+// The words of `exchange` that this warp has to itself, one for each thread.
+FUNCTION __local u32* warp_words(__local u32* exchange) {
+  return exchange + EXCHANGE_WORDS + warp_index() * WARP;
+}
+
+// Shows a value to the warp. The first barrier waits for the readers of the previous one.
+FUNCTION __local u32* publish(u32 value, __local u32* exchange) {
+  block_barrier();
+  warp_words(exchange)[index_in_warp()] = value;
+  block_barrier();
+  return warp_words(exchange);
+}
+
+#endif

@@ -1,0 +1,106 @@
+// Every kernel variant that a planner asks for on an NVIDIA GPU was built for CUDA. This needs no GPU.
+
+#include "tests/support/targets.hpp"
+
+#if LANESORT_WITH_CUDA
+
+#include "common/failure.hpp"
+#include "cuda/device.hpp"
+#include "tests/support/recorder.hpp"
+#include "tests/support/sort_case.hpp"
+
+namespace lanesort::test {
+namespace {
+
+using detail::device_profile;
+using detail::tuning_row;
+
+constexpr std::array one_key_a_width{dtype::uint8, dtype::uint16, dtype::uint32, dtype::uint64};
+
+// Runs `calls` for one lane and for many, at lengths that are 20% apart.
+void check_instances(i64 longest, const std::function<void(const queue&, i64 lanes, i64 length)>& calls) {
+  std::set<detail::kernel_variant> variants;
+  for (const known_device& known : known_devices()) {
+    if (!known.profile.has_subgroups) continue;
+    device_profile profile = known.profile;
+    profile.max_allocation = i64{1} << 50;
+    profile.fast_double = profile.row == tuning_row::hopper && profile.shared_bytes > 65536;
+    for (i64 length = 1; length <= longest; length += length / 5 + 1) {
+      for (const i64 lanes : {1, 1024}) {
+        if (lanes * length > longest) continue;
+        record(profile, [&](const queue& q) { calls(q, lanes, length); }).adds_to(variants);
+      }
+    }
+  }
+  for (const detail::kernel_variant& variant : variants) {
+    INFO(detail::describe(variant));
+    CHECK_NOTHROW(detail::find_instance(variant));
+  }
+}
+
+any_view fresh(const queue& q, dtype type, const dims& shape) { return make_array(q, type, shape).elements; }
+
+}  // namespace
+
+TEST_CASE("cuda instances: sorts") {
+  for (const sort_algorithm algorithm :
+       {sort_algorithm::automatic, sort_algorithm::radix, sort_algorithm::bitonic}) {
+    const i64 longest = algorithm == sort_algorithm::bitonic ? 10000 : i64{1} << 33;
+    check_instances(longest, [&](const queue& q, i64 lanes, i64 length) {
+      for (const dtype key : one_key_a_width) {
+        sort_case c{.key = key,
+                    .payload = dtype::int64,
+                    .shape = {lanes, length},
+                    .options = {.algorithm = algorithm}};
+        for (const sort_call call : {sort_call::argsort, sort_call::sort})
+          plan_sort_case(q, (c.call = call, c));
+        c.options.bits = {1, 8 * size_of(key)};
+        plan_sort_case(q, c);
+        c.call = sort_call::sort_by_key;
+        for (const dtype value : value_types) plan_sort_case(q, (c.payload = value, c));
+      }
+    });
+  }
+}
+
+TEST_CASE("cuda instances: segmented sorts and top-k") {
+  check_instances(i64{1} << 33, [](const queue& q, i64 lanes, i64 length) {
+    for (const dtype key : one_key_a_width) {
+      const any_view keys = fresh(q, key, {lanes, length}), flat = keys.reshape({-1});
+      const any_view offsets = fresh(q, dtype::int64, {length + 1}),
+                     values = fresh(q, dtype::bytes16, flat.shape());
+      segmented_sort(q, flat, offsets, flat);
+      segmented_sort_by_key(q, flat, values, offsets, flat, values);
+      for (const i64 k : {i64{1}, i64{16}, i64{100}, length / 2}) {
+        arg_top_k(q, keys, fresh(q, dtype::int64, {lanes, std::min(k, length)}));
+      }
+    }
+  });
+}
+
+TEST_CASE("cuda instances: copies and arithmetic") {
+  check_instances(i64{1} << 24, [](const queue& q, i64 lanes, i64 length) {
+    const dims shape{lanes, length % 2 == 0 ? length : 16 * length};
+    for (const dtype type : value_types)
+      copy(q, fresh(q, type, {shape[1], lanes}).transpose(0, 1), fresh(q, type, shape));
+    for (const dtype type : key_types) {
+      if (type == dtype::boolean) continue;
+      const any_view out = fresh(q, type, shape);
+      for (const any_view& x : {fresh(q, type, shape), fresh(q, type, {shape[1], lanes}).transpose(0, 1)}) {
+        divide(q, x, out, out);
+        if (!is_float(type)) continue;
+        sigmoid(q, x, out);
+        sum(q, x, fresh(q, type, {lanes, 1}));
+        group_norm(q, x, out, {.groups = 1});
+      }
+    }
+  });
+}
+
+}  // namespace lanesort::test
+
+#else
+
+TEST_CASE("cuda instances: need the CUDA backend" * doctest::skip()) {}
+
+#endif

@@ -1,0 +1,40 @@
+// Every helper of kernels/, as one template. scripts/check_layers.py fails if one is missing.
+
+#pragma parameters KEY_BYTES WITH_POSITIONS AS_DOUBLE ITEMS WIDE TILED BYTES BFLOAT
+
+#include "kernels/base/layout.cl"
+#include "kernels/block/rank.cl"
+#include "kernels/block/tile_io.cl"
+#include "kernels/block/tile_sort.cl"
+#include "kernels/elementwise/map.h"
+#include "kernels/reduce/moments.cl"
+#include "kernels/select/filter/rank_candidates.cl"
+#include "kernels/select/filter/sieve.cl"
+#include "kernels/sort/bitonic/bitonic.cl"
+#include "kernels/sort/lanes.cl"
+#include "kernels/sort/partition/fit_classifier.cl"
+#include "kernels/sort/partition/oversize.cl"
+#include "kernels/sort/segmented/offsets.cl"
+#include "kernels/sort/segmented/segments.cl"
+#include "kernels/thread/search.cl"
+#include "kernels/warp/team_sort.cl"
+
+#pragma instantiate "kernels/sort/counting/counting.cl" as counted with KEY_BYTES = 2
+
+enum { OUT_BYTES = BYTES, A_BYTES = BYTES, B_BYTES = 0, C_BYTES = 0, OPERATIONS = 1 };
+
+FUNCTION pack apply(const map_arguments* arguments, const int operation, pack a, pack b, pack c) { return a; }
+
+#include "kernels/elementwise/map.cl"
+
+enum { INPUT_BYTES = sizeof(summary) };
+typedef summary fold_input;
+typedef summary tally;
+
+FUNCTION fold_input load_input(__global const u8* from) { return *(__global const summary*)from; }
+FUNCTION void take(tally* kept, const fold_input* inputs, const int j, u32 live, bool first) {
+  *kept = inputs[0];
+}
+FUNCTION summary summary_of(tally kept, u32 count) { return kept; }
+
+#include "kernels/reduce/fold.cl"
