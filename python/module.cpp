@@ -14,7 +14,9 @@
 
 #include <bit>
 
-namespace lanesort {
+#include "gil.hpp"
+
+namespace lanesort::python {
 namespace {
 
 namespace nb = nanobind;
@@ -65,7 +67,7 @@ held_view allocate_like(const place& at, const host_input& x) {
 
 held_view to_device(const place& at, const host_input& x) {
   held_view result = allocate_like(at, x);
-  const nb::gil_scoped_release unlocked;
+  const without_gil unlocked;
   upload(at.q, x.data(), result);
   return result;
 }
@@ -74,7 +76,7 @@ void to_host(const place& at, const held_view& source, const host_output& destin
   if (destination.nbytes() != static_cast<std::size_t>(source.size() * size_of(source.dtype()))) {
     throw error(errc::invalid_argument, "download: the destination is not of the source's size");
   }
-  const nb::gil_scoped_release unlocked;
+  const without_gil unlocked;
   download(at.q, source, destination.data());
 }
 
@@ -117,6 +119,11 @@ void define(nb::module_& module, const char* name,
 
 axes axes_of(const axis_argument& axis) {
   return axis ? std::visit([](const auto& given) { return axes(given); }, *axis) : axes(all_axes);
+}
+
+axis_argument argument_of(const axes& axis) {
+  if (axis.all()) return std::nullopt;
+  return std::vector<std::int64_t>(axis.list().begin(), axis.list().end());
 }
 
 // `names` are in the order of the enumerators.
@@ -177,14 +184,18 @@ void define_top_k(nb::module_& module) {
             new (self) top_k_options{axis, largest, sorted, nans_of(nans)};
             if (lengths != nullptr) self->lengths = static_cast<operand>(*lengths);
           },
-          nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::keep_alive<1, 6>());
+          nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::keep_alive<1, 6>())
+      .def_prop_ro("axis", [](options self) { return self.axis.list()[0]; })
+      .def_rw("sorted", &top_k_options::sorted);
   define<operand, operand, operand, options>(module, "top_k", top_k);
   define<operand, operand, options>(module, "arg_top_k", arg_top_k);
   define<operand, operand, operand, operand, options>(module, "top_k_by_key", top_k_by_key);
 }
 
 void define_arithmetic(nb::module_& module) {
-  nb::class_<binary_options>(module, "BinaryOptions").def(nb::init<bool>());
+  nb::class_<binary_options>(module, "BinaryOptions")
+      .def(nb::init<bool>())
+      .def_ro("tile", &binary_options::tile);
   define<operand, operand, operand, const binary_options&>(module, "add", add);
   define<operand, operand, operand, const binary_options&>(module, "subtract", subtract);
   define<operand, operand, operand, const binary_options&>(module, "multiply", multiply);
@@ -195,10 +206,16 @@ void define_arithmetic(nb::module_& module) {
       .def(
           "__init__",
           [](sum_options* self, const axis_argument& axis) { new (self) sum_options{axes_of(axis)}; },
-          nb::arg().none());
+          nb::arg().none())
+      .def_prop_ro("axis", [](const sum_options& self) { return argument_of(self.axis); });
   define<operand, operand, const sum_options&>(module, "sum", sum);
 
-  nb::class_<group_norm_options>(module, "GroupNormOptions").def(nb::init<std::int64_t, double, int, bool>());
+  nb::class_<group_norm_options>(module, "GroupNormOptions")
+      .def(nb::init<std::int64_t, double, int, bool>())
+      .def_ro("groups", &group_norm_options::groups)
+      .def_ro("epsilon", &group_norm_options::epsilon)
+      .def_ro("channel_axis", &group_norm_options::channel_axis)
+      .def_ro("silu", &group_norm_options::silu);
   define<operand, operand, const group_norm_options&>(module, "group_norm", group_norm);
   define<operand, operand, operand, operand, const group_norm_options&>(module, "group_norm", group_norm);
 }
@@ -224,7 +241,11 @@ void define_places(nb::module_& module) {
       .def("allocate_like", allocate_like)
       .def("upload", to_device)
       .def("download", to_host);
-  module.def("open_device", [](const std::string& id) { return place{queue(find_device(id))}; });
+  module.def("open_device", [](const std::string& id) {
+    const queue opened(find_device(id));
+    finish_at_exit(opened);
+    return place{opened};
+  });
   module.def("borrow_stream", borrow_stream);
   module.def("default_device", [] { return default_device().id(); });
   module.def("devices", [] {
@@ -235,12 +256,13 @@ void define_places(nb::module_& module) {
 }
 
 }  // namespace
-}  // namespace lanesort
+}  // namespace lanesort::python
 
 NB_MODULE(_core, module) {
-  nanobind::register_exception_translator(lanesort::translate);
-  lanesort::define_places(module);
-  lanesort::define_sorts(module);
-  lanesort::define_top_k(module);
-  lanesort::define_arithmetic(module);
+  lanesort::python::wait_for_calls_at_exit();
+  nanobind::register_exception_translator(lanesort::python::translate);
+  lanesort::python::define_places(module);
+  lanesort::python::define_sorts(module);
+  lanesort::python::define_top_k(module);
+  lanesort::python::define_arithmetic(module);
 }
