@@ -1,17 +1,18 @@
 """Elementwise operations and reductions. The operands of a call share one dtype."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import zip_longest
+from typing import Literal
 
 from . import _core
-from ._frameworks import Array, framework_of
-from ._sorts import Axes
+from ._dispatch import framework_of
+from ._frameworks import Array, Call, Framework
+from ._options import Axes, axes, integer
 
 
-def _binary(call: Callable[..., None], a: Array, b: Array, tile: bool, device: str | None) -> Array:
-    on = framework_of(a, device)
+def _binary(on: Framework, call: Call, a: Array, b: Array, tile: bool) -> Array:
     # The library refuses the shapes that do not broadcast to this one.
-    extents = zip_longest(a.shape[::-1], getattr(b, "shape", ())[::-1], fillvalue=1)
+    extents = zip_longest(a.shape[::-1], b.shape[::-1], fillvalue=1)
     shape = [0 if 0 in pair else max(pair) for pair in extents][::-1]
     result: Array
     (result,) = on.run(call, [a, b], [(shape, a.dtype)], _core.BinaryOptions(tile))
@@ -20,33 +21,53 @@ def _binary(call: Callable[..., None], a: Array, b: Array, tile: bool, device: s
 
 def add(a: Array, b: Array, *, tile: bool = False, device: str | None = None) -> Array:
     """a + b, broadcast. With `tile`, an extent that divides the other repeats."""
-    return _binary(_core.add, a, b, tile, device)
+    return _binary(framework_of([a, b], device), _core.add, a, b, tile)
 
 
 def subtract(a: Array, b: Array, *, tile: bool = False, device: str | None = None) -> Array:
     """a - b, broadcast as in `add`."""
-    return _binary(_core.subtract, a, b, tile, device)
+    return _binary(framework_of([a, b], device), _core.subtract, a, b, tile)
 
 
 def multiply(a: Array, b: Array, *, tile: bool = False, device: str | None = None) -> Array:
     """a * b, broadcast as in `add`."""
-    return _binary(_core.multiply, a, b, tile, device)
+    return _binary(framework_of([a, b], device), _core.multiply, a, b, tile)
 
 
-def divide(a: Array, b: Array, *, tile: bool = False, device: str | None = None) -> Array:
-    """a / b, broadcast as in `add`. Integer division truncates, and x / 0 is 0."""
-    return _binary(_core.divide, a, b, tile, device)
+def divide(
+    a: Array,
+    b: Array,
+    *,
+    rounding: Literal["trunc"] | None = None,
+    tile: bool = False,
+    device: str | None = None,
+) -> Array:
+    """a / b, broadcast as in `add`. With `rounding="trunc"`, the quotient is rounded toward zero.
+
+    Integers need that rounding, since the result has their type. For them, x / 0 is 0."""
+    on = framework_of([a, b], device)
+    if rounding not in (None, "trunc"):
+        raise ValueError(f'divide: rounding is {rounding!r}, not None or "trunc"')
+    integers = on.holds_integers(a)
+    if integers and rounding is None:
+        raise TypeError(
+            f'divide: a quotient of {a.dtype} is truncated; pass rounding="trunc", or convert to floats first'
+        )
+    quotient = _binary(on, _core.divide, a, b, tile)
+    result: Array = quotient if integers or rounding is None else on.truncated(quotient)
+    return result
 
 
 def sigmoid(x: Array, *, device: str | None = None) -> Array:
     """1 / (1 + exp(-x))."""
-    (x,) = framework_of(x, device).run(_core.sigmoid, [x], [(x.shape, x.dtype)])
+    (x,) = framework_of([x], device).run(_core.sigmoid, [x], [(x.shape, x.dtype)])
     return x
 
 
 def sum(x: Array, axis: Axes = -1, *, keepdims: bool = False, device: str | None = None) -> Array:
     """The sum over one axis, several, or with None all."""
-    on = framework_of(x, device)
+    on = framework_of([x], device)
+    axis = axes("sum", axis)
     options = _core.SumOptions(axis)
     rank = len(x.shape)
     listed = range(rank) if axis is None else axis if isinstance(axis, Sequence) else [axis]
@@ -72,7 +93,12 @@ def group_norm(
     """Gives each group of channels of each sample mean 0 and variance 1, then applies `scale` and `bias`."""
     if (scale is None) != (bias is None):
         raise ValueError("group_norm: give both scale and bias, or neither")
-    options = _core.GroupNormOptions(groups, epsilon, channel_axis, silu)
-    inputs = [operand for operand in (x, scale, bias) if operand is not None]
-    (x,) = framework_of(x, device).run(_core.group_norm, inputs, [(x.shape, x.dtype)], options)
+    options = _core.GroupNormOptions(
+        integer("group_norm", "groups", groups),
+        epsilon,
+        integer("group_norm", "channel_axis", channel_axis),
+        silu,
+    )
+    inputs = [x] if scale is None or bias is None else [x, scale, bias]
+    (x,) = framework_of(inputs, device).run(_core.group_norm, inputs, [(x.shape, x.dtype)], options)
     return x

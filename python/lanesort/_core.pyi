@@ -1,14 +1,12 @@
 from collections.abc import Callable, Sequence
-from typing import Any, overload
-
-from numpy.typing import NDArray
+from typing import overload
 
 class View: ...
 
 class Place:
-    def allocate_like(self, x: NDArray[Any], /) -> View: ...
-    def upload(self, x: NDArray[Any], /) -> View: ...
-    def download(self, source: View, destination: NDArray[Any], /) -> None: ...
+    def allocate_like(self, x: object, /) -> View: ...
+    def upload(self, x: object, /) -> View: ...
+    def download(self, source: View, destination: object, /) -> None: ...
 
 class SortOptions:
     def __init__(
@@ -16,7 +14,7 @@ class SortOptions:
         axis: int | Sequence[int] | None,
         descending: bool,
         nans: str,
-        bits: tuple[int, int] | None,
+        bits: Sequence[int] | None,
         algorithm: str,
         /,
     ) -> None: ...

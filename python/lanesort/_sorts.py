@@ -2,15 +2,30 @@
 
 from collections.abc import Sequence
 from math import prod
-from typing import Literal
+from typing import Any
 
 from . import _core
-from ._frameworks import Array, Shaped, framework_of
+from ._dispatch import framework_of
+from ._frameworks import Array, Framework, Shaped
+from ._options import Algorithm, Axes, IndexType, Nans, axes, integer
 
-Axes = int | Sequence[int] | None
-Nans = Literal["largest", "last", "total"]
-Algorithm = Literal["automatic", "bitonic", "radix"]
-IndexType = Literal["int32", "int64"]
+
+def _options(
+    call: str, axis: Axes, descending: bool, nans: Nans, bits: Sequence[int] | None, algorithm: Algorithm
+) -> _core.SortOptions:
+    if bits is not None:
+        bits = [integer(call, "each of bits", bit) for bit in bits]
+    return _core.SortOptions(axes(call, axis), descending, nans, bits, algorithm)
+
+
+def _check_offsets(call: str, on: Framework, offsets: Any) -> None:
+    """Offsets on a device are not read, since that would wait for it."""
+    if on.on_host and offsets.ndim == 1 and (falls := offsets[1:] < offsets[:-1]).any():
+        at = falls.tolist().index(True)
+        raise ValueError(
+            f"{call}: offsets must not go down, but offsets[{at}] is {offsets[at]} "
+            f"and offsets[{at + 1}] is {offsets[at + 1]}"
+        )
 
 
 def _sorted_shape(x: Shaped, axis: Axes) -> Sequence[int]:
@@ -28,9 +43,10 @@ def sort(
     device: str | None = None,
 ) -> Array:
     """The keys of each lane in order. With `axis=None`, all of them, flattened."""
-    options = _core.SortOptions(axis, descending, nans, bits, algorithm)
+    on = framework_of([x], device)
+    options = _options("sort", axis, descending, nans, bits, algorithm)
     keys: Array
-    (keys,) = framework_of(x, device).run(_core.sort, [x], [(_sorted_shape(x, axis), x.dtype)], options)
+    (keys,) = on.run(_core.sort, [x], [(_sorted_shape(x, axis), x.dtype)], options)
     return keys
 
 
@@ -46,11 +62,10 @@ def argsort(
     device: str | None = None,
 ) -> Array:
     """Where in its lane each sorted key came from."""
-    options = _core.SortOptions(axis, descending, nans, bits, algorithm)
+    on = framework_of([x], device)
+    options = _options("argsort", axis, descending, nans, bits, algorithm)
     indices: Array
-    (indices,) = framework_of(x, device).run(
-        _core.argsort, [x], [(_sorted_shape(x, axis), index_dtype)], options
-    )
+    (indices,) = on.run(_core.argsort, [x], [(_sorted_shape(x, axis), index_dtype)], options)
     return indices
 
 
@@ -66,8 +81,8 @@ def sort_with_indices(
     device: str | None = None,
 ) -> tuple[Array, Array]:
     """The results of `sort` and of `argsort`."""
-    on = framework_of(x, device)
-    options = _core.SortOptions(axis, descending, nans, bits, algorithm)
+    on = framework_of([x], device)
+    options = _options("sort_with_indices", axis, descending, nans, bits, algorithm)
     shape = _sorted_shape(x, axis)
     keys, indices = on.run(_core.sort_with_indices, [x], [(shape, x.dtype), (shape, index_dtype)], options)
     return keys, indices
@@ -85,8 +100,8 @@ def sort_by_key(
     device: str | None = None,
 ) -> tuple[Array, Array]:
     """The sorted keys, and the value of each."""
-    on = framework_of(keys, device)
-    options = _core.SortOptions(axis, descending, nans, bits, algorithm)
+    on = framework_of([keys, values], device)
+    options = _options("sort_by_key", axis, descending, nans, bits, algorithm)
     shape = _sorted_shape(keys, axis)
     keys, values = on.run(
         _core.sort_by_key, [keys, values], [(shape, keys.dtype), (shape, values.dtype)], options
@@ -103,9 +118,12 @@ def segmented_sort(
     bits: tuple[int, int] | None = None,
     device: str | None = None,
 ) -> Array:
-    """A copy of `keys` in which each `keys[offsets[i]:offsets[i + 1]]` is sorted."""
-    on = framework_of(keys, device)
-    options = _core.SortOptions(-1, descending, nans, bits, "automatic")
+    """A copy of `keys` in which each `keys[offsets[i]:offsets[i + 1]]` is sorted.
+
+    Offsets that go down are refused on the host. On a GPU, each counts as the largest before it."""
+    on = framework_of([keys, offsets], device)
+    _check_offsets("segmented_sort", on, offsets)
+    options = _options("segmented_sort", -1, descending, nans, bits, "automatic")
     (keys,) = on.run(_core.segmented_sort, [keys, offsets], [(keys.shape, keys.dtype)], options)
     return keys
 
@@ -121,8 +139,9 @@ def segmented_sort_by_key(
     device: str | None = None,
 ) -> tuple[Array, Array]:
     """The result of `segmented_sort`, and the value of each key."""
-    on = framework_of(keys, device)
-    options = _core.SortOptions(-1, descending, nans, bits, "automatic")
+    on = framework_of([keys, values, offsets], device)
+    _check_offsets("segmented_sort_by_key", on, offsets)
+    options = _options("segmented_sort_by_key", -1, descending, nans, bits, "automatic")
     outputs = [(keys.shape, keys.dtype), (values.shape, values.dtype)]
     keys, values = on.run(_core.segmented_sort_by_key, [keys, values, offsets], outputs, options)
     return keys, values

@@ -1,8 +1,12 @@
 """Top-k: the first k of the stable sort of each lane."""
 
+from collections.abc import Sequence
+from typing import Any
+
 from . import _core
-from ._frameworks import Array, Shaped, framework_of
-from ._sorts import IndexType, Nans
+from ._dispatch import framework_of
+from ._frameworks import Array, Framework, Shaped
+from ._options import IndexType, Nans, integer
 
 
 def _selected_shape(x: Shaped, k: int, axis: int) -> list[int]:
@@ -12,6 +16,25 @@ def _selected_shape(x: Shaped, k: int, axis: int) -> list[int]:
     if -len(shape) <= axis < len(shape):  # otherwise the library refuses the axis
         shape[axis] = k
     return shape
+
+
+def _selection(
+    call: str,
+    inputs: list[Any],
+    k: int,
+    axis: int,
+    largest: bool,
+    sorted: bool,
+    nans: Nans,
+    lengths: Any,
+    device: str | None,
+) -> tuple[Framework, Sequence[int], _core.TopKOptions]:
+    """Where a call runs, the shape of its results, and its options."""
+    on = framework_of(inputs if lengths is None else [*inputs, lengths], device)
+    axis = integer(call, "axis", axis)
+    shape = _selected_shape(inputs[0], integer(call, "k", k), axis)
+    counted = None if lengths is None else on.view(lengths)
+    return on, shape, _core.TopKOptions(axis, largest, sorted, nans, counted)
 
 
 def top_k(
@@ -26,10 +49,11 @@ def top_k(
     index_dtype: IndexType = "int64",
     device: str | None = None,
 ) -> tuple[Array, Array]:
-    """The k best keys of each lane, and where each came from. Ties go to the lower index."""
-    on = framework_of(x, device)
-    options = _core.TopKOptions(axis, largest, sorted, nans, None if lengths is None else on.view(lengths))
-    shape = _selected_shape(x, k, axis)
+    """The k best keys of each lane, and where each came from. Ties go to the lower index.
+
+    A lane that `lengths` makes shorter than k is padded with index -1 and with the key that loses: -inf or
+    the type's minimum if `largest`, else +inf or its maximum."""
+    on, shape, options = _selection("top_k", [x], k, axis, largest, sorted, nans, lengths, device)
     keys, indices = on.run(_core.top_k, [x], [(shape, x.dtype), (shape, index_dtype)], options)
     return keys, indices
 
@@ -47,9 +71,7 @@ def arg_top_k(
     device: str | None = None,
 ) -> Array:
     """The indices of `top_k` alone."""
-    on = framework_of(x, device)
-    options = _core.TopKOptions(axis, largest, sorted, nans, None if lengths is None else on.view(lengths))
-    shape = _selected_shape(x, k, axis)
+    on, shape, options = _selection("arg_top_k", [x], k, axis, largest, sorted, nans, lengths, device)
     indices: Array
     (indices,) = on.run(_core.arg_top_k, [x], [(shape, index_dtype)], options)
     return indices
@@ -67,10 +89,13 @@ def top_k_by_key(
     lengths: Array | None = None,
     device: str | None = None,
 ) -> tuple[Array, Array]:
-    """The k best keys of each lane, and the value of each."""
-    on = framework_of(keys, device)
-    options = _core.TopKOptions(axis, largest, sorted, nans, None if lengths is None else on.view(lengths))
-    shape = _selected_shape(keys, k, axis)
+    """The k best keys of each lane, and the value of each.
+
+    Keys are padded as in `top_k`. A value of the padding has all its bits set, so an id is -1, but a bool is
+    False."""
+    on, shape, options = _selection(
+        "top_k_by_key", [keys, values], k, axis, largest, sorted, nans, lengths, device
+    )
     keys, values = on.run(
         _core.top_k_by_key, [keys, values], [(shape, keys.dtype), (shape, values.dtype)], options
     )

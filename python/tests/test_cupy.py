@@ -35,3 +35,20 @@ def test_runs_on_the_current_stream_with_scratch_from_cupy() -> None:
         graph.launch(stream)
         assert_array_equal(result.get(), np.sort(host))
     assert pool.total_bytes() > pool.used_bytes() == result.nbytes
+
+
+def test_division_names_its_rounding() -> None:
+    a, b = np.array([7, -7, 1]), np.array([2, 2, 4])
+    with pytest.raises(TypeError, match="rounding"):
+        lanesort.divide(cupy.asarray(a), cupy.asarray(b))
+    for dtype in ("int32", "float32"):
+        quotient = lanesort.divide(cupy.asarray(a, dtype), cupy.asarray(b, dtype), rounding="trunc")
+        assert_array_equal(quotient.get(), np.trunc(a / b))
+
+
+def test_errors() -> None:
+    x = cupy.arange(4, dtype="float32")
+    with pytest.raises(TypeError, match="must be a CuPy array"):
+        lanesort.add(x, x.get())
+    with pytest.raises(TypeError, match="for NumPy arrays"):
+        lanesort.sort(x, device="cuda:0")

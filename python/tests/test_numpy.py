@@ -1,6 +1,8 @@
 """NumPy arrays on the default device, against NumPy's own results."""
 
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import Any
 
 import lanesort
@@ -104,6 +106,127 @@ def test_lengths() -> None:
     assert_array_equal(lanesort.arg_top_k(x, 2, lengths=np.array([[1], [3]], "int32")), [[0, -1], [2, 1]])
 
 
+@pytest.mark.parametrize(
+    ("dtype", "least", "greatest"),
+    [("float32", -np.inf, np.inf), ("int32", -(2**31), 2**31 - 1), ("uint32", 0, 2**32 - 1)],
+)
+def test_padding_loses(dtype: str, least: float, greatest: float) -> None:
+    x, lengths = np.array([5, 7, 9], dtype), np.array([1], "int32")
+    assert_array_equal(lanesort.top_k(x, 2, lengths=lengths), [[5, least], [0, -1]])
+    nearest = lanesort.top_k_by_key(x, np.array([40, 41, 42]), 2, largest=False, lengths=lengths)
+    assert_array_equal(nearest, [[5, greatest], [40, -1]])
+    assert lanesort.top_k_by_key(x, np.ones(3, bool), 2, lengths=lengths)[1].tobytes() == bytes([1, 0])
+
+
+@pytest.mark.parametrize("largest", [False, True])
+def test_search_over_ragged_lists(largest: bool) -> None:
+    queries, lists, capacity, k = 6, 4, 10, 5
+    rng = np.random.default_rng(1)
+    # A padding of zeros would beat every one of these.
+    scores = rng.uniform(1, 2, (queries, lists, capacity)).astype("float32") * (-1 if largest else 1)
+    ids = rng.permutation(scores.size).reshape(scores.shape)
+    lengths = rng.integers(0, capacity + 1, (queries, lists, 1), "int32")
+    lengths[0], lengths[1] = 0, 1  # These queries have fewer than k candidates in all.
+
+    of_each_list = lanesort.top_k_by_key(scores, ids, k, largest=largest, lengths=lengths)
+    best, found = lanesort.top_k_by_key(*(x.reshape(queries, -1) for x in of_each_list), k, largest=largest)
+
+    for query, counts in enumerate(np.arange(capacity) < lengths):
+        order = stable_order(scores[query][counts], 0, largest)[:k]
+        missing = k - len(order)
+        assert best[query].tolist() == [
+            *scores[query][counts][order],
+            *[-np.inf if largest else np.inf] * missing,
+        ]
+        assert found[query].tolist() == [*ids[query][counts][order], *[-1] * missing]
+
+
+def test_all_true_bytes_tie() -> None:
+    raw = np.array([0, 1, 2, 255, 3, 0], "uint8")
+    assert_array_equal(lanesort.arg_top_k(raw.view(bool), 1), [np.argmax(raw != 0)])
+    assert_array_equal(lanesort.argsort(raw.view(bool)), np.argsort(raw != 0, kind="stable"))
+
+
+@pytest.mark.parametrize("dtype", ["int32", ">i8"])
+def test_offsets_that_go_down_are_refused(dtype: str) -> None:
+    keys, offsets = normal(6), np.array([0, 4, 2, 6], dtype)
+    with pytest.raises(ValueError, match=r"^segmented_sort: .*offsets\[1\] is 4 and offsets\[2\] is 2"):
+        lanesort.segmented_sort(keys, offsets)
+    with pytest.raises(ValueError, match="^segmented_sort_by_key: offsets must not go down"):
+        lanesort.segmented_sort_by_key(keys, keys, offsets)
+
+
+def test_division_names_its_rounding() -> None:
+    a, b = np.array([7, -7, 1], "int32"), np.array([2, 2, 4], "int32")
+    for dtype in ("int32", "uint8"):
+        with pytest.raises(TypeError, match="^divide: .*rounding"):
+            lanesort.divide(a.astype(dtype), b.astype(dtype))
+    for dtype in ("int32", "float32"):
+        quotient = lanesort.divide(a.astype(dtype), b.astype(dtype), rounding="trunc")
+        assert_same_bits(quotient, np.trunc(a / b).astype(dtype))
+    wrong: Any = "floor"
+    with pytest.raises(ValueError, match="rounding is 'floor'"):
+        lanesort.divide(a, b, rounding=wrong)
+
+
+INTEGER_OPTIONS: list[tuple[str, str, Callable[[Array, Any], Any]]] = [
+    ("sort", "axis", lambda x, n: lanesort.sort(x, n)),
+    ("sort", "axis", lambda x, n: lanesort.sort(x, (0, n))),
+    ("sort", "bits", lambda x, n: lanesort.sort(x.view("uint32"), bits=(n, 8))),
+    ("argsort", "axis", lambda x, n: lanesort.argsort(x, n)),
+    ("sort_with_indices", "axis", lambda x, n: lanesort.sort_with_indices(x, n)),
+    ("sort_by_key", "axis", lambda x, n: lanesort.sort_by_key(x, x, n)),
+    ("top_k", "k", lambda x, n: lanesort.top_k(x, n)),
+    ("top_k", "axis", lambda x, n: lanesort.top_k(x, 2, n)),
+    ("arg_top_k", "axis", lambda x, n: lanesort.arg_top_k(x, 2, n)),
+    ("top_k_by_key", "k", lambda x, n: lanesort.top_k_by_key(x, x, n)),
+    ("sum", "axis", lambda x, n: lanesort.sum(x, n)),
+    ("sum", "axis", lambda x, n: lanesort.sum(x, np.array([n]))),
+    ("group_norm", "groups", lambda x, n: lanesort.group_norm(x, n)),
+    ("group_norm", "channel_axis", lambda x, n: lanesort.group_norm(x, 1, channel_axis=n)),
+]
+
+
+@pytest.mark.parametrize(("call", "option", "use"), INTEGER_OPTIONS)
+def test_a_bool_is_no_integer(call: str, option: str, use: Callable[[Array, Any], Any]) -> None:
+    x = normal(2, 3)
+    for flag in (True, False, np.True_, np.array(True)):
+        with pytest.raises(TypeError, match=f"^{call}: .*{option} must be an integer, not the bool"):
+            use(x, flag)
+    assert_array_equal(use(x, np.int64(1)), use(x, 1))
+
+
+def test_masks_are_refused() -> None:
+    x, masked = normal(3), np.ma.array([4, 9e9, 2], mask=[0, 1, 0])
+    with pytest.raises(TypeError, match="fill the mask"):
+        lanesort.sort(masked)
+    with pytest.raises(TypeError, match="fill the mask"):
+        lanesort.sort_by_key(x, masked)
+    with pytest.raises(TypeError, match="fill the mask"):
+        lanesort.top_k(x, 1, lengths=np.ma.array([2], "int32", mask=[1]))
+
+
+def test_subclasses(tmp_path: Path) -> None:
+    class Metres(np.ndarray):
+        def __array_ufunc__(self, *arguments: Any, **keywords: Any) -> Any:
+            return NotImplemented
+
+    x = normal(5)
+    with pytest.raises(TypeError, match="Metres defines __array_ufunc__"):
+        lanesort.add(x, x.view(Metres))
+    x.tofile(tmp_path / "keys")
+    assert_same_bits(lanesort.sort(np.memmap(tmp_path / "keys", x.dtype, "r")), np.sort(x))
+
+
+def test_byte_order_and_alignment_change_nothing() -> None:
+    keys = normal(9)
+    values = (keys + 2j).astype("complex64")
+    unaligned = np.frombuffer(b"\0" + keys.tobytes(), keys.dtype, offset=1)
+    for x in (keys.astype(">f4"), unaligned):
+        assert_same_bits(lanesort.sort_by_key(x, values.astype(">c8"))[1], values[np.argsort(keys)])
+        assert_same_bits(lanesort.add(x, keys), keys + keys)
+
+
 def test_segments() -> None:
     keys = np.array([9, 3, 1, 2, 8, 7, 0], "int32")
     offsets = np.array([1, 4, 4, 6])
@@ -133,11 +256,11 @@ def test_group_norm() -> None:
     assert_allclose(lanesort.group_norm(x, 2, scale, bias, epsilon=0.5), scaled, atol=1e-5)
 
 
-@pytest.mark.parametrize("device", lanesort.devices())
-def test_threads_on_each_device(device: str) -> None:
+@pytest.mark.parametrize("name", lanesort.devices())
+def test_threads_on_each_device(name: str) -> None:
     rows = list(normal(16, 50))
     with ThreadPoolExecutor(4) as pool:
-        results = list(pool.map(lambda row: lanesort.sort(row, device=device), rows))
+        results = list(pool.map(lambda row: lanesort.sort(row, device=name), rows))
     assert_array_equal(results, np.sort(rows))
 
 

@@ -1,0 +1,166 @@
+"""Derivatives for PyTorch's autograd.
+
+A result always has the bits that the kernels gave it. Its derivatives are those of its stand-in, which is the
+same function of the inputs, written in PyTorch's operations. A call without a rule for its stand-ins gives
+results that raise when they are differentiated."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import torch
+
+from . import _core
+from ._frameworks import Call, Framework, Output
+
+# Takes (on, inputs, results, *options), and returns the stand-in of each result, or None for indices.
+Rule = Callable[..., Sequence[Any]]
+
+
+class _Function(torch.autograd.Function):  # type: ignore[misc, unused-ignore]
+    @staticmethod
+    def setup_context(ctx: Any, inputs: Any, output: Any) -> None:
+        """torch.func takes only a function that has this step, even if it saves nothing."""
+
+
+class _Unwrapped(_Function):
+    """Calls `work` on tensors that have memory, which the wrappers of torch.func do not."""
+
+    @staticmethod
+    def forward(work: Callable[..., Any], *inputs: Any) -> Any:
+        return tuple(work(inputs))
+
+
+class _WithStandIn(_Function):
+    @staticmethod
+    def forward(result: Any, stand_in: Any) -> Any:
+        return result.detach()  # An input that is returned as it is cannot be changed in place afterwards.
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Any) -> Any:
+        return None, gradient
+
+    @staticmethod
+    def jvp(ctx: Any, of_result: Any, of_stand_in: Any) -> Any:
+        return of_stand_in
+
+
+class _WithoutDerivative(_Function):
+    @staticmethod
+    def forward(name: str, result: Any, *inputs: Any) -> Any:
+        return result.detach()
+
+    @staticmethod
+    def setup_context(ctx: Any, inputs: Any, output: Any) -> None:
+        ctx.call = inputs[0]
+
+    @staticmethod
+    def backward(ctx: Any, *derivatives: Any) -> Any:
+        raise NotImplementedError(f"lanesort.{ctx.call} has no derivative; detach its operands")
+
+    jvp = backward
+
+
+def _run(on: Framework, call: Call, inputs: Sequence[Any], outputs: Sequence[Output], *options: Any) -> Any:
+    return _Unwrapped.apply(
+        lambda plain: on.run(call, plain, outputs, *options), *(x.detach() for x in inputs)
+    )
+
+
+def _is_continuous(x: Any) -> bool:
+    return bool(x.is_floating_point() or x.is_complex())
+
+
+def _positions(x: Any) -> Any:
+    return torch.arange(x.numel(), device=x.device).view(x.shape)
+
+
+def _taken(x: Any, positions: Any) -> Any:
+    """Unlike take and gather, this saves no `x` for the backward pass, so `x` may be changed in place."""
+    if not _is_continuous(x):
+        return None
+    return x.reshape(-1).index_select(0, positions.view(-1)).view(positions.shape)
+
+
+def _sort(by_key: Call, moved: int, on: Framework, inputs: Any, results: Any, options: Any) -> Any:
+    """The first `moved` inputs go where their positions go in a sort by the same keys."""
+    keys, shape = inputs[0], results[0].shape
+    operands = [keys, _positions(keys), *inputs[moved:]]
+    _, sources = _run(on, by_key, operands, [(shape, keys.dtype), (shape, "int64")], options)
+    return [_taken(x, sources) for x in inputs[:moved]] + [None] * (len(results) - moved)
+
+
+def _selected(x: Any, indices: Any, axis: int) -> Any:
+    """The slots beyond a lane's length, whose index is -1, depend on no input."""
+    taken = _taken(x, _positions(x).gather(axis, indices.long().clamp(min=0)))
+    return None if taken is None else taken.where(indices >= 0, taken.new_zeros(()))
+
+
+def _top_k(on: Framework, inputs: Any, results: Any, options: Any) -> Any:
+    return [_selected(inputs[0], results[1], options.axis), None]
+
+
+def _top_k_by_key(on: Framework, inputs: Any, results: Any, options: Any) -> Any:
+    (indices,) = _run(on, _core.arg_top_k, inputs[:1], [(results[0].shape, "int64")], options)
+    return [_selected(x, indices, options.axis) for x in inputs]
+
+
+def _tiled(x: Any, shape: Sequence[int]) -> Any:
+    extents = zip(shape[len(shape) - x.ndim :], x.shape, strict=True)
+    return x.tile([whole // max(part, 1) for whole, part in extents])
+
+
+def _binary(operation: Any, on: Framework, inputs: Any, results: Any, options: Any) -> Any:
+    return [operation(*(_tiled(x, results[0].shape) if options.tile else x for x in inputs))]
+
+
+def _sigmoid(on: Framework, inputs: Any, results: Any) -> Any:
+    return [inputs[0].sigmoid()]
+
+
+def _sum(on: Framework, inputs: Any, results: Any, options: Any) -> Any:
+    return [inputs[0].sum(options.axis).reshape(results[0].shape)]
+
+
+def _group_norm(on: Framework, inputs: Any, results: Any, options: Any) -> Any:
+    x, *affine = inputs
+    channels_second = x.movedim(options.channel_axis, 1).contiguous()
+    y = torch.group_norm(channels_second, options.groups, *affine, eps=options.epsilon)
+    return [(torch.nn.functional.silu(y) if options.silu else y).movedim(1, options.channel_axis)]
+
+
+RULES: dict[Call, Rule] = {
+    _core.sort: partial(_sort, _core.sort_by_key, 1),
+    _core.sort_with_indices: partial(_sort, _core.sort_by_key, 1),
+    _core.sort_by_key: partial(_sort, _core.sort_by_key, 2),
+    _core.segmented_sort: partial(_sort, _core.segmented_sort_by_key, 1),
+    _core.segmented_sort_by_key: partial(_sort, _core.segmented_sort_by_key, 2),
+    _core.top_k: _top_k,
+    _core.top_k_by_key: _top_k_by_key,
+    _core.add: partial(_binary, torch.add),
+    _core.subtract: partial(_binary, torch.sub),
+    _core.multiply: partial(_binary, torch.mul),
+    _core.divide: partial(_binary, torch.div),
+    _core.sigmoid: _sigmoid,
+    _core.sum: _sum,
+    _core.group_norm: _group_norm,
+}
+
+
+def run_recorded(
+    on: Framework, call: Call, inputs: Sequence[Any], outputs: Sequence[Output], *options: Any
+) -> list[Any]:
+    """As `on.run`, with each result of floats joined to the inputs in autograd's graph."""
+    if call is _core.top_k_by_key:
+        options[0].sorted = True  # Its rule selects again, and only this order repeats.
+    results = _run(on, call, inputs, outputs, *options)
+    if not any(map(_is_continuous, results)):
+        return list(results)
+    if call not in RULES:
+        refusing = partial(_WithoutDerivative.apply, call.__name__)
+        return [refusing(result, *inputs) if _is_continuous(result) else result for result in results]
+    # Autocast may have given a stand-in another type.
+    return [
+        result if stand_in is None else _WithStandIn.apply(result, stand_in.to(result.dtype))
+        for result, stand_in in zip(results, RULES[call](on, inputs, results, *options), strict=True)
+    ]
