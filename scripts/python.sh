@@ -1,10 +1,15 @@
 #!/usr/bin/env bash
 # Installs the Python module as a user would, from this repository's last commit into build-python/, and tests
-# it. Arguments go to pip, such as --config-settings=cmake.define.LANESORT_CUDA=OFF.
+# it beside PyTorch's CPU build. It needs micromamba.
+# Arguments go to pip, such as --config-settings=cmake.define.LANESORT_CUDA=OFF.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-scripts/setup.sh git python3-dev python3-venv
-python3 -m venv --clear build-python
+scripts/setup.sh git
+# PyPI's build of PyTorch for Linux brings gigabytes of CUDA libraries, and conda-forge has one without them.
+rm -rf build-python
+micromamba create --yes --quiet --prefix "$PWD/build-python" --channel conda-forge python=3.12 pytorch-cpu=2.13 numpy pip
 build-python/bin/pip install --quiet "$@" pytest==9.2.0 hypothesis==6.177.3 "git+file://$PWD@$(git rev-parse HEAD)"
-POCL_WORK_GROUP_SPECIALIZATION=0 build-python/bin/pytest -q -rs -p no:cacheprovider python/tests
+# That PyTorch needs the environment's C++ runtime, and the module would otherwise load the system's first.
+LD_PRELOAD=$PWD/build-python/lib/libstdc++.so.6 \
+  POCL_WORK_GROUP_SPECIALIZATION=0 build-python/bin/pytest -q -rs -p no:cacheprovider python/tests
