@@ -1,4 +1,5 @@
 #include <lanesort/arithmetic.hpp>
+#include <lanesort/detail/output_shapes.hpp>
 
 #include "common/elementwise/reals.hpp"
 #include "common/execute.hpp"
@@ -37,11 +38,7 @@ void sum(const queue& q, const any_view& x, const any_view& out, const sum_optio
   named("sum", [&] {
     check_is_float({"x", &x});
     check_same_type({"x", &x}, {"out", &out});
-    const axis_set summed = checked_axes(options.axis, x.rank());
-    dims wanted = x.shape();
-    for (int axis = 0; axis < x.rank(); ++axis) {
-      if (summed[static_cast<std::size_t>(axis)]) wanted[axis] = 1;
-    }
+    const dims wanted = reduced_shape(x.shape(), options.axis, true);
     require(out.shape() == wanted, "out has shape ", out.shape(), ", but the sum of x, of shape ", x.shape(),
             ", has ", wanted);
     const checked_call checked(q, {{"x", &x}}, {{"out", &out, {&x}}});

@@ -1,5 +1,6 @@
 #include "common/top_k/top_k.hpp"
 
+#include <lanesort/detail/output_shapes.hpp>
 #include <lanesort/top_k.hpp>
 
 #include "common/copy.hpp"
@@ -30,13 +31,11 @@ int checked_lane_axis(const axes& chosen, int rank) {
   return checked_axis(chosen.list()[0], rank);
 }
 
-// Throws unless the operand has the keys' shape, but for its extent on the axis, which it returns.
-i64 extent_on_axis(const input& operand, const any_view& keys, int axis) {
-  dims shape = operand.view->shape();
-  if (shape.size() == keys.rank()) shape[axis] = keys.shape()[axis];
-  require(shape == keys.shape(), operand.name, " has shape ", operand.view->shape(), ", but keys has ",
-          keys.shape(), "; they may differ only on axis ", axis);
-  return operand.view->shape()[axis];
+// An output's extent on the axis sets k.
+void check_output_shape(const input& out, const dims& keys, int axis) {
+  const dims& shape = out.view->shape();
+  require(shape.size() == keys.size() && shape == top_k_shape(keys, shape[axis], axis), out.name,
+          " has shape ", shape, ", but keys has ", keys, "; they may differ only on axis ", axis);
 }
 
 checked_call check(const queue& q, const top_k_operands& given, int axis) {
@@ -44,9 +43,7 @@ checked_call check(const queue& q, const top_k_operands& given, int axis) {
   const input keys_out{"keys_out", given.keys_out};
   const input payload_out{given.values != nullptr ? "values_out" : "indices_out", given.payload_out};
   check_is_key(keys);
-  const i64 length = given.keys->shape()[axis], k = extent_on_axis(payload_out, *given.keys, axis);
-  require(k <= length, "k is ", k, ", the extent of ", payload_out.name, " on axis ", axis,
-          ", but a lane has only ", length, " keys");
+  check_output_shape(payload_out, given.keys->shape(), axis);
   if (given.keys_out != nullptr) {
     check_same_type(keys, keys_out);
     check_same_shape(payload_out, keys_out);
@@ -55,13 +52,14 @@ checked_call check(const queue& q, const top_k_operands& given, int axis) {
     check_same_shape(keys, values);
     check_same_type(values, payload_out);
   } else {
-    check_indices(payload_out, length);
+    check_indices(payload_out, given.keys->shape()[axis]);
   }
   if (given.lengths != nullptr) {
     require(given.lengths->dtype() == dtype::int32, "lengths has type ", given.lengths->dtype(),
             ", but must be int32");
-    require(extent_on_axis(lengths, *given.keys, axis) == 1, "lengths has shape ", given.lengths->shape(),
-            ", but its extent on axis ", axis, " must be 1");
+    require(given.lengths->shape() == reduced_shape(given.keys->shape(), axis, true), "lengths has shape ",
+            given.lengths->shape(), ", but keys has ", given.keys->shape(), "; its extent on axis ", axis,
+            " must be 1, and the others the same");
   }
   return checked_call(
       q, {keys, values, lengths},

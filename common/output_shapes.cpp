@@ -1,0 +1,48 @@
+#include <lanesort/detail/output_shapes.hpp>
+
+#include <algorithm>
+
+#include "common/failure.hpp"
+#include "common/shapes.hpp"
+
+namespace lanesort::detail {
+
+dims sorted_shape(const dims& keys, const axes& lane) {
+  checked_axes(lane, keys.size());
+  return lane.all() ? dims(element_count(keys)) : keys;
+}
+
+dims top_k_shape(const dims& keys, i64 k, i64 axis) {
+  const int lane = checked_axis(axis, keys.size());
+  require(k >= 0, "k is ", k, ", which is negative");
+  require(k <= keys[lane], "k is ", k, ", but keys of shape ", keys, " has only ", keys[lane], " on axis ",
+          lane);
+  dims shape = keys;
+  shape[lane] = k;
+  return shape;
+}
+
+dims reduced_shape(const dims& x, const axes& reduced, bool keep_axes) {
+  const axis_set chosen = checked_axes(reduced, x.size());
+  dims shape;
+  for (int axis = 0; axis < x.size(); ++axis) {
+    if (!chosen[static_cast<std::size_t>(axis)]) {
+      shape.push_back(x[axis]);
+    } else if (keep_axes) {
+      shape.push_back(1);
+    }
+  }
+  return shape;
+}
+
+dims broadcast_shape(const dims& a, const dims& b) {
+  if (a.size() < b.size()) return broadcast_shape(b, a);
+  dims shape = a;
+  for (int axis = 0; axis < b.size(); ++axis) {
+    i64& extent = shape[a.size() - b.size() + axis];
+    extent = extent == 0 || b[axis] == 0 ? 0 : std::max(extent, b[axis]);
+  }
+  return shape;
+}
+
+}  // namespace lanesort::detail
