@@ -1,7 +1,5 @@
 """Elementwise operations and reductions. The operands of a call share one dtype."""
 
-from collections.abc import Sequence
-from itertools import zip_longest
 from typing import Literal
 
 from . import _core
@@ -11,9 +9,7 @@ from ._options import Axes, axes, integer
 
 
 def _binary(on: Framework, call: Call, a: Array, b: Array, tile: bool) -> Array:
-    # The library refuses the shapes that do not broadcast to this one.
-    extents = zip_longest(a.shape[::-1], b.shape[::-1], fillvalue=1)
-    shape = [0 if 0 in pair else max(pair) for pair in extents][::-1]
+    shape = _core.broadcast_shape(call.__name__, a.shape, b.shape)
     result: Array
     (result,) = on.run(call, [a, b], [(shape, a.dtype)], _core.BinaryOptions(tile))
     return result
@@ -68,15 +64,9 @@ def sum(x: Array, axis: Axes = -1, *, keepdims: bool = False, device: str | None
     """The sum over one axis, several, or with None all."""
     on = framework_of([x], device)
     axis = axes("sum", axis)
-    options = _core.SumOptions(axis)
-    rank = len(x.shape)
-    listed = range(rank) if axis is None else axis if isinstance(axis, Sequence) else [axis]
-    summed = {each + rank if each < 0 else each for each in listed}
-    kept = [1 if each in summed else extent for each, extent in enumerate(x.shape)]
-    (total,) = on.run(_core.sum, [x], [(kept, x.dtype)], options)
-    dropped = [extent for each, extent in enumerate(x.shape) if each not in summed]
-    result: Array = total if keepdims else total.reshape(dropped)
-    return result
+    shape = _core.reduced_shape("sum", x.shape, axis, bool(keepdims))
+    (x,) = on.run(_core.sum, [x], [(shape, x.dtype)], _core.SumOptions(axis))
+    return x
 
 
 def group_norm(

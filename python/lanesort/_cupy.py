@@ -11,12 +11,10 @@ from ._numpy import check_subclass
 
 
 class CuPy(OnStream):
-    @staticmethod
-    def empty(index: int, shape: Sequence[int], dtype: Any) -> Any:
+    def empty(self, shape: Sequence[int], dtype: Any) -> Any:
         return cupy.empty(shape, dtype)
 
-    @staticmethod
-    def borrow(x: Any) -> _core.View:
+    def borrow(self, x: Any) -> _core.View:
         return _core.borrow(x.__dlpack__(stream=-1))  # -1 orders no streams
 
     def view(self, x: Any) -> _core.View:

@@ -3,7 +3,7 @@
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Any, Protocol, TypeVar
 
 from . import _core
@@ -17,9 +17,12 @@ class Shaped(Protocol):
 
 
 Array = TypeVar("Array", bound=Shaped)
-Call = Callable[..., Any]  # an operation of _core
+Call = Callable[..., int]  # an operation of _core
 Output = tuple[Sequence[int], Any]  # a shape, and a dtype of the framework or its name
 Made = TypeVar("Made")
+
+# Given this, a call that needs scratch only returns how many bytes. Given None, it takes the library's pool.
+_NO_SCRATCH = _core.View()
 
 
 class Framework(ABC):
@@ -59,15 +62,15 @@ class OnHost(Framework):
         """The elements, dense and in the host's byte order, for one use. A new array is not copied."""
 
     def view(self, x: Any) -> _core.View:
-        return self.place.upload(self.export(x))
+        return _core.upload(self.place, self.export(x))
 
     def run(self, call: Call, inputs: Sequence[Any], outputs: Sequence[Output], *options: object) -> Any:
         sources = [self.view(x) for x in inputs]
         results = [self.empty(shape, dtype) for shape, dtype in outputs]
-        views = [self.place.allocate_like(self.export(result)) for result in results]
-        call(self.place, *sources, *views, *options)
+        views = [_core.allocate_like(self.place, self.export(result)) for result in results]
+        call(self.place, None, *sources, *views, *options)
         for view, result in zip(views, results, strict=True):
-            self.place.download(view, self.export(result))
+            _core.download(self.place, view, self.export(result))
         return results
 
 
@@ -79,23 +82,20 @@ class OnStream(Framework):
 
     def __init__(self, index: int, stream: int) -> None:
         self.index = index
-        self.place = _core.borrow_stream(stream, index, partial(self.scratch, index))
+        self.place = _core.borrow_stream(stream, index)
 
-    @staticmethod
     @abstractmethod
-    def empty(index: int, shape: Sequence[int], dtype: Any) -> Any: ...
+    def empty(self, shape: Sequence[int], dtype: Any) -> Any: ...
 
-    @staticmethod
     @abstractmethod
-    def borrow(x: Any) -> _core.View: ...
-
-    @classmethod
-    def scratch(cls, index: int, size: int) -> _core.View:
-        return cls.borrow(cls.empty(index, (size,), "uint8"))
+    def borrow(self, x: Any) -> _core.View:
+        """A new array as device memory."""
 
     def run(self, call: Call, inputs: Sequence[Any], outputs: Sequence[Output], *options: object) -> Any:
-        results = [self.empty(self.index, shape, dtype) for shape, dtype in outputs]
-        call(self.place, *map(self.view, inputs), *map(self.borrow, results), *options)
+        results = [self.empty(shape, dtype) for shape, dtype in outputs]
+        arguments = (*map(self.view, inputs), *map(self.borrow, results), *options)
+        if needed := call(self.place, _NO_SCRATCH, *arguments):
+            call(self.place, self.borrow(self.empty((needed,), "uint8")), *arguments)
         return results
 
 

@@ -124,6 +124,8 @@ def _sum(on: Framework, inputs: Any, results: Any, options: Any) -> Any:
 
 def _group_norm(on: Framework, inputs: Any, results: Any, options: Any) -> Any:
     x, *affine = inputs
+    if x.numel() == 0:  # There is nothing to normalize, and every gradient is empty or 0.
+        return [x + sum(each.sum() for each in affine)]
     channels_second = x.movedim(options.channel_axis, 1).contiguous()
     y = torch.group_norm(channels_second, options.groups, *affine, eps=options.epsilon)
     return [(torch.nn.functional.silu(y) if options.silu else y).movedim(1, options.channel_axis)]

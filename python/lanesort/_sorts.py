@@ -1,12 +1,11 @@
 """The sorts. All are stable and return new arrays."""
 
 from collections.abc import Sequence
-from math import prod
 from typing import Any
 
 from . import _core
 from ._dispatch import framework_of
-from ._frameworks import Array, Framework, Shaped
+from ._frameworks import Array, Framework
 from ._options import Algorithm, Axes, IndexType, Nans, axes, integer
 
 
@@ -28,10 +27,6 @@ def _check_offsets(call: str, on: Framework, offsets: Any) -> None:
         )
 
 
-def _sorted_shape(x: Shaped, axis: Axes) -> Sequence[int]:
-    return (prod(x.shape),) if axis is None else tuple(x.shape)
-
-
 def sort(
     x: Array,
     axis: Axes = -1,
@@ -45,8 +40,9 @@ def sort(
     """The keys of each lane in order. With `axis=None`, all of them, flattened."""
     on = framework_of([x], device)
     options = _options("sort", axis, descending, nans, bits, algorithm)
+    shape = _core.sorted_shape("sort", x.shape, options)
     keys: Array
-    (keys,) = on.run(_core.sort, [x], [(_sorted_shape(x, axis), x.dtype)], options)
+    (keys,) = on.run(_core.sort, [x], [(shape, x.dtype)], options)
     return keys
 
 
@@ -64,8 +60,9 @@ def argsort(
     """Where in its lane each sorted key came from."""
     on = framework_of([x], device)
     options = _options("argsort", axis, descending, nans, bits, algorithm)
+    shape = _core.sorted_shape("argsort", x.shape, options)
     indices: Array
-    (indices,) = on.run(_core.argsort, [x], [(_sorted_shape(x, axis), index_dtype)], options)
+    (indices,) = on.run(_core.argsort, [x], [(shape, index_dtype)], options)
     return indices
 
 
@@ -83,7 +80,7 @@ def sort_with_indices(
     """The results of `sort` and of `argsort`."""
     on = framework_of([x], device)
     options = _options("sort_with_indices", axis, descending, nans, bits, algorithm)
-    shape = _sorted_shape(x, axis)
+    shape = _core.sorted_shape("sort_with_indices", x.shape, options)
     keys, indices = on.run(_core.sort_with_indices, [x], [(shape, x.dtype), (shape, index_dtype)], options)
     return keys, indices
 
@@ -102,7 +99,7 @@ def sort_by_key(
     """The sorted keys, and the value of each."""
     on = framework_of([keys, values], device)
     options = _options("sort_by_key", axis, descending, nans, bits, algorithm)
-    shape = _sorted_shape(keys, axis)
+    shape = _core.sorted_shape("sort_by_key", keys.shape, options)
     keys, values = on.run(
         _core.sort_by_key, [keys, values], [(shape, keys.dtype), (shape, values.dtype)], options
     )

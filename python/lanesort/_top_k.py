@@ -5,17 +5,8 @@ from typing import Any
 
 from . import _core
 from ._dispatch import framework_of
-from ._frameworks import Array, Framework, Shaped
+from ._frameworks import Array, Framework
 from ._options import IndexType, Nans, integer
-
-
-def _selected_shape(x: Shaped, k: int, axis: int) -> list[int]:
-    if k < 0:
-        raise ValueError(f"top_k: k is {k}, which is negative")
-    shape = list(x.shape)
-    if -len(shape) <= axis < len(shape):  # otherwise the library refuses the axis
-        shape[axis] = k
-    return shape
 
 
 def _selection(
@@ -32,7 +23,7 @@ def _selection(
     """Where a call runs, the shape of its results, and its options."""
     on = framework_of(inputs if lengths is None else [*inputs, lengths], device)
     axis = integer(call, "axis", axis)
-    shape = _selected_shape(inputs[0], integer(call, "k", k), axis)
+    shape = _core.top_k_shape(call, inputs[0].shape, integer(call, "k", k), axis)
     counted = None if lengths is None else on.view(lengths)
     return on, shape, _core.TopKOptions(axis, largest, sorted, nans, counted)
 

@@ -45,12 +45,10 @@ class OnCpu(PyTorch, OnHost):
 
 
 class OnCuda(PyTorch, OnStream):
-    @staticmethod
-    def empty(index: int, shape: Sequence[int], dtype: Any) -> Any:
-        return torch.empty(shape, dtype=_dtype(dtype), device=index)
+    def empty(self, shape: Sequence[int], dtype: Any) -> Any:
+        return torch.empty(shape, dtype=_dtype(dtype), device=self.index)
 
-    @staticmethod
-    def borrow(x: Any) -> _core.View:
+    def borrow(self, x: Any) -> _core.View:
         return _core.borrow(_to_dlpack(x))
 
     def view(self, x: Any) -> _core.View:

@@ -112,7 +112,7 @@ def test_first_and_second_gradients(device: str, ours: Function, theirs: Functio
         inputs = [x.requires_grad_() for x in operands(device)]
         y = function(*inputs)
         first = torch.autograd.grad(loss(y), inputs, create_graph=True, materialize_grads=True)
-        return y, first, torch.autograd.grad(sum(map(loss, first)), inputs, materialize_grads=True)
+        return y, first, torch.autograd.grad(sum(map(loss, [y, *first])), inputs, materialize_grads=True)
 
     torch.testing.assert_close(derivatives(ours), derivatives(theirs), rtol=1e-3, atol=1e-3)
 
@@ -154,6 +154,17 @@ def test_router_that_works_in_place_under_autocast(device: str) -> None:
         return torch.autograd.grad(loss(weights) + loss(logits), gate)
 
     assert_close(gradient(lanesort.top_k), gradient(torch.topk))
+
+
+@pytest.mark.filterwarnings("ignore:Dynamo")  # It warns of each function that it leaves out of its graph.
+def test_under_torch_compile(device: str) -> None:
+    def gradient(top_k: Any, seed: int) -> Any:
+        x = normal(device, 4, 6, seed=seed).requires_grad_()
+        return torch.autograd.grad(loss(top_k(x)), x)
+
+    compiled = torch.compile(lambda x: lanesort.top_k(x * 2, 3)[0], backend="aot_eager")
+    for seed in (1, 2):
+        assert_close(gradient(compiled, seed), gradient(lambda x: (x * 2).topk(3)[0], seed))
 
 
 def test_padding_has_no_gradient(device: str) -> None:

@@ -242,6 +242,7 @@ def test_float_arithmetic() -> None:
     assert_allclose(lanesort.sigmoid(x), 1 / (1 + np.exp(-x)), rtol=1e-5)
     for axis in (-1, (0, -1), None):
         assert_allclose(lanesort.sum(x, axis), x.sum(axis), atol=1e-4)
+        assert lanesort.sum(x, axis).shape == x.sum(axis).shape
     assert lanesort.sum(x, 1, keepdims=True).shape == (2, 1, 6)
 
 
@@ -273,6 +274,12 @@ def test_errors() -> None:
         lanesort.top_k(x, 1, -3)
     with pytest.raises(ValueError, match=r"^top_k: .*4"):
         lanesort.top_k(x, 4)
+    with pytest.raises(ValueError, match=r"^arg_top_k: k is 1000000000000"):  # before any allocation
+        lanesort.arg_top_k(x, 10**12)
+    with pytest.raises(ValueError, match=r"^argsort: .*axis 5"):
+        lanesort.argsort(np.broadcast_to(x, (10**12, 2, 3)), 5)
+    with pytest.raises(ValueError, match=r"^sum: .*twice"):
+        lanesort.sum(x, (1, -1))
     with pytest.raises(ValueError, match="negative"):
         lanesort.top_k(x, -1)
     with pytest.raises(ValueError, match=r"^add: .*\[3, 2\]|^add: .*\[2, 3\]"):

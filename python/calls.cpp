@@ -1,0 +1,196 @@
+// The operations, their options, and the shapes of their outputs.
+
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/variant.h>
+#include <nanobind/stl/vector.h>
+#include <lanesort/detail/output_shapes.hpp>
+
+#include "gil.hpp"
+#include "module.hpp"
+#include "shared_queue.hpp"
+
+namespace lanesort::python {
+namespace {
+
+using integers = std::vector<std::int64_t>;
+using axis_argument = std::optional<std::variant<int, integers>>;
+using operand = const any_view&;
+
+// With no scratch, the call takes the library's pool. With an empty view, a call that needs scratch launches
+// nothing and returns the bytes it needs, so that Python can allocate them and call again. The result is 0
+// once the call is made.
+template <class Call>
+std::size_t run(const shared_queue& place, const any_view* scratch, const Call& call) {
+  const without_gil unlocked;
+  if (scratch == nullptr) {
+    place.run_with_pool(call);
+    return 0;
+  }
+  if (scratch->empty()) return place.run_or_measure(call);
+  const any_view bytes(scratch->memory(), dtype::bytes1, scratch->shape(), {1}, scratch->offset(), false);
+  place.run_with_scratch(view<std::byte>(bytes), call);
+  return 0;
+}
+
+template <class T>
+using from_python = std::conditional_t<std::is_same_v<T, operand>, const held_view&, T>;
+
+// The arguments pick one of an operation's overloads.
+template <class... Arguments>
+void define(nb::module_& module, const char* name,
+            std::type_identity_t<void (*)(const queue&, Arguments...)> call) {
+  module.def(name, [call](const shared_queue& place, std::optional<const held_view*> scratch,
+                          from_python<Arguments>... arguments) {
+    return run(place, scratch.value_or(nullptr), [&](const queue& q) { call(q, arguments...); });
+  });
+}
+
+axes axes_of(const axis_argument& axis) {
+  return axis ? std::visit([](const auto& given) { return axes(given); }, *axis) : axes(all_axes);
+}
+
+axis_argument argument_of(const axes& axis) {
+  if (axis.all()) return std::nullopt;
+  return integers(axis.list().begin(), axis.list().end());
+}
+
+// `names` are in the order of the enumerators.
+template <class Enum>
+Enum chosen(const char* option, std::string_view name, std::initializer_list<std::string_view> names) {
+  const auto* found = std::find(names.begin(), names.end(), name);
+  if (found != names.end()) return static_cast<Enum>(found - names.begin());
+  std::string message = std::string(option) + " is \"" + std::string(name) + "\", not one of:";
+  for (const std::string_view known : names) message.append(" ").append(known);
+  throw error(errc::invalid_argument, message);
+}
+
+nan_order nans_of(std::string_view name) {
+  return chosen<nan_order>("nans", name, {"largest", "last", "total"});
+}
+
+void define_sorts(nb::module_& module) {
+  using options = const sort_options&;
+  nb::class_<sort_options>(module, "SortOptions")
+      .def(
+          "__init__",
+          [](sort_options* self, const axis_argument& axis, bool descending, std::string_view nans,
+             std::optional<std::pair<int, int>> bits, std::string_view algorithm) {
+            new (self) sort_options{
+                axes_of(axis), descending, nans_of(nans),
+                bits ? bit_range(bits->first, bits->second) : bit_range(),
+                chosen<sort_algorithm>("algorithm", algorithm, {"automatic", "bitonic", "radix"})};
+          },
+          nb::arg().none(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
+  define<operand, operand, options>(module, "sort", sort);
+  define<operand, operand, options>(module, "argsort", argsort);
+  define<operand, operand, operand, options>(module, "sort_with_indices", sort_with_indices);
+  define<operand, operand, operand, operand, options>(module, "sort_by_key", sort_by_key);
+
+  // The outputs are new arrays, so the elements outside every segment are copied into them.
+  define<operand, operand, operand, options>(
+      module, "segmented_sort", [](const queue& q, operand keys, operand offsets, operand out, options how) {
+        copy(q, keys, out);
+        segmented_sort(q, keys, offsets, out, how);
+      });
+  define<operand, operand, operand, operand, operand, options>(
+      module, "segmented_sort_by_key",
+      [](const queue& q, operand keys, operand values, operand offsets, operand keys_out, operand values_out,
+         options how) {
+        copy(q, keys, keys_out);
+        copy(q, values, values_out);
+        segmented_sort_by_key(q, keys, values, offsets, keys_out, values_out, how);
+      });
+}
+
+void define_top_k(nb::module_& module) {
+  using options = const top_k_options&;
+  nb::class_<top_k_options>(module, "TopKOptions")
+      .def(
+          "__init__",
+          [](top_k_options* self, int axis, bool largest, bool sorted, std::string_view nans,
+             const held_view* lengths) {
+            new (self) top_k_options{axis, largest, sorted, nans_of(nans)};
+            if (lengths != nullptr) self->lengths = static_cast<operand>(*lengths);
+          },
+          nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::keep_alive<1, 6>())
+      .def_prop_ro("axis", [](options self) { return self.axis.list()[0]; })
+      .def_rw("sorted", &top_k_options::sorted);
+  define<operand, operand, operand, options>(module, "top_k", top_k);
+  define<operand, operand, options>(module, "arg_top_k", arg_top_k);
+  define<operand, operand, operand, operand, options>(module, "top_k_by_key", top_k_by_key);
+}
+
+void define_arithmetic(nb::module_& module) {
+  nb::class_<binary_options>(module, "BinaryOptions")
+      .def(nb::init<bool>())
+      .def_ro("tile", &binary_options::tile);
+  define<operand, operand, operand, const binary_options&>(module, "add", add);
+  define<operand, operand, operand, const binary_options&>(module, "subtract", subtract);
+  define<operand, operand, operand, const binary_options&>(module, "multiply", multiply);
+  define<operand, operand, operand, const binary_options&>(module, "divide", divide);
+  define<operand, operand>(module, "sigmoid", sigmoid);
+
+  nb::class_<sum_options>(module, "SumOptions")
+      .def(
+          "__init__",
+          [](sum_options* self, const axis_argument& axis) { new (self) sum_options{axes_of(axis)}; },
+          nb::arg().none())
+      .def_prop_ro("axis", [](const sum_options& self) { return argument_of(self.axis); });
+  // The output may lack the summed axes.
+  define<operand, operand, const sum_options&>(
+      module, "sum", [](const queue& q, operand x, operand out, const sum_options& how) {
+        sum(q, x, out.reshape(detail::reduced_shape(x.shape(), how.axis, true)), how);
+      });
+
+  nb::class_<group_norm_options>(module, "GroupNormOptions")
+      .def(nb::init<std::int64_t, double, int, bool>())
+      .def_ro("groups", &group_norm_options::groups)
+      .def_ro("epsilon", &group_norm_options::epsilon)
+      .def_ro("channel_axis", &group_norm_options::channel_axis)
+      .def_ro("silu", &group_norm_options::silu);
+  define<operand, operand, const group_norm_options&>(module, "group_norm", group_norm);
+  define<operand, operand, operand, operand, const group_norm_options&>(module, "group_norm", group_norm);
+}
+
+// A rule may serve several calls, so Python passes the name that an error is to start with.
+template <class... Arguments>
+void define_shape(nb::module_& module, const char* name, dims (*rule)(Arguments...)) {
+  module.def(name, [rule](std::string_view call, Arguments... arguments) {
+    try {
+      const dims shape = rule(arguments...);
+      return integers(shape.begin(), shape.end());
+    } catch (const error& failure) {
+      throw error(failure.code(), std::string(call) + ": " + failure.what());
+    }
+  });
+}
+
+void define_shapes(nb::module_& module) {
+  define_shape(
+      module, "sorted_shape",
+      +[](const integers& keys, const sort_options& how) { return detail::sorted_shape(keys, how.axis); });
+  define_shape(
+      module, "top_k_shape", +[](const integers& keys, std::int64_t k, std::int64_t axis) {
+        return detail::top_k_shape(keys, k, axis);
+      });
+  define_shape(
+      module, "reduced_shape", +[](const integers& x, const axis_argument& axis, bool keep_axes) {
+        return detail::reduced_shape(x, axes_of(axis), keep_axes);
+      });
+  define_shape(
+      module, "broadcast_shape",
+      +[](const integers& a, const integers& b) { return detail::broadcast_shape(a, b); });
+}
+
+}  // namespace
+
+void define_calls(nb::module_& module) {
+  define_sorts(module);
+  define_top_k(module);
+  define_arithmetic(module);
+  define_shapes(module);
+}
+
+}  // namespace lanesort::python
