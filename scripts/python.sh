@@ -9,7 +9,7 @@ scripts/setup.sh git
 # PyPI's build of PyTorch for Linux brings gigabytes of CUDA libraries, and conda-forge has one without them.
 rm -rf build-python
 micromamba create --yes --quiet --prefix "$PWD/build-python" --channel conda-forge \
-  python=3.12 pytorch-cpu=2.11 numpy pip
+  python=3.12 pytorch-cpu=2.13 numpy pip
 build-python/bin/pip install --quiet "$@" pytest==9.2.0 hypothesis==6.177.3 "git+file://$PWD@$(git rev-parse HEAD)"
 # That PyTorch needs the environment's C++ runtime, and the module would otherwise load the system's first.
 LD_PRELOAD=$PWD/build-python/lib/libstdc++.so.6 \

@@ -81,7 +81,6 @@ class OnStream(Framework):
     on_host = False
 
     def __init__(self, index: int, stream: int) -> None:
-        self.index = index
         self.place = _core.borrow_stream(stream, index)
 
     @abstractmethod
@@ -92,8 +91,15 @@ class OnStream(Framework):
         """A new array as device memory."""
 
     def run(self, call: Call, inputs: Sequence[Any], outputs: Sequence[Output], *options: object) -> Any:
-        results = [self.empty(shape, dtype) for shape, dtype in outputs]
-        arguments = (*map(self.view, inputs), *map(self.borrow, results), *options)
+        # Plain loops take the least time here, which a small call notices.
+        arguments: list[object] = []
+        results = []
+        for x in inputs:
+            arguments.append(self.view(x))
+        for shape, dtype in outputs:
+            results.append(result := self.empty(shape, dtype))
+            arguments.append(self.borrow(result))
+        arguments += options
         if needed := call(self.place, _NO_SCRATCH, *arguments):
             call(self.place, self.borrow(self.empty((needed,), "uint8")), *arguments)
         return results

@@ -19,16 +19,19 @@ _PLAIN = (torch.Tensor, torch.nn.Parameter)
 _STRIDED = torch.strided
 
 
-def _dtype(dtype: Any) -> Any:
-    return getattr(torch, dtype) if isinstance(dtype, str) else dtype
-
-
 def _resolved(x: Any) -> Any:
     """A tensor whose memory holds its values. PyTorch may note a negation or conjugation in a flag."""
     return x.resolve_neg().resolve_conj() if x.is_neg() or x.is_conj() else x
 
 
 class PyTorch(Framework):
+    home: Any  # the device of the tensors
+
+    def empty(self, shape: Sequence[int], dtype: Any) -> Any:
+        if type(dtype) is str:
+            dtype = getattr(torch, dtype)
+        return torch.empty(size=shape, dtype=dtype, device=self.home)  # It is faster with size named.
+
     def holds_integers(self, x: Any) -> bool:
         return not (x.is_floating_point() or x.is_complex() or x.dtype is torch.bool)
 
@@ -37,16 +40,16 @@ class PyTorch(Framework):
 
 
 class OnCpu(PyTorch, OnHost):
-    def empty(self, shape: Sequence[int], dtype: Any) -> Any:
-        return torch.empty(shape, dtype=_dtype(dtype), device="cpu")
+    home = torch.device("cpu")
 
     def export(self, x: Any) -> Any:
         return _to_dlpack(_resolved(x).contiguous())
 
 
 class OnCuda(PyTorch, OnStream):
-    def empty(self, shape: Sequence[int], dtype: Any) -> Any:
-        return torch.empty(shape, dtype=_dtype(dtype), device=self.index)
+    def __init__(self, index: int, stream: int) -> None:
+        super().__init__(index, stream)
+        self.home = torch.device("cuda", index)
 
     def borrow(self, x: Any) -> _core.View:
         return _core.borrow(_to_dlpack(x))
