@@ -1,9 +1,10 @@
 find_package(CLI11 CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
 
 file(GLOB bench_sources CONFIGURE_DEPENDS *.cpp cases/*.cpp)
 add_executable(lanesort_bench ${bench_sources})
 target_include_directories(lanesort_bench PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(lanesort_bench PRIVATE lanesort::lanesort CLI11::CLI11)
+target_link_libraries(lanesort_bench PRIVATE lanesort::lanesort CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_compile_definitions(
   lanesort_bench PRIVATE LANESORT_WITH_CUDA=$<BOOL:${LANESORT_CUDA}> LANESORT_WITH_OPENCL=$<BOOL:${LANESORT_OPENCL}>
                          BENCH_DIRECTORY="${CMAKE_CURRENT_SOURCE_DIR}")

@@ -98,6 +98,7 @@ bool run(const options& o) {
         sound = false;
       }
     }
+    results.save();
     on->q.finish();
     on->q.trim_pool();
   }

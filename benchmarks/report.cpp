@@ -1,13 +1,15 @@
 #include "benchmarks/report.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include <cstdio>
 #include <fstream>
 #include <stdexcept>
 
-#include "benchmarks/json.hpp"
-
 namespace lanesort::bench {
 namespace {
+
+using json = nlohmann::ordered_json;
 
 // The budget is a time that stands in for a peer.
 std::vector<target> targets_on(const device& where, const goals& wanted, measurement& result) {
@@ -22,6 +24,13 @@ std::vector<target> targets_on(const device& where, const goals& wanted, measure
 }
 
 }  // namespace
+
+report::report(std::string json_path, double bandwidth)
+    : json_path_(std::move(json_path)),
+      bandwidth_(bandwidth),
+      records_(std::make_unique<json>(json::array())) {}
+
+report::~report() = default;
 
 void report::begin(const device& where) {
   std::printf("%s, %s\n%-40s %10s %9s %6s %11s %9s %-6s peer us (its time / ours) [target]\n",
@@ -49,12 +58,12 @@ void report::add(const device& where, const named_case& ran, measurement result)
   }
 
   if (floor > 0) result.peers["floor"] = floor;
-  std::vector<json> verdicts;
+  json verdicts = json::array();
   for (const auto& [peer, ratio] : targets) {
     const bool timed = result.peers.contains(peer);
     const bool met = timed && result.peers[peer] >= ratio * result.microseconds;
     std::printf(" [%g %s: %s]", ratio, peer.c_str(), timed ? (met ? "met" : "MISSED") : "not run");
-    verdicts.push_back(json::object({{"peer", peer}, {"ratio", ratio}, {"met", timed ? json(met) : json()}}));
+    verdicts.push_back({{"peer", peer}, {"ratio", ratio}, {"met", timed ? json(met) : json()}});
   }
   std::printf("%s%s\n", result.note.empty() ? "" : " ", result.note.c_str());
   std::fflush(stdout);
@@ -62,26 +71,31 @@ void report::add(const device& where, const named_case& ran, measurement result)
   if (json_path_.empty()) return;
   std::map<std::string, double> ratios = result.peers;
   for (auto& [peer, time] : ratios) time /= result.microseconds;
-  const json record = json::object({{"device", where.id()},
-                                    {"device_name", where.name()},
-                                    {"case", ran.name},
-                                    {"operation", ran.task.operation},
-                                    {"shape", json::array(ran.task.shape)},
-                                    {"type", short_name(ran.task.type)},
-                                    {"axis", ran.task.axis},
-                                    {"distribution", ran.task.distribution},
-                                    {"settings", json::object(ran.task.settings)},
-                                    {"microseconds", result.microseconds},
-                                    {"bytes", result.bytes},
-                                    {"scratch_bytes", result.scratch_bytes},
-                                    {"prepare_seconds", result.prepare_seconds},
-                                    {"correct", result.correct ? json(*result.correct) : json()},
-                                    {"peer_microseconds", json::object(result.peers)},
-                                    {"ratios", json::object(ratios)},
-                                    {"targets", json::array(verdicts)},
-                                    {"note", result.note}});
-  records_.append(records_.empty() ? "" : ",\n").append(record.text());
-  if (!(std::ofstream(json_path_) << "[\n" << records_ << "\n]" << std::endl)) {
+  records_->push_back({{"device", where.id()},
+                       {"device_name", where.name()},
+                       {"case", ran.name},
+                       {"operation", ran.task.operation},
+                       {"shape", std::vector(ran.task.shape.begin(), ran.task.shape.end())},
+                       {"type", short_name(ran.task.type)},
+                       {"axis", ran.task.axis},
+                       {"distribution", ran.task.distribution},
+                       {"settings", ran.task.settings},
+                       {"microseconds", result.microseconds},
+                       {"bytes", result.bytes},
+                       {"scratch_bytes", result.scratch_bytes},
+                       {"prepare_seconds", result.prepare_seconds},
+                       {"correct", result.correct ? json(*result.correct) : json()},
+                       {"peer_microseconds", result.peers},
+                       {"ratios", ratios},
+                       {"targets", verdicts},
+                       {"note", result.note}});
+  if (std::chrono::steady_clock::now() - saved_at_ > std::chrono::seconds(1)) save();
+}
+
+void report::save() {
+  if (json_path_.empty()) return;
+  saved_at_ = std::chrono::steady_clock::now();
+  if (!(std::ofstream(json_path_) << records_->dump(1) << std::endl)) {
     throw std::runtime_error("cannot write " + json_path_);
   }
 }

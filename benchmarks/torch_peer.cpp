@@ -5,29 +5,31 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <nlohmann/json.hpp>
+
 #include <csignal>
 #include <cstring>
 #include <iostream>
 #include <system_error>
 
-#include "benchmarks/json.hpp"
-
 namespace lanesort::bench {
 namespace {
 
-std::string to_json(const torch_request& request) {
-  std::vector<json> inputs;
+using nlohmann::json;
+
+std::string line_of(const torch_request& request) {
+  json inputs = json::array();
   for (const torch_input& input : request.inputs) {
-    inputs.push_back(json::object({{"shape", json::array(input.shape)},
-                                   {"type", name_of(input.type)},
-                                   {"recipe", json::array(input.recipe)}}));
+    inputs.push_back({{"shape", std::vector(input.shape.begin(), input.shape.end())},
+                      {"type", name_of(input.type)},
+                      {"recipe", input.recipe}});
   }
-  return json::object({{"device", request.device},
-                       {"runs", request.runs},
-                       {"inputs", json::array(inputs)},
-                       {"setup", request.setup},
-                       {"code", request.code}})
-      .text();
+  const json asked{{"device", request.device},
+                   {"runs", request.runs},
+                   {"inputs", inputs},
+                   {"setup", request.setup},
+                   {"code", request.code}};
+  return asked.dump() + '\n';
 }
 
 }  // namespace
@@ -62,7 +64,7 @@ torch_peer::~torch_peer() {
 }
 
 std::optional<double> torch_peer::time(const torch_request& request) const {
-  const std::string line = to_json(request) + '\n';
+  const std::string line = line_of(request);
   if (child_ == 0 || send(socket_, line.data(), line.size(), MSG_NOSIGNAL) < 0) return {};
   std::string answer;
   for (char next = 0; recv(socket_, &next, 1, 0) == 1 && next != '\n';) answer += next;
