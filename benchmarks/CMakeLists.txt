@@ -1,7 +1,7 @@
 find_package(CLI11 CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 
-file(GLOB bench_sources CONFIGURE_DEPENDS *.cpp cases/*.cpp)
+file(GLOB bench_sources CONFIGURE_DEPENDS *.cpp cases/*.cpp random/*.cpp)
 add_executable(lanesort_bench ${bench_sources})
 target_include_directories(lanesort_bench PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(lanesort_bench PRIVATE lanesort::lanesort CLI11::CLI11 nlohmann_json::nlohmann_json)

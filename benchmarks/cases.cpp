@@ -3,11 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <numeric>
 #include <sstream>
 #include <stdexcept>
 #include <utility>
-
-#include "benchmarks/kernels/job.h"
 
 namespace lanesort::bench {
 namespace {
@@ -16,17 +15,6 @@ const family* last_family = nullptr;
 
 constexpr std::array type_names{"bool", "i8",  "i16", "i32",  "i64", "u8", "u16",
                                 "u32",  "u64", "f16", "bf16", "f32", "f64"};
-#define QUOTED(name) #name,
-constexpr std::array distribution_names{DISTRIBUTIONS(QUOTED)};
-
-template <class Names>
-std::int64_t index_of(const Names& names, const std::string& name, const std::string& what) {
-  const auto found = std::find(names.begin(), names.end(), name);
-  if (found != names.end()) return found - names.begin();
-  std::string message = "no " + what + " is called '" + name + "'; there are:";
-  for (const char* known : names) message.append(" ").append(known);
-  throw std::invalid_argument(message);
-}
 
 // N, 2^N or 2^N+M; zero for anything else.
 std::int64_t parse_extent(const std::string& text) {
@@ -68,7 +56,13 @@ std::string short_name(const dims& shape) {
   return text;
 }
 
-dtype parse_type(const std::string& text) { return static_cast<dtype>(index_of(type_names, text, "type")); }
+dtype parse_type(const std::string& text) {
+  const auto found = std::find(type_names.begin(), type_names.end(), text);
+  if (found != type_names.end()) return static_cast<dtype>(found - type_names.begin());
+  std::string message = "no type is called '" + text + "'; there are:";
+  for (const char* known : type_names) message.append(" ").append(known);
+  throw std::invalid_argument(message);
+}
 
 dims parse_shape(const std::string& text) {
   dims shape;
@@ -78,10 +72,25 @@ dims parse_shape(const std::string& text) {
   throw std::invalid_argument("'" + text + "' is not a shape such as 64x151936, 2^20 or 8x2^10+1");
 }
 
-std::vector<std::string> hard_distributions() { return {HARD_DISTRIBUTIONS(QUOTED)}; }
+std::int64_t parse_count(const std::string& text) {
+  const dims count = parse_shape(text);
+  if (count.size() != 1) throw std::invalid_argument("'" + text + "' is not a count such as 1000 or 2^20");
+  return count[0];
+}
 
-std::int64_t distribution_code(const std::string& name) {
-  return index_of(distribution_names, name, "distribution");
+std::int64_t element_count(const dims& shape) {
+  return std::accumulate(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies());
+}
+
+std::string flags_of(const problem& task) {
+  std::ostringstream flags;
+  flags << "--op " << task.operation << " --type " << short_name(task.type) << " --shape "
+        << short_name(task.shape) << " --axis " << task.axis << " --dist " << task.distribution;
+  const char* lead = " --strides ";
+  for (const layout& place : task.layouts) flags << std::exchange(lead, ",") << short_name(place);
+  lead = " --set ";
+  for (const auto& [name, value] : task.settings) flags << std::exchange(lead, ",") << name << '=' << value;
+  return flags.str();
 }
 
 }  // namespace lanesort::bench

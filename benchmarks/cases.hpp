@@ -10,6 +10,8 @@
 #include <string>
 #include <vector>
 
+#include "benchmarks/layout.hpp"
+
 namespace lanesort::bench {
 
 class trial;
@@ -22,6 +24,7 @@ struct problem {
   std::map<std::string, std::int64_t> settings = {};  // the operation's own, such as k
   int axis = -1;
   std::string distribution = "random";
+  std::vector<layout> layouts = {};  // of the first inputs; the others are dense
 };
 
 // To be `ratio` times as fast as a peer. The peers "floor" and "budget" are always there.
@@ -32,10 +35,11 @@ struct target {
 
 struct goals {
   std::vector<target> cuda = {};
-  double h100_microseconds = 0;   // what meeting them takes; above 150, OpenCL should reach 65% of that speed
+  double h100_microseconds = 0;   // what meeting them takes; above 150, OpenCL should reach 80% of that speed
   std::vector<target> hard = {};  // on CUDA, when a distribution other than the case's own is asked for
   std::vector<target> opencl_gpu = {};
   std::vector<target> cpu = {};
+  double moved_bytes = 0;  // of a long sort's keys and payload, which bound its scratch on a GPU
 };
 
 struct named_case {
@@ -64,8 +68,11 @@ std::string short_name(dtype type);
 std::string short_name(const dims& shape);
 dtype parse_type(const std::string& text);
 dims parse_shape(const std::string& text);
+std::int64_t parse_count(const std::string& text);
 
-std::vector<std::string> hard_distributions();
-std::int64_t distribution_code(const std::string& name);
+std::int64_t element_count(const dims& shape);
+
+// The command line that asks for this problem.
+std::string flags_of(const problem& task);
 
 }  // namespace lanesort::bench

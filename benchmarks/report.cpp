@@ -11,13 +11,16 @@ namespace {
 
 using json = nlohmann::ordered_json;
 
+// The most scratch that a long sort should take, over the bytes of its keys and payload.
+constexpr double scratch_share = 1.15;
+
 // The budget is a time that stands in for a peer.
 std::vector<target> targets_on(const device& where, const goals& wanted, measurement& result) {
   if (!where.is_gpu()) return wanted.cpu;
   if (where.backend() == backend::cuda) return wanted.cuda;
   std::vector<target> targets = wanted.opencl_gpu;
   if (wanted.h100_microseconds > 150) {
-    result.peers["budget"] = wanted.h100_microseconds / 0.65;
+    result.peers["budget"] = wanted.h100_microseconds / 0.8;
     targets.push_back({"budget", 1});
   }
   return targets;
@@ -40,8 +43,7 @@ void report::begin(const device& where) {
 
 void report::add(const device& where, const named_case& ran, measurement result) {
   const std::vector<target> targets = targets_on(where, ran.wanted, result);
-  double elements = 1;
-  for (const i64 extent : ran.task.shape) elements *= static_cast<double>(extent);
+  const auto elements = static_cast<double>(element_count(ran.task.shape));
   const double floor = where.is_gpu() ? static_cast<double>(result.bytes) / bandwidth_ / 1e3 : 0;
 
   std::printf("%-40s %10.1f %9.1f ", ran.name.c_str(), result.microseconds,
@@ -64,6 +66,11 @@ void report::add(const device& where, const named_case& ran, measurement result)
     const bool met = timed && result.peers[peer] >= ratio * result.microseconds;
     std::printf(" [%g %s: %s]", ratio, peer.c_str(), timed ? (met ? "met" : "MISSED") : "not run");
     verdicts.push_back({{"peer", peer}, {"ratio", ratio}, {"met", timed ? json(met) : json()}});
+  }
+  if (where.is_gpu() && ran.wanted.moved_bytes > 0) {
+    const bool met = static_cast<double>(result.scratch_bytes) <= scratch_share * ran.wanted.moved_bytes;
+    std::printf(" [%g scratch: %s]", scratch_share, met ? "met" : "MISSED");
+    verdicts.push_back({{"peer", "scratch"}, {"ratio", scratch_share}, {"met", met}});
   }
   std::printf("%s%s\n", result.note.empty() ? "" : " ", result.note.c_str());
   std::fflush(stdout);
@@ -88,7 +95,8 @@ void report::add(const device& where, const named_case& ran, measurement result)
                        {"peer_microseconds", result.peers},
                        {"ratios", ratios},
                        {"targets", verdicts},
-                       {"note", result.note}});
+                       {"note", result.note},
+                       {"flags", flags_of(ran.task)}});
   if (std::chrono::steady_clock::now() - saved_at_ > std::chrono::seconds(1)) save();
 }
 

@@ -14,6 +14,13 @@ i64 type_code(dtype type) {
   return kind + size_of(type);
 }
 
+std::shared_ptr<any_view> make_array(const queue& q, const dims& shape, dtype type) {
+#define MAKE_IF_NAMED(name, T) \
+  if (type == dtype::name) return std::make_shared<array<T>>(q, shape);
+  LANESORT_KEY_TYPES(MAKE_IF_NAMED)
+  throw std::invalid_argument(std::string("the benchmark makes no arrays of ") + name_of(type));
+}
+
 rig::rig(const device& where)
     : q(where),
       blocks_(where.is_gpu() ? 2048 : 64),

@@ -22,6 +22,9 @@ using job_buffers = std::initializer_list<any_view>;  // an empty view becomes a
 // A type as kernels/elements.h reads it.
 i64 type_code(dtype type);
 
+// A dense array whose type is a run-time value.
+std::shared_ptr<any_view> make_array(const queue& q, const dims& shape, dtype type);
+
 class rig {
  public:
   explicit rig(const device& where);

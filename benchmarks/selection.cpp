@@ -7,16 +7,12 @@
 #include <set>
 #include <stdexcept>
 
+#include "benchmarks/data.hpp"
+
 namespace lanesort::bench {
 namespace {
 
 using i64 = std::int64_t;
-
-i64 parse_count(const std::string& text) {
-  const dims count = parse_shape(text);
-  if (count.size() != 1) throw std::invalid_argument("'" + text + "' is not a count such as 1000 or 2^20");
-  return count[0];
-}
 
 std::vector<named_case> matching(const std::string& filter) {
   regex_t pattern;
@@ -53,6 +49,8 @@ std::vector<dims> swept_shapes(const selection& chosen) {
 std::vector<named_case> own_cases(const selection& chosen) {
   std::vector<dims> shapes = chosen.sweep.empty() ? std::vector<dims>{} : swept_shapes(chosen);
   for (const std::string& shape : chosen.shapes) shapes.push_back(parse_shape(shape));
+  std::vector<layout> layouts(chosen.strides.size());
+  std::ranges::transform(chosen.strides, layouts.begin(), parse_layout);
   std::vector<named_case> cases;
   for (const std::string& operation : chosen.operations) {
     if (!all_cases().operations.contains(operation)) {
@@ -62,7 +60,7 @@ std::vector<named_case> own_cases(const selection& chosen) {
       for (const dims& shape : shapes) {
         std::string name = operation;
         name.append("/").append(type).append("/").append(short_name(shape));
-        cases.push_back({name, {operation, shape, parse_type(type), {}, chosen.axis}});
+        cases.push_back({name, {operation, shape, parse_type(type), {}, chosen.axis, "random", layouts}});
       }
     }
   }
@@ -84,11 +82,10 @@ void apply_setting(named_case& changed, const std::string& setting) {
 }
 
 named_case with_distribution(named_case changed, const std::string& distribution) {
-  distribution_code(distribution);
   if (distribution == changed.task.distribution) return changed;
   changed.task.distribution = distribution;
   changed.name += "/" + distribution;
-  changed.wanted = {changed.wanted.hard};
+  changed.wanted = {is_constructed(distribution) ? std::vector<target>{{"torch", 0.5}} : changed.wanted.hard};
   return changed;
 }
 
@@ -110,10 +107,8 @@ std::vector<named_case> select_cases(const selection& chosen, bool for_gpu) {
 
   std::vector<named_case> varied;
   for (const named_case& each : cases) {
-    for (const std::string& word : chosen.distributions) {
-      for (const std::string& distribution : word == "hard" ? hard_distributions() : std::vector{word}) {
-        varied.push_back(with_distribution(each, distribution));
-      }
+    for (const std::string& distribution : expand_distributions(chosen.distributions)) {
+      varied.push_back(with_distribution(each, distribution));
     }
   }
   return varied;

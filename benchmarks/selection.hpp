@@ -19,6 +19,7 @@ struct selection {
   std::vector<std::string> lanes;
   std::vector<std::string> elements = {"2^25"};
   int axis = -1;
+  std::vector<std::string> strides;  // one entry for each input
 
   // These change named cases too.
   std::vector<std::string> distributions;

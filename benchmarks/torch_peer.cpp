@@ -17,18 +17,27 @@ namespace {
 
 using nlohmann::json;
 
-std::string line_of(const torch_request& request) {
-  json inputs = json::array();
-  for (const torch_input& input : request.inputs) {
-    inputs.push_back({{"shape", std::vector(input.shape.begin(), input.shape.end())},
-                      {"type", name_of(input.type)},
-                      {"recipe", input.recipe}});
+std::vector<i64> list_of(const dims& values) { return {values.begin(), values.end()}; }
+
+json json_of(const torch_input& input) {
+  json made{{"shape", list_of(input.shape)}, {"type", name_of(input.type)}, {"steps", json::array()}};
+  for (const fill_step& step : input.steps) {
+    made["steps"].push_back(
+        {{"kernel", step.kernel}, {"count", step.count}, {"numbers", step.numbers}, {"table", step.table}});
   }
-  const json asked{{"device", request.device},
-                   {"runs", request.runs},
-                   {"inputs", inputs},
-                   {"setup", request.setup},
-                   {"code", request.code}};
+  if (input.place) {
+    made["layout"] = {{"strides", list_of(input.place->strides)},
+                      {"offset", input.place->offset},
+                      {"memory_size", memory_size(input.shape, *input.place)}};
+  }
+  return made;
+}
+
+// Endless patience becomes null.
+std::string line_of(const torch_request& request) {
+  json asked{{"device", request.device}, {"runs", request.runs},   {"patience", request.patience},
+             {"inputs", json::array()},  {"setup", request.setup}, {"code", request.code}};
+  for (const torch_input& input : request.inputs) asked["inputs"].push_back(json_of(input));
   return asked.dump() + '\n';
 }
 

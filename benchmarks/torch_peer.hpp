@@ -8,19 +8,22 @@
 #include <string>
 #include <vector>
 
-#include "benchmarks/rig.hpp"
+#include "benchmarks/data.hpp"
+#include "benchmarks/layout.hpp"
 
 namespace lanesort::bench {
 
 struct torch_input {
   dims shape;
   dtype type;
-  job_numbers recipe;  // for kernels/fill.cl
+  recipe steps;
+  std::optional<layout> place = {};  // nothing if dense
 };
 
 struct torch_request {
   int device;
   int runs;
+  double patience;  // in seconds
   std::vector<torch_input> inputs;
   std::string setup;
   std::string code;

@@ -3,6 +3,7 @@
 import ctypes
 import functools
 import json
+import math
 import statistics
 import sys
 import time
@@ -19,6 +20,15 @@ Numbers = ctypes.c_int64 * 12
 Buffers = ctypes.c_void_p * 6
 
 
+def lay_out(dense: torch.Tensor, layout: dict[str, Any]) -> torch.Tensor:
+    """A strided copy. As in kernels/restride.cl, an axis of stride 0 repeats its first element."""
+    memory = dense.new_empty(layout["memory_size"])
+    strided = memory.as_strided(dense.shape, layout["strides"], layout["offset"])
+    distinct = tuple(slice(None if stride else 1) for stride in layout["strides"])
+    strided[distinct].copy_(dense[distinct])
+    return strided
+
+
 class Rig:
     """One GPU, with the benchmark's own kernels to make inputs and to empty the cache."""
 
@@ -30,7 +40,7 @@ class Rig:
             self.totals = torch.empty(BLOCKS * THREADS, dtype=torch.int64, device=self.device)
             self.ballast = torch.ones(BALLAST_BYTES, dtype=torch.uint8, device=self.device)
 
-    def launch(self, stem: str, count: int, numbers: list[int], buffer: torch.Tensor) -> None:
+    def launch(self, stem: str, count: int, numbers: list[int], *buffers: torch.Tensor) -> None:
         status = self.kernels.lanesort_bench_launch(
             stem.encode(),
             ctypes.c_void_p(self.stream.cuda_stream),
@@ -38,7 +48,7 @@ class Rig:
             THREADS,
             ctypes.c_uint64(count),
             Numbers(*numbers),
-            Buffers(buffer.data_ptr()),
+            Buffers(*(buffer.data_ptr() for buffer in buffers)),
             ctypes.c_void_p(self.totals.data_ptr()),
         )
         if status != 0:
@@ -47,8 +57,10 @@ class Rig:
     def make_input(self, wanted: dict[str, Any]) -> torch.Tensor:
         dtype = getattr(torch, wanted["type"].replace("boolean", "bool"))
         made = torch.empty(wanted["shape"], dtype=dtype, device=self.device)
-        self.launch("fill", made.numel(), wanted["recipe"], made)
-        return made
+        for step in wanted["steps"]:
+            table = torch.tensor(step["table"], dtype=torch.int64, device=self.device)
+            self.launch(step["kernel"], step["count"], step["numbers"], made, table)
+        return lay_out(made, wanted["layout"]) if "layout" in wanted else made
 
     def replay(self, graph: torch.cuda.CUDAGraph) -> float:
         start, stop = (torch.cuda.Event(enable_timing=True) for _ in range(2))
@@ -73,8 +85,11 @@ class Rig:
                 exec(request["code"], names)
             finally:
                 graph.capture_end()
-            self.replay(graph)
-            return statistics.median_high(self.replay(graph) for _ in range(request["runs"]))
+            patience = 1e6 * (request["patience"] or math.inf)
+            times = [self.replay(graph), self.replay(graph)]
+            while len(times) <= request["runs"] and sum(times) <= patience:
+                times.append(self.replay(graph))
+            return statistics.median_high(times[1:])
 
 
 def main() -> None:
@@ -83,7 +98,7 @@ def main() -> None:
         request = json.loads(line)
         try:
             answer = str(rig_of(request["device"]).time(request))
-        except RuntimeError as refusal:
+        except (RuntimeError, ValueError) as refusal:
             print(f"PyTorch refused {request['code']}: {refusal}", file=sys.stderr)
             answer = ""
         # Freeing memory slows the kernels that run soon after, so it is rare and is waited out.

@@ -3,6 +3,7 @@
 // One problem on one device, as an operation of cases/ sees it. The operation makes its operands, times
 // lanesort, checks the result, and then times the peers, which may overwrite the outputs.
 
+#include <cmath>
 #include <optional>
 #include <set>
 
@@ -16,6 +17,7 @@ namespace lanesort::bench {
 struct method {
   int runs = 11;
   int warm_ups = 1;
+  double patience = HUGE_VAL;  // once a call's runs have taken this many seconds, the next is the last
   bool check = true;
   std::set<std::string> peers = {"torch", "cub", "boost", "std"};
 };
@@ -28,6 +30,12 @@ struct measurement {
   std::optional<bool> correct;
   std::map<std::string, double> peers;  // their microseconds
   std::string note;
+};
+
+// An input as the call gets it, and a dense array of the same elements for the checks.
+struct strided_input {
+  any_view given;
+  any_view dense;
 };
 
 class trial {
@@ -50,6 +58,9 @@ class trial {
   any_view spare(const dims& shape, dtype type);
   void fill(const any_view& elements, const std::string& distribution);
 
+  // An input of the problem's shape, type and distribution, with the layout that the problem has for it.
+  strided_input laid_out_input();
+
   // The outputs are scrambled before the last run, so that the check sees the work of a timed one.
   void time(const std::function<void(const queue&)>& call);
   void check(const std::function<bool()>& is_correct);
@@ -62,7 +73,8 @@ class trial {
   void time_torch(const std::string& code, const std::string& setup = "");
 
  private:
-  job_numbers recipe(const any_view& elements, const std::string& distribution);
+  recipe next_recipe(const any_view& elements, const std::string& distribution);
+  void follow(const recipe& steps, const any_view& elements);
   double median_time(const std::function<void()>& call, const std::function<void(bool last)>& before);
 
   const method& how_;
@@ -70,7 +82,8 @@ class trial {
   std::vector<std::shared_ptr<any_view>> arrays_;
   std::vector<torch_input> inputs_;
   std::vector<any_view> outputs_;
-  i64 next_seed_ = 0;
+  i64 next_operand_ = 0;
+  std::size_t layouts_used_ = 0;
 };
 
 }  // namespace lanesort::bench

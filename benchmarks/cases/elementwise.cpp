@@ -1,6 +1,7 @@
 // add, divide, sigmoid and copy.
 // Settings, of the second input or the only one: transposed (1 swaps its two axes in memory), and for add and
 // divide its rows and columns (1 broadcasts; another divisor of the output's extent tiles).
+// With --strides, add and divide take the shape and the strides as given, and have no settings.
 
 #include "benchmarks/trial.hpp"
 
@@ -16,14 +17,14 @@ dims matrix_of(const trial& t) {
 
 bool is_transposed(const trial& t) { return t.setting("transposed", 0) != 0; }
 
-any_view laid_out_input(trial& t, const dims& shape) {
+any_view matrix_input(trial& t, const dims& shape) {
   if (!is_transposed(t)) return t.input(shape, t.task.type, t.task.distribution);
   return t.input({shape[1], shape[0]}, t.task.type, t.task.distribution).transpose(0, 1);
 }
 
 void check(trial& t, char operation, const any_view& a, const any_view& b, const any_view& out) {
-  if (operation != '=' && !is_float(t.task.type)) {
-    t.result.note = "only floats are checked";
+  if (operation == '/' && !is_float(t.task.type)) {
+    t.result.note = "only quotients of floats are checked";
     return;
   }
   const job_numbers numbers{type_code(t.task.type), operation,      columns_of(t), b.shape()[0],
@@ -31,10 +32,23 @@ void check(trial& t, char operation, const any_view& a, const any_view& b, const
   t.check([&] { return t.on.sum("check_elementwise", out.size(), numbers, {a, b, out}) == 0; });
 }
 
+// PyTorch would lay its result out like its inputs, so it is given the dense output that lanesort has.
+void run_strided_binary(trial& t, char operation) {
+  const strided_input a = t.laid_out_input(), b = t.laid_out_input();
+  const any_view out = t.output(t.task.shape, t.task.type);
+  t.time([&](const queue& q) {
+    operation == '+' ? add(q, a.given, b.given, out) : divide(q, a.given, b.given, out);
+  });
+  check(t, operation, a.dense, b.dense.reshape(matrix_of(t)), out);
+  t.time_torch(std::string(operation == '+' ? "torch.add" : "torch.div") + "(x0, x1, out=out)",
+               "out = x0.new_empty(x0.shape)");
+}
+
 void run_binary(trial& t, char operation) {
+  if (!t.task.layouts.empty()) return run_strided_binary(t, operation);
   const dims shape = matrix_of(t);
   const any_view a = t.input(shape, t.task.type, t.task.distribution);
-  const any_view b = laid_out_input(t, {t.setting("rows", shape[0]), t.setting("columns", shape[1])});
+  const any_view b = matrix_input(t, {t.setting("rows", shape[0]), t.setting("columns", shape[1])});
   const any_view out = t.output(shape, t.task.type);
   const auto repeats = [&](int axis) { return b.shape()[axis] != 1 && b.shape()[axis] != shape[axis]; };
   const binary_options options{.tile = repeats(0) || repeats(1)};
@@ -45,7 +59,7 @@ void run_binary(trial& t, char operation) {
 }
 
 void run_sigmoid(trial& t) {
-  const any_view x = laid_out_input(t, matrix_of(t));
+  const any_view x = matrix_input(t, matrix_of(t));
   const any_view out = t.output(x.shape(), t.task.type);
   t.time([&](const queue& q) { sigmoid(q, x, out); });
   check(t, 's', x, x, out);
@@ -53,7 +67,7 @@ void run_sigmoid(trial& t) {
 }
 
 void run_copy(trial& t) {
-  const any_view x = laid_out_input(t, matrix_of(t));
+  const any_view x = matrix_input(t, matrix_of(t));
   const any_view out = t.output(x.shape(), t.task.type);
   t.time([&](const queue& q) { copy(q, x, out); });
   check(t, '=', x, x, out);

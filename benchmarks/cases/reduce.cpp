@@ -2,48 +2,37 @@
 // Settings of group_norm: groups (32), channels_last (1: the shape's last axis holds them, else its second),
 // silu.
 
-#include <cmath>
+#include <algorithm>
+#include <bit>
 
 #include "benchmarks/trial.hpp"
 
 namespace lanesort::bench {
 namespace {
 
-struct totals {
-  double sum = 0;
-  double squares = 0;
-};
-
-// Of each lane of a dense array: short chunks on the device, and the rest in doubles.
-std::vector<totals> totals_of_lanes(trial& t, const any_view& x, i64 length, i64 stride) {
-  const i64 chunks = length / 256 + 1;
+// The sum and the sum of squares of each group of `group_lanes` neighbouring lanes of a dense array. Given
+// an earlier result, they are those of the distances from the group's mean.
+any_view totals_of_groups(trial& t, const any_view& x, i64 length, i64 stride, i64 group_lanes,
+                          const any_view& earlier = any_view()) {
+  const i64 chunks = std::min(length / 256, 16384 / group_lanes) + 1;
   const i64 lanes = x.size() / length;
-  const array<float> of_chunks(t.q, {lanes * chunks, 2});
-  t.on.launch("chunk_sums", lanes * chunks, {type_code(x.dtype()), length, stride, chunks}, {x, of_chunks});
-  const std::vector<float> found = download(t.q, of_chunks);
-  std::vector<totals> all(static_cast<std::size_t>(lanes));
-  for (std::size_t i = 0; i < found.size() / 2; ++i) {
-    totals& lane = all[i / static_cast<std::size_t>(chunks)];
-    lane.sum += found[2 * i];
-    lane.squares += found[2 * i + 1];
-  }
-  return all;
+  const any_view of_chunks = t.spare({lanes * chunks, 2}, dtype::float32);
+  any_view of_groups = t.spare({lanes / group_lanes, 2}, dtype::float32);
+  t.on.launch("chunk_sums", lanes * chunks, {type_code(x.dtype()), length, stride, chunks, group_lanes},
+              {x, of_chunks, earlier});
+  t.on.launch("group_sums", of_groups.size(), {chunks * group_lanes}, {of_chunks, of_groups});
+  return of_groups;
 }
 
 void run_sum(trial& t) {
   dims shape = t.task.shape;
   shape[(t.task.axis + shape.size()) % shape.size()] = 1;
-  const any_view x = t.input();
+  const strided_input x = t.laid_out_input();
   const any_view out = t.output(shape, t.task.type);
-  t.time([&](const queue& q) { sum(q, x, out, {.axis = t.task.axis}); });
+  t.time([&](const queue& q) { sum(q, x.given, out, {.axis = t.task.axis}); });
   t.check([&] {
-    std::vector<float> wanted;
-    for (const totals& lane : totals_of_lanes(t, x, t.lane_length(), t.lane_stride())) {
-      wanted.push_back(static_cast<float>(lane.sum));
-      wanted.push_back(
-          static_cast<float>(0x1p-19 * std::sqrt(static_cast<double>(t.lane_length()) * lane.squares)));
-    }
-    return t.on.sum("check_sum", out.size(), {type_code(t.task.type)}, {out, upload(t.q, wanted)}) == 0;
+    const any_view wanted = totals_of_groups(t, x.dense, t.lane_length(), t.lane_stride(), 1);
+    return t.on.sum("check_sum", out.size(), {type_code(t.task.type), t.lane_length()}, {out, wanted}) == 0;
   });
   t.time_torch("x0.sum(" + std::to_string(t.task.axis) + ", keepdim=True)");
 }
@@ -53,24 +42,14 @@ bool is_normalized(trial& t, const group_norm_options& options, const any_view& 
   const i64 sample_size = x.size() / x.shape()[0];
   const i64 positions = sample_size / scale.size();
   const i64 channel_stride = x.strides()[options.channel_axis];
-  const std::vector<totals> channels =
-      totals_of_lanes(t, x, positions, channel_stride == 1 ? scale.size() : 1);
-  const auto group_channels = static_cast<std::size_t>(scale.size() / options.groups);
-  const double count = static_cast<double>(positions) * static_cast<double>(group_channels);
-  std::vector<float> moments;
-  for (std::size_t first = 0; first < channels.size(); first += group_channels) {
-    double mean = 0;
-    double mean_square = 0;
-    for (std::size_t c = first; c < first + group_channels; ++c) {
-      mean += channels[c].sum / count;
-      mean_square += channels[c].squares / count;
-    }
-    moments.push_back(static_cast<float>(mean));
-    moments.push_back(static_cast<float>(1 / std::sqrt(mean_square - mean * mean + options.epsilon)));
-  }
-  const job_numbers numbers{type_code(x.dtype()), sample_size,    scale.size(),
-                            channel_stride,       options.groups, options.silu};
-  return t.on.sum("check_group_norm", x.size(), numbers, {x, scale, bias, out, upload(t.q, moments)}) == 0;
+  const i64 stride = channel_stride == 1 ? scale.size() : 1;
+  const i64 group_channels = scale.size() / options.groups;
+  const any_view totals = totals_of_groups(t, x, positions, stride, group_channels);
+  const any_view about_mean = totals_of_groups(t, x, positions, stride, group_channels, totals);
+  const auto epsilon = std::bit_cast<std::int32_t>(static_cast<float>(options.epsilon));
+  const job_numbers numbers{type_code(x.dtype()), sample_size,  scale.size(), channel_stride,
+                            options.groups,       options.silu, epsilon};
+  return t.on.sum("check_group_norm", x.size(), numbers, {x, scale, bias, out, totals, about_mean}) == 0;
 }
 
 void run_group_norm(trial& t) {
@@ -79,12 +58,12 @@ void run_group_norm(trial& t) {
       .groups = t.setting("groups", 32),
       .channel_axis = last || t.task.shape.size() == 1 ? t.task.shape.size() - 1 : 1,
       .silu = t.setting("silu", 0) != 0};
-  const any_view x = t.input();
-  const any_view scale = t.input({x.shape()[options.channel_axis]}, t.task.type);
+  const strided_input x = t.laid_out_input();
+  const any_view scale = t.input({t.task.shape[options.channel_axis]}, t.task.type);
   const any_view bias = t.input(scale.shape(), t.task.type);
-  const any_view out = t.output(x.shape(), t.task.type);
-  t.time([&](const queue& q) { group_norm(q, x, scale, bias, out, options); });
-  t.check([&] { return is_normalized(t, options, x, scale, bias, out); });
+  const any_view out = t.output(t.task.shape, t.task.type);
+  t.time([&](const queue& q) { group_norm(q, x.given, scale, bias, out, options); });
+  t.check([&] { return is_normalized(t, options, x.dense, scale, bias, out); });
   const std::string norm =
       "torch.nn.functional.group_norm(x0, " + std::to_string(options.groups) + ", x1, x2)";
   t.time_torch(options.silu ? "torch.nn.functional.silu(" + norm + ")" : norm,

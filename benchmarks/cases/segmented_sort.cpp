@@ -1,6 +1,6 @@
 // segmented_sort_by_key with 32-bit values and offsets.
 // Settings: shortest (1) and longest (2000) bound the segments' lengths, which are uniform; with zipf=S a
-// length k has a probability of about 1 / k^S instead.
+// length k has a probability of about 1 / k^S instead. With torch=1, one torch.sort of all keys is a peer.
 
 #include <algorithm>
 #include <climits>
@@ -44,6 +44,7 @@ void run_segmented_sort(trial& t) {
     return t.on.sum("check_segments", keys.size(), {type_code(keys.dtype()), offsets.size() - 1},
                     {keys, sorted, moved, offsets}) == 0;
   });
+  if (t.setting("torch", 0) != 0) t.time_torch("torch.sort(x0, stable=True)");
 #if LANESORT_WITH_CUDA
   if (t.wants("cub")) t.time_peer("cub", cub_segmented_sort(t.q, {keys, values, sorted, moved}, offsets));
 #endif
@@ -60,6 +61,17 @@ const family segmented_sorts([](catalogue& all) {
   add("1-to-2000", 0, 2000);
   add("zipf1-to-2^16", 1, 1 << 16);
   add("zipf2-to-2^20", 2, 1 << 20);
+
+  const auto add_zipf_keys = [&](const std::string& lengths, i64 zipf, i64 shortest, i64 longest) {
+    const std::map<std::string, i64> settings{
+        {"zipf", zipf}, {"shortest", shortest}, {"longest", longest}, {"torch", 1}};
+    all.cases.push_back({"segments/zipf-keys/i32/2^20/" + lengths,
+                         {"segmented_sort_by_key", {1 << 20}, dtype::int32, settings, -1, "zipf_hashed"},
+                         {.cuda = {{"torch", 1}}, .hard = {{"torch", 1}}}});
+  };
+  add_zipf_keys("one", 0, 1 << 20, 1 << 20);
+  add_zipf_keys("zipf1-to-2^16", 1, 1, 1 << 16);
+  add_zipf_keys("zipf2-to-2^20", 2, 1, 1 << 20);
 });
 
 }  // namespace

@@ -1,5 +1,7 @@
 // The sorts: rows with their indices, and one long array.
 // Settings: bits (sort by the low bits alone), index_bytes (8), value_bytes (4), algorithm (its enumerator).
+// With torch=1, PyTorch is a peer of sort and sort_by_key too, although it always makes indices. With
+// uniform=1, sort_with_indices on dense uniform keys is a peer of itself.
 
 #include <climits>
 
@@ -35,6 +37,7 @@ void check_sort(trial& t, const any_view& keys, const any_view& sorted, const an
 }
 
 void time_compiled_peers(trial& t, const sort_operands& operands) {
+  if (!t.task.layouts.empty()) return;
   const bool one_lane = is_one_lane(t, operands.keys);
 #if LANESORT_WITH_CUDA
   if (t.wants("cub") && one_lane) t.time_peer("cub", cub_radix_sort(t.q, operands, key_bits(t)));
@@ -52,53 +55,62 @@ void time_compiled_peers(trial& t, const sort_operands& operands) {
   if (t.wants("std") && operands.values.empty()) t.time_peer("std", std_sort(t.q, operands.keys));
 }
 
-void time_torch_sort(trial& t) {
-  t.time_torch("torch.sort(x0, dim=" + std::to_string(t.task.axis) + ", stable=True)");
+std::string torch_sort(const trial& t) {
+  return "torch.sort(x0, dim=" + std::to_string(t.task.axis) + ", stable=True)";
 }
 
 void run_sort(trial& t) {
-  const any_view keys = t.input();
+  const strided_input keys = t.laid_out_input();
   const any_view sorted = t.output(t.task.shape, t.task.type);
-  t.time([&](const queue& q) { sort(q, keys, sorted, options_of(t)); });
-  check_sort(t, keys, sorted, any_view());
-  time_compiled_peers(t, {keys, any_view(), sorted, any_view()});
+  t.time([&](const queue& q) { sort(q, keys.given, sorted, options_of(t)); });
+  check_sort(t, keys.dense, sorted, any_view());
+  if (t.setting("torch", 0) != 0) t.time_torch(torch_sort(t));
+  time_compiled_peers(t, {keys.dense, any_view(), sorted, any_view()});
 }
 
 // The values are the keys' positions, so that they show stability.
 void run_sort_by_key(trial& t) {
-  const any_view keys = t.input();
+  const strided_input keys = t.laid_out_input();
   const any_view values = t.input(t.task.shape, integer_of(t.setting("value_bytes", 4)), "positions");
   const any_view sorted = t.output(t.task.shape, t.task.type);
   const any_view moved = t.output(t.task.shape, values.dtype());
   if (const int bits = 8 * size_of(values.dtype()); bits < 64 && t.lane_length() > i64{1} << bits) {
     throw std::invalid_argument("the values are too narrow for the positions of so long a lane");
   }
-  t.time([&](const queue& q) { sort_by_key(q, keys, values, sorted, moved, options_of(t)); });
-  check_sort(t, keys, sorted, moved);
-  time_compiled_peers(t, {keys, values, sorted, moved});
+  t.time([&](const queue& q) { sort_by_key(q, keys.given, values, sorted, moved, options_of(t)); });
+  check_sort(t, keys.dense, sorted, moved);
+  if (t.setting("torch", 0) != 0) {
+    t.time_torch("x1.gather(" + std::to_string(t.task.axis) + ", " + torch_sort(t) + ".indices)");
+  }
+  time_compiled_peers(t, {keys.dense, values, sorted, moved});
 }
 
 void run_argsort(trial& t) {
-  const any_view keys = t.input();
+  const strided_input keys = t.laid_out_input();
   const any_view indices = t.output(t.task.shape, integer_of(t.setting("index_bytes", 8)));
-  t.time([&](const queue& q) { argsort(q, keys, indices, options_of(t)); });
-  check_sort(t, keys, any_view(), indices);
-  time_torch_sort(t);
+  t.time([&](const queue& q) { argsort(q, keys.given, indices, options_of(t)); });
+  check_sort(t, keys.dense, any_view(), indices);
+  t.time_torch(torch_sort(t));
 }
 
 void run_sort_with_indices(trial& t) {
-  const any_view keys = t.input();
+  const strided_input keys = t.laid_out_input();
   const any_view sorted = t.output(t.task.shape, t.task.type);
   const any_view indices = t.output(t.task.shape, integer_of(t.setting("index_bytes", 8)));
-  t.time([&](const queue& q) { sort_with_indices(q, keys, sorted, indices, options_of(t)); });
-  check_sort(t, keys, sorted, indices);
-  time_torch_sort(t);
+  t.time([&](const queue& q) { sort_with_indices(q, keys.given, sorted, indices, options_of(t)); });
+  check_sort(t, keys.dense, sorted, indices);
+  t.time_torch(torch_sort(t));
+  if (t.setting("uniform", 0) != 0) {
+    const any_view uniform = t.spare(t.task.shape, t.task.type);
+    t.fill(uniform, "uniform");
+    t.time_peer("uniform", {[&] { sort_with_indices(t.q, uniform, sorted, indices, options_of(t)); }});
+  }
   if (!t.wants("cub")) return;
 
   // CUB makes no indices, so it moves 32-bit values.
   const any_view values = t.spare(t.task.shape, dtype::int32);
   t.fill(values, "positions");
-  time_compiled_peers(t, {keys, values, sorted, t.spare(t.task.shape, dtype::int32)});
+  time_compiled_peers(t, {keys.dense, values, sorted, t.spare(t.task.shape, dtype::int32)});
 }
 
 void add_rows(catalogue& all) {
@@ -106,15 +118,15 @@ void add_rows(catalogue& all) {
                        int axis = -1) {
     all.cases.push_back({"rows/" + short_name(type) + "/" + short_name(shape) + (axis == 0 ? "/axis0" : ""),
                          {"sort_with_indices", shape, type, {}, axis},
-                         {{{"torch", ratio}}, microseconds, {{"torch", 1}}}});
+                         {{{"torch", ratio}}, microseconds, {{"torch", 1.1}}}});
   };
   add({1048576, 32}, 15, 213);
   add({262144, 128}, 5, 328);
   add({32768, 1024}, 2.7, 419);
   add({8192, 4096}, 2.4, 460);
   add({2048, 16384}, 4.4, 643);
-  add({256, 131072}, 2.8, 999);
-  add({64, 151936}, 2.4, 328);
+  add({256, 131072}, 5.3, 534);
+  add({64, 151936}, 4.4, 178);
   add({64, 151936}, 2.5, 197, dtype::bfloat16);
   add({1, 151936}, 1.8, 34);
   add({1024, 32768}, 3, 639, dtype::float32, 0);
@@ -134,18 +146,39 @@ void add_long_arrays(catalogue& all) {
   million.opencl_gpu = {{"boost", 12}};
   million.cpu = on_a_cpu;
   add("u32", "sort", dtype::uint32, 24, 1.5, 310).wanted.cpu = on_a_cpu;
-  add("u32", "sort", dtype::uint32, 28, 1.6, 3990).wanted.opencl_gpu = {{"boost", 9}};
-  add("f32", "sort", dtype::float32, 28, 1.3, 4400);
+  add("u32", "sort", dtype::uint32, 28, 1.9, 3370).wanted.opencl_gpu = {{"boost", 9}};
+  add("f32", "sort", dtype::float32, 28, 1.6, 3570);
   add("u64", "sort", dtype::uint64, 27, 2.4, 3540);
   add("u64-million", "sort", dtype::uint64, 27, 2, 3870).task.distribution = "million";
   add("f64", "sort", dtype::float64, 27, 2, 4100);
   add("f16", "sort", dtype::float16, 28, 4, 750);
   add("u8", "sort", dtype::uint8, 28, 4, 357);
-  add("u32-pairs", "sort_by_key", dtype::uint32, 28, 1.2, 7160).wanted.opencl_gpu = {{"boost", 5.5}};
+  goals& pairs = add("u32-pairs", "sort_by_key", dtype::uint32, 28, 1.45, 6060).wanted;
+  pairs.hard = {{"cub", 1.1}};
+  pairs.opencl_gpu = {{"boost", 5.5}};
   add("u64-pairs", "sort_by_key", dtype::uint64, 27, 1.7, 7330);
   add("u64-pairs-45bits", "sort_by_key", dtype::uint64, 24, 1.3, 930).task.settings = {{"bits", 45}};
   add("f32-indices", "sort_with_indices", dtype::float32, 24, 0, 0).wanted = {
-      {{"torch", 1.5}}, 600, {{"torch", 1}}};
+      {{"torch", 1.5}}, 600, {{"torch", 1.1}}};
+}
+
+void add_users_keys(catalogue& all) {
+  all.cases.push_back({"long/u32-pairs-clustered/150000000",
+                       {"sort_by_key", {150000000}, dtype::uint32, {}, -1, "clustered_ids"},
+                       {{{"cub", 1.1}}, 4240, {{"cub", 1.1}}}});
+  all.cases.push_back({"long/u64-pairs-splats/12000000",
+                       {"sort_by_key", {12000000}, dtype::uint64, {{"bits", 47}}, -1, "splats"},
+                       {{{"cub", 1.3}}, 680, {{"cub", 0.9}}}});
+}
+
+void bound_scratch(catalogue& all) {
+  for (named_case& each : all.cases) {
+    if (!each.name.starts_with("long/") || each.task.shape[0] < 10000000) continue;
+    const std::string& operation = each.task.operation;
+    const int payload_bytes = operation == "sort" ? 0 : operation == "sort_by_key" ? 4 : 8;
+    each.wanted.moved_bytes =
+        static_cast<double>(each.task.shape[0] * (size_of(each.task.type) + payload_bytes));
+  }
 }
 
 const family sorts([](catalogue& all) {
@@ -155,6 +188,8 @@ const family sorts([](catalogue& all) {
                          {"sort_with_indices", run_sort_with_indices}});
   add_rows(all);
   add_long_arrays(all);
+  add_users_keys(all);
+  bound_scratch(all);
 });
 
 }  // namespace

@@ -13,10 +13,13 @@ void run_top_k(trial& t) {
   const bool sorted = t.setting("sorted", 1) != 0;
   dims shape = t.task.shape;
   shape[t.task.axis < 0 ? t.task.axis + shape.size() : t.task.axis] = k;
-  const any_view keys = t.input();
+  const strided_input input = t.laid_out_input();
+  const any_view& keys = input.dense;
   const any_view chosen = t.output(shape, t.task.type);
   const any_view indices = t.output(shape, dtype::int32);
-  t.time([&](const queue& q) { top_k(q, keys, chosen, indices, {.axis = t.task.axis, .sorted = sorted}); });
+  t.time([&](const queue& q) {
+    top_k(q, input.given, chosen, indices, {.axis = t.task.axis, .sorted = sorted});
+  });
 
   const auto total = [&](const char* stem, i64 count, const any_view& of_keys, const any_view& of_indices,
                          bool in_order) {
@@ -51,7 +54,7 @@ const family selections([](catalogue& all) {
                          {{{"torch", ratio}}, microseconds, {{"torch", 1}}}});
   };
   add({1, 151936}, 50, 5.4, 13);
-  add({64, 151936}, 50, 8, 25);
+  add({64, 151936}, 50, 9.7, 20);
   add({64, 151936}, 50, 6.4, 20, dtype::bfloat16);
   add({256, 128256}, 1024, 6.3, 78);
   add({16384, 256}, 8, 10, 21);

@@ -23,6 +23,7 @@ __device__ inline u32 as_uint(float value) { return __float_as_uint(value); }
 __device__ inline float as_float(u32 bits) { return __uint_as_float(bits); }
 
 #include "benchmarks/kernels/elements.h"
+#include "benchmarks/kernels/keys.h"
 
 // Each file, in a namespace named after it.
 #include "bench_kernels.cuh"

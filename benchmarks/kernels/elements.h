@@ -54,6 +54,8 @@ FUNCTION float load_float(__global const u8* elements, i64 type, u64 at) {
   const u64 magnitude = bits & (sign_of(type) - 1);
   float value = as_float((u32)magnitude);
   if (bits_in(type) == 64) value = magnitude == 0 ? 0 : as_float((u32)((magnitude >> 29) - ((u64)896 << 23)));
+  if (bits_in(type) == 64 && magnitude >= infinity_of(type))
+    value = as_float((u32)(magnitude >> 29) & 0x7FFFFFFF);
   if (bits_in(type) == 16 && kind_of(type) == BRAIN_FLOAT_TYPE) value = as_float((u32)magnitude << 16);
   if (bits_in(type) == 16 && kind_of(type) == FLOAT_TYPE) {
     const u32 bias = magnitude >= 0x7C00 ? 224 : 112;
@@ -62,11 +64,27 @@ FUNCTION float load_float(__global const u8* elements, i64 type, u64 at) {
   return bits & sign_of(type) ? -value : value;
 }
 
+FUNCTION bool is_finite(float value) { return (as_uint(value) & 0x7F800000) != 0x7F800000; }
+
+// Kahan's sum, whose error does not grow with the number of terms. Not every device has doubles.
+typedef struct {
+  float total;
+  float excess;
+} careful_sum;
+
+FUNCTION void add_to(careful_sum* sum, float term) {
+  const float corrected = term - sum->excess;
+  const float total = sum->total + corrected;
+  sum->excess = is_finite(total) ? total - sum->total - corrected : 0;
+  sum->total = total;
+}
+
 // Whether `got` is `wanted` as rounded to the type, give or take `slack`.
 FUNCTION bool is_near(float got, float wanted, float slack, i64 type) {
   const bool is_half = bits_in(type) == 16 && kind_of(type) == FLOAT_TYPE;
   const float step = is_half ? 0x1p-10f : bits_in(type) == 16 ? 0x1p-7f : 0x1p-19f;
   if (wanted != wanted) return got != got;
   if (is_half && fabs(wanted) >= 65504) return fabs(got) >= 65504;
-  return got == wanted || fabs(got - wanted) <= step * fabs(wanted) + slack + (is_half ? 0x1p-24f : 0);
+  if (!is_finite(wanted)) return got == wanted;
+  return fabs(got - wanted) <= step * fabs(wanted) + slack + (is_half ? 0x1p-24f : 0);
 }

@@ -1,40 +1,6 @@
 // Makes element i of a dense array.
 // Numbers: type, distribution, seed, lane length, lane stride. Buffer: the array.
 
-FUNCTION float fraction_of(u64 noise) { return ((float)(u32)noise + 0.5f) * 0x1p-32f; }
-
-FUNCTION float normal_of(u64 noise) {
-  return sqrt(fabs(2.0f * log(fraction_of(noise)))) * cospi(2.0f * fraction_of(noise >> 32));
-}
-
-// Rounds toward zero. A double takes the digits that a float lacks from `noise`.
-FUNCTION u64 float_key(float value, i64 type, u64 noise) {
-  const u32 bits = as_uint(value);
-  if (bits_in(type) == 32) return bits;
-  if (kind_of(type) == BRAIN_FLOAT_TYPE) return bits >> 16;
-  const u64 sign = bits >> 31 ? sign_of(type) : 0;
-  const u64 magnitude = bits & 0x7FFFFFFF;
-  if (bits_in(type) == 64)
-    return magnitude ? sign | (magnitude + ((u64)896 << 23)) << 29 | noise >> 35 : sign;
-  if (fabs(value) < 0x1p-14f) return sign | (u32)(fabs(value) * 0x1p24f);
-  return sign | (fabs(value) < 65504.0f ? (magnitude - (112u << 23)) >> 13 : 0x7BFF);
-}
-
-FUNCTION u64 random_key(u64 noise, i64 type) {
-  return is_float(type) ? float_key(normal_of(noise), type, hash(noise)) : noise;
-}
-
-// Integers saturate at half of their range.
-FUNCTION u64 number_key(float value, i64 type, u64 noise) {
-  if (is_float(type)) return float_key(value, type, noise);
-  return value < (float)sign_of(type) ? (u64)value : sign_of(type) - 1;
-}
-
-FUNCTION u64 least_key(i64 type) {
-  if (is_float(type)) return sign_of(type) | infinity_of(type);
-  return kind_of(type) == SIGNED_TYPE ? sign_of(type) : 0;
-}
-
 // Integers climb through their whole range, and floats from -4 to 4.
 FUNCTION u64 climbing_key(u64 position, u64 length, i64 type) {
   if (is_float(type)) return float_key((float)position * (8.0f / (float)length) - 4.0f, type, 0);

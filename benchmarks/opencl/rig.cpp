@@ -20,7 +20,7 @@ std::string program_text(const std::string& stem) {
   std::ostringstream text;
   for (const std::string& name :
        std::initializer_list<std::string>{"opencl/prelude.cl", "kernels/job.h", "kernels/elements.h",
-                                          "kernels/" + stem + ".cl", "opencl/entry.cl"}) {
+                                          "kernels/keys.h", "kernels/" + stem + ".cl", "opencl/entry.cl"}) {
     const std::string path = BENCH_DIRECTORY "/" + name;
     if (!(text << std::ifstream(path).rdbuf())) throw std::runtime_error("cannot read " + path);
   }
