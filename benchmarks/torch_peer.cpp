@@ -5,29 +5,40 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <nlohmann/json.hpp>
+
 #include <csignal>
 #include <cstring>
 #include <iostream>
 #include <system_error>
 
-#include "benchmarks/json.hpp"
-
 namespace lanesort::bench {
 namespace {
 
-std::string to_json(const torch_request& request) {
-  std::vector<json> inputs;
-  for (const torch_input& input : request.inputs) {
-    inputs.push_back(json::object({{"shape", json::array(input.shape)},
-                                   {"type", name_of(input.type)},
-                                   {"recipe", json::array(input.recipe)}}));
+using nlohmann::json;
+
+std::vector<i64> list_of(const dims& values) { return {values.begin(), values.end()}; }
+
+json json_of(const torch_input& input) {
+  json made{{"shape", list_of(input.shape)}, {"type", name_of(input.type)}, {"steps", json::array()}};
+  for (const fill_step& step : input.steps) {
+    made["steps"].push_back(
+        {{"kernel", step.kernel}, {"count", step.count}, {"numbers", step.numbers}, {"table", step.table}});
   }
-  return json::object({{"device", request.device},
-                       {"runs", request.runs},
-                       {"inputs", json::array(inputs)},
-                       {"setup", request.setup},
-                       {"code", request.code}})
-      .text();
+  if (input.place) {
+    made["layout"] = {{"strides", list_of(input.place->strides)},
+                      {"offset", input.place->offset},
+                      {"memory_size", memory_size(input.shape, *input.place)}};
+  }
+  return made;
+}
+
+// Endless patience becomes null.
+std::string line_of(const torch_request& request) {
+  json asked{{"device", request.device}, {"runs", request.runs},   {"patience", request.patience},
+             {"inputs", json::array()},  {"setup", request.setup}, {"code", request.code}};
+  for (const torch_input& input : request.inputs) asked["inputs"].push_back(json_of(input));
+  return asked.dump() + '\n';
 }
 
 }  // namespace
@@ -62,7 +73,7 @@ torch_peer::~torch_peer() {
 }
 
 std::optional<double> torch_peer::time(const torch_request& request) const {
-  const std::string line = to_json(request) + '\n';
+  const std::string line = line_of(request);
   if (child_ == 0 || send(socket_, line.data(), line.size(), MSG_NOSIGNAL) < 0) return {};
   std::string answer;
   for (char next = 0; recv(socket_, &next, 1, 0) == 1 && next != '\n';) answer += next;
