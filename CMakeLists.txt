@@ -21,12 +21,22 @@ if(OpenCL_FOUND AND Boost_FOUND)
   set(opencl_found ON)
 endif()
 
+# So is the benchmark, in a build of this project itself.
+set(benchmark_found OFF)
+if(PROJECT_IS_TOP_LEVEL AND NOT DEFINED LANESORT_BENCHMARKS)
+  find_package(CLI11 CONFIG)
+  find_package(nlohmann_json CONFIG)
+  if(CLI11_FOUND AND nlohmann_json_FOUND)
+    set(benchmark_found ON)
+  endif()
+endif()
+
 option(LANESORT_CUDA "Build the CUDA backend" ${cuda_found})
 option(LANESORT_OPENCL "Build the OpenCL backend" ${opencl_found})
 option(LANESORT_SHARED "Build a shared library instead of a static one" ON)
 option(LANESORT_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(LANESORT_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
-option(LANESORT_BENCHMARKS "Build the benchmark" ${PROJECT_IS_TOP_LEVEL})
+option(LANESORT_BENCHMARKS "Build the benchmark" ${benchmark_found})
 option(LANESORT_PYTHON "Build the Python module" OFF)
 option(LANESORT_WERROR "Treat warnings as errors" OFF)
 

@@ -26,7 +26,7 @@ for stage in "$@"; do
   echo "== $stage"
   case $stage in
     build)
-      scripts/configure.sh build -DLANESORT_CUDA=ON -DLANESORT_OPENCL=ON
+      scripts/configure.sh build -DLANESORT_CUDA=ON -DLANESORT_OPENCL=ON -DLANESORT_BENCHMARKS=ON
       cmake --build build --parallel "$(nproc)"
       ;;
     test) ctest --test-dir build --output-on-failure --no-tests=error ;;
