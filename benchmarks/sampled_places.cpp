@@ -1,5 +1,5 @@
-// The two scrambles restate `sampled_position` of the library's kernels/sample.cl and kernels/top_k_bound.cl,
-// and must change when those do.
+// The two scrambles restate those of the library's kernels/sort/partition/sample_kernel.cl and
+// kernels/select/filter/bound.cl, and must change when those do.
 
 #include "benchmarks/sampled_places.hpp"
 

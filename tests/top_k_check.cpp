@@ -58,6 +58,14 @@ host_array missing_value(dtype type) {
 
 }  // namespace
 
+host_array selected_keys(const host_array& keys, const host_array& indices, int axis, bool largest) {
+  return padded(take_along(keys, indices, axis), indices, losing_key(keys.type(), largest));
+}
+
+host_array selected_values(const host_array& values, const host_array& indices, int axis) {
+  return padded(take_along(values, indices, axis), indices, missing_value(values.type()));
+}
+
 // Leaving out the indices beyond a length leaves the stable order of the keys within it.
 host_array reference_top_k(const top_k_case& task) {
   const host_array order = reference_order(task.keys, {task.axis, task.largest, task.nans});
@@ -81,8 +89,7 @@ void check_top_k(const queue& q, const top_k_case& task) {
   INFO(name_of(task.keys.type()), " ", to_string(task.keys.shape()), ", k = ", task.k, " on axis ",
        task.axis);
   const host_array indices = reference_top_k(task);
-  const host_array wanted_keys =
-      padded(take_along(task.keys, indices, task.axis), indices, losing_key(task.keys.type(), task.largest));
+  const host_array wanted_keys = selected_keys(task.keys, indices, task.axis, task.largest);
   random_source random(task.placement_seed.value_or(0));
   const auto place = [&](const dims& shape) {
     return task.placement_seed && !random.one_in(4) ? random_placement(shape, random)
@@ -100,7 +107,7 @@ void check_top_k(const queue& q, const top_k_case& task) {
     const host_array values = make_data(task.payload, task.keys.shape(), distribution::uniform, 1);
     const guarded_view placed(q, values, place(values.shape()));
     top_k_by_key(q, keys.view(), placed.view(), keys_out.view(), payload_out.view(), options);
-    wanted_payload = padded(take_along(values, indices, task.axis), indices, missing_value(task.payload));
+    wanted_payload = selected_values(values, indices, task.axis);
   } else {
     if (task.call == top_k_call::top_k) top_k(q, keys.view(), keys_out.view(), payload_out.view(), options);
     if (task.call == top_k_call::arg_top_k) arg_top_k(q, keys.view(), payload_out.view(), options);

@@ -27,6 +27,10 @@ struct top_k_case {
 // The indices that the call must give when sorted, as int64.
 host_array reference_top_k(const top_k_case& task);
 
+// The keys or the values at such indices, and the contract's padding where an index is -1.
+host_array selected_keys(const host_array& keys, const host_array& indices, int axis, bool largest);
+host_array selected_values(const host_array& values, const host_array& indices, int axis);
+
 void check_top_k(const queue& q, const top_k_case& task);
 
 }  // namespace lanesort::test

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <stdexcept>
+#include <utility>
 
 #include "tests/support/floats.hpp"
 #include "tests/support/reference.hpp"
@@ -47,9 +48,10 @@ void check_sorted_pairs(const arrays& before, const arrays& after) {
 void check_sorted_segments(const arrays& before, const arrays& after) {
   const host_array& offsets = before[0];
   host_array wanted = before[2];
-  for (i64 segment = 0; segment + 1 < offsets.size(); ++segment) {
-    const auto start = static_cast<i64>(offsets.value(segment));
-    const i64 length = static_cast<i64>(offsets.value(segment + 1)) - start;
+  auto end = static_cast<i64>(offsets.value(0));
+  for (i64 segment = 1; segment < offsets.size(); ++segment) {
+    const i64 start = std::exchange(end, std::max(end, static_cast<i64>(offsets.value(segment))));
+    const i64 length = end - start;
     if (length == 0) continue;
     host_array keys(wanted.type(), {length});
     for (i64 i = 0; i < length; ++i) keys.copy_element(i, before[1], start + i);
@@ -69,8 +71,8 @@ void check_largest(const arrays& before, const arrays& after) {
 void check_ragged_lanes(const arrays& before, const arrays& after) {
   const host_array order =
       reference_top_k({.keys = before[0], .k = before[0].shape()[1], .lengths = before[2]});
-  check_same("keys_out", after[0], take_along(before[0], order, -1));
-  check_same("values_out", after[1], take_along(before[1], order, -1));
+  check_same("keys_out", after[0], selected_keys(before[0], order, -1, true));
+  check_same("values_out", after[1], selected_values(before[1], order, -1));
 }
 
 // OpenCL allows a quotient to be off by 2.5 units in the last place.
