@@ -24,7 +24,8 @@ device_profile profile_of(const cudaDeviceProp& properties) {
           .has_double = true,
           .has_subgroups = true,
           .handles_are_addresses = true,
-          .fast_double = has_fast_double(properties.name)};
+          .fast_double = has_fast_double(properties.name),
+          .has_forward_progress = true};
 }
 
 // A pool of our own, which keeps what it is given back, so that the device's default pool stays as it is.

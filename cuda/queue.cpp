@@ -1,3 +1,5 @@
+#include <sys/uio.h>
+#include <unistd.h>
 #include <lanesort/cuda.hpp>
 #include <lanesort/detail/cuda_functor.hpp>
 
@@ -16,6 +18,12 @@ namespace detail {
 namespace {
 
 void* address_of(const region& place) { return static_cast<char*>(place.handle) + place.offset; }
+
+bool host_can_read(void* address) {
+  char byte = 0;
+  const iovec to{&byte, 1}, from{address, 1};
+  return process_vm_readv(getpid(), &to, 1, &from, 1, 0) == 1;
+}
 
 class cuda_queue final : public backend_queue {
  public:
@@ -39,8 +47,12 @@ class cuda_queue final : public backend_queue {
     const current_device current(index());
     cudaPointerAttributes found{};
     check(cudaPointerGetAttributes(&found, address_of(place)), "examine a pointer");
-    return found.type == cudaMemoryTypeUnregistered ? device_.reaches_pageable_memory
-                                                    : found.devicePointer == address_of(place);
+    if (found.type == cudaMemoryTypeUnregistered ? device_.reaches_pageable_memory
+                                                 : found.devicePointer == address_of(place))
+      return true;
+    // What a graph allocates has no mapping until the graph runs. Unlike pageable memory, the host has none
+    // either.
+    return capture_of(stream_) != 0 && !host_can_read(address_of(place));
   }
 
   void* allocate(i64 bytes) override {

@@ -71,6 +71,7 @@ device_profile profile_of(const compute::device& device, u32 nvidia) {
           .has_subgroups = nvidia != 0,
           .specializes = is_gpu(device),
           .fast_double = nvidia != 0 && has_fast_double(device.name()),
+          .has_forward_progress = nvidia != 0,
           .fragile_barriers = device.platform().name() == "Portable Computing Language"};
 }
 

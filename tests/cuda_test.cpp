@@ -145,6 +145,10 @@ TEST_CASE("cuda: refuses pageable memory that the device cannot reach, and takes
       check_sorts(pageable.data());
     } else {
       check_refusal({"sort: ", "keys", "cannot reach"}, [&] { check_sorts(pageable.data()); });
+      must(cudaGraphExecDestroy(captured(cuda_stream(on.q), [&] {
+        const view<int> keys = from_cuda(pageable.data(), {3});
+        check_refusal({"sort: ", "keys", "cannot reach"}, [&] { sort(on.q, keys, keys); });
+      })));
     }
     void* memory = nullptr;
     must(cudaMallocHost(&memory, 3 * sizeof(int)));

@@ -49,6 +49,9 @@ class missing_kernels {
 
 constexpr auto for_cpus_only = "serial_histogram serial_reorder";
 
+// On a GPU's own row the first takes millions of keys. sort_oversize_test.cpp runs it on the miniature row.
+constexpr auto beyond_gpu_rows = "oversize_radix serial_histogram serial_reorder";
+
 // The number of compute units is fixed, so that the plans do not depend on the machine's cores.
 target with_row(const target& own, tuning_row row) {
   device_profile profile = own.profile;
@@ -91,7 +94,7 @@ TEST_CASE("operations: their paths reach every kernel, on an H100 and on the min
     profile.row = row;
     missing_kernels missing;
     missing.seek(profile, [](const operation& /*each*/, i64 /*length*/) {});
-    CHECK(missing.list() == std::string(for_cpus_only));
+    CHECK(missing.list() == std::string(row == tuning_row::hopper ? beyond_gpu_rows : for_cpus_only));
   }
 }
 
@@ -113,11 +116,11 @@ TEST_CASE("operations: every kernel is launched" * doctest::test_suite("races"))
   });
 }
 
-// Between them, these two run every kernel. scripts/drivers.sh relies on that.
+// These two and the suite "races" run every kernel between them. scripts/drivers.sh relies on that.
 TEST_SUITE("drivers") {
   TEST_CASE("operations: every kernel of the GPU row gives the right result") {
     on_each_device([](const target& own) {
-      CHECK(check_each_kernel(with_row(own, tuning_row::gpu)) == std::string(for_cpus_only));
+      CHECK(check_each_kernel(with_row(own, tuning_row::gpu)) == std::string(beyond_gpu_rows));
     });
   }
 

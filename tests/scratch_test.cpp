@@ -2,6 +2,7 @@
 
 #include "common/failure.hpp"
 #include "common/runtime/queue_state.hpp"
+#include "tests/support/forwarding_queue.hpp"
 #include "tests/support/guarded.hpp"
 #include "tests/support/operations.hpp"
 #include "tests/support/refusal.hpp"
@@ -12,51 +13,33 @@ namespace {
 using namespace detail;
 
 // Passes everything on to a real queue, but for one allocation or kernel load, which fails.
-class failing_queue final : public backend_queue {
+class failing_queue final : public forwarding_queue {
  public:
-  explicit failing_queue(const queue& real) : real_(*queue_access::state(real).backend) {}
+  using forwarding_queue::forwarding_queue;
 
   int steps_before_failure = -1;
   int scratch_held = 0;
 
-  const lanesort::device& device() const override { return real_.device(); }
-  device_profile profile() const override { return real_.profile(); }
-  const void* context() const override { return real_.context(); }
-  void* allocate(i64 bytes) override { return real_.allocate(bytes); }
-  void release(void* handle) noexcept override { real_.release(handle); }
-  void trim_pool() override { real_.trim_pool(); }
-  marker mark() override { return real_.mark(); }
-  bool wait_for(const marker& point) override { return real_.wait_for(point); }
-  void release_after(void* handle, std::span<const marker> points) noexcept override {
-    real_.release_after(handle, points);
-  }
-  void write(const region& to, const void* from, i64 bytes) override { real_.write(to, from, bytes); }
-  void read(const region& from, void* to, i64 bytes) override { real_.read(from, to, bytes); }
-  void finish() override { real_.finish(); }
-  void enqueue(const launch& work) override { real_.enqueue(work); }
-
   u32 load(const kernel_variant& variant) override {
     step();
-    return real_.load(variant);
+    return forwarding_queue::load(variant);
   }
 
   void* take_scratch(int slot, i64 bytes) override {
     step();
     ++scratch_held;
-    return real_.take_scratch(slot, bytes);
+    return forwarding_queue::take_scratch(slot, bytes);
   }
 
   void return_scratch(void* handle) noexcept override {
     --scratch_held;
-    real_.return_scratch(handle);
+    forwarding_queue::return_scratch(handle);
   }
 
  private:
   void step() {
     if (steps_before_failure-- == 0) fail(errc::out_of_memory, "injected");
   }
-
-  backend_queue& real_;
 };
 
 // Dirty, and at an odd address.

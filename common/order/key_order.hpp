@@ -18,4 +18,7 @@ key_order make_key_order(dtype type, bool descending, nan_order nans, ties rule,
 // The bits of the number that comes last in a direction: an infinity, or the type's limit.
 u64 last_key(dtype type, bool descending);
 
+// The order of keys that already are words.
+inline constexpr key_order order_of_words{0, ~u64{0}, ~u64{0}, 0, ORDER_INTEGERS, 0};
+
 }  // namespace lanesort::detail

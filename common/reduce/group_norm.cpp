@@ -40,7 +40,7 @@ struct group_norm_call {
 region plan_moments(plan& out, const group_norm_call& call) {
   const dtype type = call.x.dtype();
   const dtype real = real_type_of(type);
-  const i64 summary_bytes = i64{5} * size_of(real), standard_bytes = i64{4} * size_of(real);
+  const i64 summary_bytes = i64{4} * size_of(real);  // and of a standard form
   const i64 groups = call.options.groups;
   // Epsilon travels in two parts, since a float may be unable to hold it. That of 0 is below any variance's.
   constexpr int exponent_of_zero = -10000;
@@ -77,7 +77,7 @@ region plan_moments(plan& out, const group_norm_call& call) {
   shape[channel_axis] = groups;
   from[channel_axis] *= call.group_channels();
 
-  const region moments = out.scratch(call.samples() * groups * standard_bytes);
+  const region moments = out.scratch(call.samples() * groups * summary_bytes);
   work.writes = WRITE_STANDARD;
   plan_fold(out, work, collapse(shape, {&from, &to}), source, moments);
   return moments;

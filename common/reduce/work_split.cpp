@@ -34,7 +34,7 @@ split_lanes deal(const device_profile& device, const lane_work& work, const redu
   while (threads > WARP && threads * work.thread_bytes > device.shared_bytes) threads /= 2;
 
   // Neighbouring threads read one stretch of memory: as slots across the lanes, or as phases along one.
-  const u64 stretch = std::clamp<u64>(block.stretch_bytes / std::bit_floor(work.access_bytes), 1, WARP);
+  const u64 stretch = std::clamp<u64>(block.stretch_bytes / work.access_bytes, 1, WARP);
   const u64 least_slots = work.across ? std::min(stretch, std::bit_ceil(work.slots)) : 1;
   const u64 least_phases = work.across ? 1 : std::min(stretch, worthwhile_phases(work));
   const u64 phases =

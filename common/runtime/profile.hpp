@@ -38,6 +38,7 @@ struct device_profile {
   bool handles_are_addresses = false;  // else a handle names a buffer, whose start counts as aligned
   bool specializes = false;            // launches pass their specialization constants on
   bool fast_double = false;            // doubles add as fast as integers compare, on units of their own
+  bool has_forward_progress = false;   // a block may wait for one that has already started
   bool fragile_barriers =
       false;  // FRAGILE_BARRIERS: the compiler fails on barriers in some branches and loops
 };

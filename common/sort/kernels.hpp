@@ -12,6 +12,7 @@
 #include "generated/block_sort_kernel.hpp"
 #include "generated/histogram_kernel.hpp"
 #include "generated/network_sort_kernel.hpp"
+#include "generated/oversize_radix_kernel.hpp"
 #include "generated/reorder_kernel.hpp"
 #include "generated/sample_kernel.hpp"
 #include "generated/scan_chunks_kernel.hpp"
@@ -29,6 +30,8 @@ inline constexpr int tile_items = 17;
 inline constexpr int shallow_tile_items = 9;
 using partition_items = value_list<8, 16>;
 constexpr int reorder_items(int key_bytes, int value_bytes) { return key_bytes + value_bytes <= 8 ? 16 : 8; }
+
+inline constexpr int oversize_radix_items = 8;
 
 // Keys of 4 bytes alone leave registers for a longer tile, whose writes are longer too.
 inline constexpr int deep_reorder_items = 24;
@@ -48,6 +51,9 @@ inline constexpr kernel block_sort_kernel(block_sort_file, [](const parameter_va
 });
 
 inline constexpr kernel sample_kernel(sample_file, [](const parameter_values&) { return occupancy{512, 1}; });
+inline constexpr kernel oversize_radix_kernel(oversize_radix_file, [](const parameter_values&) {
+  return occupancy{512, 2};
+});
 inline constexpr kernel histogram_kernel(histogram_file);
 inline constexpr kernel scan_chunks_kernel(scan_chunks_file);
 inline constexpr kernel reorder_kernel(reorder_file);

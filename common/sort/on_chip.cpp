@@ -86,13 +86,6 @@ grid_shape block_sort_grid(const sort_task& task, u64 blocks, u32 keys, u32 item
   return {blocks, threads, tile_bytes(threads, items, slot_bytes(task))};
 }
 
-void add_block_sort(plan& out, const sort_task& task, const block_sort_arguments& arguments, tile_shape tile,
-                    const block_sort_buffers& buffers) {
-  out.add(block_sort_kernel, on_chip_parameters(out.device, task, tile.items),
-          block_sort_grid(task, task.lanes << arguments.bucket_bits, tile.capacity(), tile.items), arguments,
-          buffers, constants_of(arguments.operands, {"HAS_BUCKETS", arguments.bucket_bits != 0}));
-}
-
 tile_shape shape_tile(const device_profile& device, const sort_task& task, u32 keys, u64 blocks) {
   const tile_shape usual = tile_of(keys, tile_items);
   const tile_shape shallow = tile_of(keys, shallow_tile_items);
@@ -103,9 +96,11 @@ tile_shape shape_tile(const device_profile& device, const sort_task& task, u32 k
 
 void plan_block_sort(plan& out, const sort_task& task) {
   const auto& [keys, values, keys_out, payload_out] = task.memory;
-  add_block_sort(out, task, {task.operands, 0, 0},
-                 shape_tile(out.device, task, static_cast<u32>(task.length), task.lanes),
-                 {.keys = keys, .values = values, .keys_out = keys_out, .payload_out = payload_out});
+  const tile_shape tile = shape_tile(out.device, task, static_cast<u32>(task.length), task.lanes);
+  out.add(block_sort_kernel, on_chip_parameters(out.device, task, tile.items),
+          block_sort_grid(task, task.lanes, tile.capacity(), tile.items), {.operands = task.operands},
+          {.keys = keys, .values = values, .keys_out = keys_out, .payload_out = payload_out},
+          constants_of(task.operands, {"HAS_BUCKETS", 0}));
 }
 
 }  // namespace lanesort::detail

@@ -11,6 +11,18 @@ lane_storage storage_of(const sort_task& task, int keys, int payload, u32 payloa
           strides_of(shape, keys), strides_of(shape, payload), payload_bytes};
 }
 
+// Takes scratch for what is null.
+lane_storage storage_in(plan& out, const sort_task& task, bool paired, region keys, region payload) {
+  const auto elements = static_cast<i64>(task.length * task.lanes);
+  const u32 payload_bytes = carried_bytes(task);
+  stride_column strides = dense_strides_of(task.operands.shape);
+  if (!payload) payload = out.scratch(elements * (paired ? 8 : payload_bytes));
+  if (!paired)
+    return {keys ? keys : out.scratch(elements * task.key_bytes), payload, strides, strides, payload_bytes};
+  for (i64& stride : strides) stride *= 2;
+  return {payload, payload + 4, strides, strides, 4};
+}
+
 }  // namespace
 
 lane_storage inputs_of(const sort_task& task) {
@@ -26,18 +38,19 @@ u32 carried_bytes(const sort_task& task) {
   return task.length >> 32 == 0 ? 4 : 8;
 }
 
-lane_storage scratch_for(plan& out, const sort_task& task) {
-  const auto elements = static_cast<i64>(task.length * task.lanes);
-  const stride_column dense = dense_strides_of(task.operands.shape);
-  return {out.scratch(elements * task.key_bytes), out.scratch(elements * carried_bytes(task)), dense, dense,
-          carried_bytes(task)};
+lane_storage scratch_for(plan& out, const sort_task& task, bool paired) {
+  return storage_in(out, task, paired, {}, {});
 }
 
-lane_storage paired_scratch_for(plan& out, const sort_task& task) {
-  stride_column strides = dense_strides_of(task.operands.shape);
-  for (i64& stride : strides) stride *= 2;
-  const region pairs = out.scratch(static_cast<i64>(8 * task.length * task.lanes));
-  return {pairs, pairs + 4, strides, strides, 4};
+lane_storage outputs_as_scratch(plan& out, const sort_task& task, bool paired) {
+  const auto if_dense = [&](int operand) {
+    const bool dense = strides_of(task.operands.shape, operand) == dense_strides_of(task.operands.shape);
+    return dense ? task.memory[static_cast<std::size_t>(operand)] : region{};
+  };
+  // An index of 8 bytes has room for a pair.
+  const u32 wanted_bytes = paired ? 8 : carried_bytes(task);
+  return storage_in(out, task, paired, if_dense(KEYS_OUT),
+                    task.operands.payload_bytes == wanted_bytes ? if_dense(PAYLOAD_OUT) : region{});
 }
 
 sort_operands operands_between(const sort_task& task, const lane_storage& from, const lane_storage& to) {

@@ -18,10 +18,12 @@ struct lane_storage {
 lane_storage inputs_of(const sort_task& task);
 lane_storage outputs_of(const sort_task& task);
 
-// Dense scratch. Indices travel in the narrowest type that holds them.
-lane_storage scratch_for(plan& out, const sort_task& task);
-// Scratch in which each 4-byte key has its 4-byte payload right behind it.
-lane_storage paired_scratch_for(plan& out, const sort_task& task);
+// Where lanes lie between passes: dense, with indices in the narrowest type that holds them. If `paired`,
+// each 4-byte key has its 4-byte payload right behind it.
+lane_storage scratch_for(plan& out, const sort_task& task, bool paired = false);
+
+// The same in the outputs' own memory, as far as they can hold it, and in scratch for the rest.
+lane_storage outputs_as_scratch(plan& out, const sort_task& task, bool paired = false);
 
 u32 carried_bytes(const sort_task& task);
 

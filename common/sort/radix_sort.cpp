@@ -18,12 +18,16 @@ void plan_radix_sort(plan& out, const sort_task& task) {
   passes.reserve(pass);
   passes.take_scratch();
 
-  std::array<lane_storage, 2> scratch{};
-  for (u32 i = 0; i < std::min(count - 1, 2U); ++i) scratch[i] = scratch_for(out, task);
+  // Passes alternate so that the one before the last writes scratch. The outputs can be the other side,
+  // unless the first pass would then write what it reads.
+  std::array<lane_storage, 2> sides{};
+  if (count > 1) sides[0] = scratch_for(out, task);
+  if (count > 2)
+    sides[1] = task.in_place && count % 2 != 0 ? scratch_for(out, task) : outputs_as_scratch(out, task);
 
   lane_storage from = inputs_of(task);
   for (u32 i = 0; i < count; ++i) {
-    const lane_storage to = i + 1 == count ? outputs_of(task) : scratch[i % 2];
+    const lane_storage to = i + 1 == count ? outputs_of(task) : sides[(count - i) % 2];
     pass.operands = operands_between(task, from, to);
     // Bits that a pass takes again, or that lie outside the range, leave the order as it is.
     pass.digit_shift =

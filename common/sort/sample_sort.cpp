@@ -1,7 +1,7 @@
-// Partitions long lanes into buckets that fit the chip, and sorts those there. Samples keep the buckets even
-// on any data, so the number of passes follows from the length alone.
+// Partitions long lanes into buckets that fit the chip, and sorts those there. Samples keep nearly all
+// buckets even, so the number of passes follows from the length alone.
 
-#include "common/sort/partition.hpp"
+#include "common/sort/finish.hpp"
 
 namespace lanesort::detail {
 namespace {
@@ -56,19 +56,19 @@ bucket_plan plan_buckets(const device_profile& device, const sort_task& finish, 
 
 // Sets the pass's oversampling to what one block can sort.
 void add_sample(plan& out, const sort_task& task, const bucket_plan& split, partition_arguments& pass,
-                const sample_buffers& buffers) {
+                const oversize_limits& limits, const sample_buffers& buffers) {
   const u32 buckets = 1U << pass.bucket_bits;
   const u32 most_threads = sample_threads(out.device, task);
   pass.oversampling = static_cast<u16>(std::min(split.oversampling, most_threads * tile_items / buckets));
-  pass.curve_cells = split.curve_cells;
+  pass.curve_cells = static_cast<u16>(split.curve_cells);
   const u32 samples = buckets * pass.oversampling;
   const tile_shape tile =
       tile_of(samples, samples <= most_threads * shallow_tile_items ? shallow_tile_items : tile_items);
   const u32 threads = std::max(tile.threads, buckets);
   out.add(sample_kernel, {task.key_parameter(), static_cast<int>(tile.items)},
           {task.lanes << pass.parent_bits, threads,
-           tile_bytes(threads, tile.items, task.key_bytes) + 4 * pass.curve_cells},
-          pass, buffers, constants_of(pass.operands.order));
+           tile_bytes(threads, tile.items, task.key_bytes) + 4 * split.curve_cells},
+          {pass, limits}, buffers, constants_of(pass.operands.order));
 }
 
 }  // namespace
@@ -93,50 +93,44 @@ void plan_sample_sort(plan& out, const sort_task& task) {
   }
   const region chunks = out.scratch(static_cast<i64>(listed_chunks * sizeof(chunk)));
   passes.take_scratch();
-  const auto buckets = static_cast<i64>(task.lanes << split.bits);
   const auto parents = static_cast<i64>(task.lanes << split.bits_before(count - 1));
   const region classifiers =
       out.scratch(parents * classifier_bytes(split.bits - split.bits_before(count - 1), split.curve_cells));
-  const std::array ends{out.scratch(8 * buckets), out.scratch(count > 1 ? 8 * parents : 0)};
+  const bucket_finisher finisher(out, finish, split.bits, split.tile);
+  const std::array ends{finisher.bucket_ends(), out.scratch(count > 1 ? 8 * parents : 0)};
   // Memory takes short writes slowly. Where a tile has few keys for each bucket, pairs make half as many of
   // them.
   const bool paired = task.key_bytes == 4 && carried_bytes(task) == 4 && split.joins_buckets &&
                       split.bits / count >= sort_tunings[out.device.row].paired_bits &&
                       8 * task.length * task.lanes <= static_cast<u64>(out.device.max_allocation);
-  const auto take_storage = paired ? paired_scratch_for : scratch_for;
-  const std::array scratch{take_storage(out, task), take_storage(out, task)};
 
-  // The tables and the storage alternate so that the last pass writes the first of each.
+  // The first pass writes scratch, since the outputs may be the inputs. Later ones alternate between the two,
+  // and the tables of ends alternate so that the last pass writes the first.
+  const std::array sides{scratch_for(out, task, paired), outputs_as_scratch(out, task, paired)};
   lane_storage from = inputs_of(task);
   region parent_ends;
   for (u32 i = 0; i < count; ++i) {
-    const u32 side = (count - 1 - i) % 2;
+    const bool last = i + 1 == count;
+    const lane_storage& to = sides[i % 2];
     partition_arguments pass = shape_of(i);
-    pass.operands = operands_between(task, from, scratch[side]);
+    pass.operands = operands_between(task, from, to);
+    pass.oversize_at = last ? finisher.buckets() : 0;
     pass.writes_pairs = paired;
     pass.reads_words = i > 0 && !task.stable;
     const region listed = i > 0 ? chunks : region{};
-    add_sample(out, task, split, pass,
+    const region bucket_ends = ends[(count - 1 - i) % 2];
+    add_sample(out, task, split, pass, finisher.limits(),
                {.keys = from.keys,
                 .parent_ends = parent_ends,
                 .chunks = listed,
                 .classifiers = classifiers,
-                .totals = passes.totals()});
-    passes.add_pass(pass, from, scratch[side], {parent_ends, listed, classifiers, ends[side]});
-    from = scratch[side];
-    parent_ends = ends[side];
+                .totals = passes.totals(),
+                .oversize = last ? finisher.lists() : region{}});
+    passes.add_pass(pass, from, to, {parent_ends, listed, classifiers, bucket_ends});
+    from = to;
+    parent_ends = bucket_ends;
   }
-
-  add_block_sort(out, finish,
-                 {operands_between(task, from, outputs_of(task)), split.bits, split.joins_buckets},
-                 shape_tile(out.device, finish, split.tile, static_cast<u64>(buckets)),
-                 {.keys = from.keys,
-                  .values = from.payload,
-                  .keys_out = task.memory[KEYS_OUT],
-                  .payload_out = task.memory[PAYLOAD_OUT],
-                  .bucket_ends = parent_ends,
-                  .other_keys = scratch[1].keys,
-                  .other_values = scratch[1].payload});
+  finisher.add_launches(from, sides[count % 2], count % 2 == 0, split.joins_buckets);
 }
 
 }  // namespace lanesort::detail

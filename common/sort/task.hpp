@@ -45,7 +45,4 @@ tile_shape shape_tile(const device_profile& device, const sort_task& task, u32 k
 // For blocks that each sort a tile of up to this many keys.
 grid_shape block_sort_grid(const sort_task& task, u64 blocks, u32 keys, u32 items = tile_items);
 
-void add_block_sort(plan& out, const sort_task& task, const block_sort_arguments& arguments, tile_shape tile,
-                    const block_sort_buffers& buffers);
-
 }  // namespace lanesort::detail

@@ -22,7 +22,13 @@ struct sort_tuning {
   u32 paired_bits = 7;         // passes of this many bits keep 4-byte keys and values side by side
   u32 deep_length = ~0U;       // lanes this long take `deep_reorder_items`
   u32 bitonic_tile_bits = 10;  // the steps within a tile of this size share a launch
-  bool serial = false;         // long lanes are radix sorted by threads that each take a chunk alone
+  // A merge pass moves a bucket as a radix pass does, so a bucket of more tiles than this is radix sorted
+  // instead.
+  u32 merged_tiles = 32;
+  // The radix sort takes a launch even when it has no work. Lanes up to this length do without: their merge
+  // passes run from the cache, and take less time than a radix sort of another library.
+  u32 merged_length = 5U << 19;
+  bool serial = false;  // long lanes are radix sorted by threads that each take a chunk alone
 };
 
 // Only the Hopper row is measured. There, two blocks of 512 threads on a multiprocessor beat one of 1,024 and
@@ -56,7 +62,9 @@ inline constexpr tuning_table<sort_tuning> sort_tunings{
                   .small_bucket = 128,
                   .paired_bits = 2,
                   .deep_length = 6000,
-                  .bitonic_tile_bits = 6},
+                  .bitonic_tile_bits = 6,
+                  .merged_tiles = 4,
+                  .merged_length = 2500},
 };
 
 // The defaults suit NVIDIA's GPUs, and are measured on Hopper.

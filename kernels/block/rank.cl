@@ -5,6 +5,8 @@
 
 #include "kernels/warp/match.cl"
 
+#pragma instantiate "kernels/block/scan.cl" as u32 with NUMBER = u32
+
 // In the tile's order, within the warp, which has `counters` to itself.
 FUNCTION void rank_in_order(u32* bucket, __local u32* counters, __local u32* exchange) {
   const u32 earlier_threads = (1u << index_in_warp()) - 1;
@@ -41,4 +43,26 @@ FUNCTION void rank_in_any_order(u32* bucket, __local u32* counters) {
   }
 #endif
   UNROLL for (int j = 0; j < ITEMS; ++j) bucket[j] = bucket[j] << 16 | atomic_inc(&counters[bucket[j]]);
+}
+
+// The slots of the gathered tile that a bucket fills.
+typedef struct {
+  u32 first;
+  u32 count;
+} slot_range;
+
+// Turns rows of counters into the slots at which their keys start, bucket after bucket. Thread b takes bucket
+// b. It is a barrier.
+FUNCTION slot_range assign_slots(__local u32* counters, u32 rows, u32 buckets, __local u32* exchange) {
+  if (thread_index() >= buckets) rows = 0;
+  __local u32* column = counters + thread_index();
+  slot_range mine = {0, 0};
+  for (u32 row = 0; row < rows; ++row) mine.count += column[row * buckets];
+  mine.first = block_exclusive_sum_u32(mine.count, exchange);
+  for (u32 row = 0, slot = mine.first; row < rows; ++row) {
+    const u32 in_row = column[row * buckets];
+    column[row * buckets] = slot;
+    slot += in_row;
+  }
+  return mine;
 }

@@ -20,8 +20,8 @@ FUNCTION bool load_tile(const key_order* order, bool reads_words, word* words, r
 FUNCTION void store_payload(stripe mine, const u32* source, __local const void* values, records from,
                             records to) {
   if (bytes_read(from) == bytes_written(to)) {
-    WITH_WIDTH(bytes_written(to), FOR_EACH_AT(mine, element, to.payload, to.payload_stride,
-                                              *at = ((__local const element*)values)[source[j]]));
+    WITH_WIDTH(bytes_read(from), FOR_EACH_AT(mine, element, to.payload, to.payload_stride,
+                                             *at = ((__local const element*)values)[source[j]]));
   } else if (has_values(from)) {
     FOR_EACH_AT(mine, u64, to.payload, to.payload_stride, *at = ((__local const u32*)values)[source[j]]);
   } else if (bytes_written(to) == 8) {
@@ -74,4 +74,58 @@ FUNCTION void store_tile(const key_order* order, bool lossy, __local void* share
 
   if (to.keys && lossy) FOR_EACH_AT(mine, key_bits, to.keys, to.key_stride, *at = keys[source[j]]);
   if (has_payload(to)) store_payload(mine, source, values, from, to);
+}
+
+// A tile may be read from two pieces: its first elements, and the others after a gap.
+typedef struct {
+  u32 first_piece;
+  i64 length;
+} tile_gap;
+
+FUNCTION tile_gap no_gap() {
+  const tile_gap none = {0, 0};
+  return none;
+}
+
+FUNCTION i64 skipped_before(tile_gap gap, u32 index) { return index < gap.first_piece ? 0 : gap.length; }
+
+// Starts copying the elements of such a tile, of the type `element`, to shared memory.
+#define FETCH_PIECES(loaded, array, stride, count, gap)                                \
+  ROLLED for (u32 i = thread_index(); i < (count); i += block_threads()) {             \
+    FETCH((__local element*)(loaded) + i,                                              \
+          (__global const element*)(array) + (i + skipped_before(gap, i)) * (stride)); \
+  }
+
+// As `store_tile`, for a loop over tiles. There, holding words and positions at once spills registers and
+// costs up to 30%, so the keys leave before the positions are read.
+FUNCTION void store_tile_in_turn(const key_order* order, bool lossy, __local void* shared, u32 count,
+                                 records from, tile_gap gap, records to) {
+  __local const item* sorted = (__local const item*)shared;
+  const stripe mine = stripe_of(count);
+  if (to.keys && !lossy && holds(mine, 0)) {
+    word words[ITEMS];
+    UNROLL for (int j = 0; j < ITEMS; ++j) words[j] = item_word(sorted[index_of(mine, j)]);
+    keys_of(order, words, ITEMS);
+    FOR_EACH_AT(mine, key_bits, to.keys, to.key_stride, *at = (key_bits)words[j]);
+  }
+  if (!WITH_POSITIONS) return;
+
+  const stripe again = stripe_of(count);
+  u32 source[ITEMS];
+  UNROLL for (int j = 0; j < ITEMS; ++j) source[j] = item_position(sorted[index_of(again, j)]);
+  block_barrier();
+  __local key_bits* keys = (__local key_bits*)shared;
+  __local void* values = keys + block_threads() * ITEMS;
+  if (to.keys && lossy) {
+    typedef key_bits element;
+    FETCH_PIECES(keys, from.keys, from.key_stride, count, gap);
+  }
+  if (has_values(from)) {
+    WITH_WIDTH(bytes_read(from), FETCH_PIECES(values, from.payload, from.payload_stride, count, gap));
+  }
+  wait_for_fetches();
+  block_barrier_global();
+
+  if (to.keys && lossy) FOR_EACH_AT(again, key_bits, to.keys, to.key_stride, *at = keys[source[j]]);
+  if (has_payload(to)) store_payload(again, source, values, from, to);
 }

@@ -15,7 +15,8 @@ typedef pack fold_input;
 // Deviations from a column's own first number. With one of its n numbers as the pivot, the sum of squares is
 // at most n times the spread, and n is small.
 typedef struct {
-  real unit, pivot, sum, squares;
+  int range;
+  real pivot, sum, squares;
 } tally;
 
 // The squares of all halves are far from the limits of a float, so their unit stays 1.
@@ -30,16 +31,18 @@ FUNCTION void take(tally* kept, const fold_input* inputs, const int j, u32 live,
     numbers[i] = widened(element_at(inputs[i], j, BYTES, VECTOR_LENGTH));
     largest = fmax(largest, fabs(numbers[i]));
   }
+  const int range = CHANGES_UNIT ? range_of(largest) : RANGE_OF_ONE;
   if (first) {
-    kept->unit = unit_for(largest);
-    kept->pivot = CHANGES_UNIT ? numbers[0] * kept->unit : numbers[0];
-  } else if (CHANGES_UNIT && largest * kept->unit >= 1 << UNIT_STEP / 2) {
-    const real unit = unit_for(largest), ratio = ratio_of_units(unit, kept->unit);
-    const tally changed = {unit, kept->pivot * ratio, kept->sum * ratio, kept->squares * ratio * ratio};
+    kept->range = range;
+    kept->pivot = numbers[0] * unit_of(range);
+  } else if (CHANGES_UNIT && range > kept->range) {
+    const real ratio = change_of_unit(kept->range, range);
+    const tally changed = {range, kept->pivot * ratio, kept->sum * ratio, kept->squares * ratio * ratio};
     *kept = changed;
   }
+  const real unit = CHANGES_UNIT ? unit_of(kept->range) : 1;
   UNROLL for (int i = 0; i < ACCESSES; ++i) {
-    const real deviation = i < live ? numbers[i] * (CHANGES_UNIT ? kept->unit : 1) - kept->pivot : 0;
+    const real deviation = i < live ? numbers[i] * unit - kept->pivot : 0;
     kept->sum += deviation;
     kept->squares += deviation * deviation;
   }
@@ -47,9 +50,8 @@ FUNCTION void take(tally* kept, const fold_input* inputs, const int j, u32 live,
 
 FUNCTION summary summary_of(tally kept, u32 count) {
   const real mean = kept.sum * (1 / (real)(count == 0 ? 1 : count));
-  const summary found = {(real)count, CHANGES_UNIT ? kept.unit : 1, kept.pivot, mean,
-                         kept.squares - kept.sum * mean};
-  return found;
+  return make_summary((real)count, kept.pivot, mean, kept.squares - kept.sum * mean,
+                      CHANGES_UNIT ? kept.range : RANGE_OF_ONE);
 }
 
 #include "kernels/reduce/fold.cl"

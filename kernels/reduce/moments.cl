@@ -7,10 +7,10 @@
 #include "kernels/base/reals.cl"
 #include "kernels/reduce/fold.h"
 
-// The mean is the sum of two reals, so that a large one keeps the digits that tell its numbers apart.
-typedef struct {
+// The mean is the sum of two reals, so that a large one keeps the digits that tell its numbers apart. The
+// lowest bits of the second hold the summary's `range`, which keeps it to the 16 bytes of one access.
+typedef struct ALIGNED(16) {
   real count;
-  real unit;  // the power of two
   real mean_high, mean_low;
   real spread;  // the sum of squared deviations
 } summary;
@@ -22,10 +22,14 @@ typedef struct ALIGNED(16) {
   real inverse_deviation;
 } standard_form;
 
+// Magnitudes fall into nine ranges of RANGE_BINADES each, which share a power of two, their unit. Range 4 has
+// the magnitudes around 1, and the unit 1.
 enum {
   FRACTION_BITS = BYTES == 8 ? 52 : 23,
   MAX_POWER = BYTES == 8 ? 1022 : 126,  // this power of two and its inverse are normal numbers
-  UNIT_STEP = 16  // Units lie this many binades apart, so that most summaries of a group have the same.
+  RANGE_BINADES = (MAX_POWER + 2) / 4,
+  RANGE_OF_ONE = 4,
+  RANGE_MASK = 15
 };
 
 FUNCTION int exponent_of(real value) {
@@ -37,19 +41,30 @@ FUNCTION real power_of_two(int exponent) {
                       << FRACTION_BITS);
 }
 
-// Brings a magnitude within half a step of 1, as far as a normal number can.
-FUNCTION real unit_for(real magnitude) {
-  return power_of_two(-((exponent_of(magnitude) + UNIT_STEP / 2) & -UNIT_STEP));
+FUNCTION int range_of(real magnitude) {
+  return (exponent_of(magnitude) + RANGE_BINADES / 2 + RANGE_OF_ONE * RANGE_BINADES) / RANGE_BINADES;
 }
 
-FUNCTION real ratio_of_units(real to, real from) {
-  return to * real_of_bits(2 * bits_of_real(1) - bits_of_real(from));
+FUNCTION real unit_of(int range) { return power_of_two((RANGE_OF_ONE - range) * RANGE_BINADES); }
+
+// What a number in one range's unit is multiplied by, to be in another's.
+FUNCTION real change_of_unit(int from, int to) {
+  return unit_of(to) * power_of_two((from - RANGE_OF_ONE) * RANGE_BINADES);
 }
 
-FUNCTION summary in_unit(summary old, real unit) {
-  const real ratio = ratio_of_units(unit, old.unit);
-  const summary made = {old.count, unit, old.mean_high * ratio, old.mean_low * ratio,
-                        old.spread * ratio * ratio};
+FUNCTION int range_in(summary found) { return (int)(bits_of_real(found.mean_low) & RANGE_MASK); }
+
+// `low` is made less than a rounding of the mean first, so that the bits which it gives up hardly count.
+FUNCTION summary make_summary(real count, real high, real low, real spread, int range) {
+  const real mean = high + low;
+  const real_bits rest = bits_of_real(low - (mean - high));
+  const summary made = {count, mean, real_of_bits((rest & ~(real_bits)RANGE_MASK) | range), spread};
+  return made;
+}
+
+FUNCTION summary in_range(summary old, int range) {
+  const real ratio = change_of_unit(range_in(old), range);
+  const summary made = {old.count, old.mean_high * ratio, old.mean_low * ratio, old.spread * ratio * ratio};
   return made;
 }
 
@@ -57,20 +72,16 @@ FUNCTION summary in_unit(summary old, real unit) {
 FUNCTION summary merged(summary a, summary b) {
   if (b.count == 0) return a;
   if (a.count == 0) return b;
-  if (a.unit != b.unit) {
-    a = in_unit(a, min(a.unit, b.unit));
-    b = in_unit(b, a.unit);
+  const int range = max(range_in(a), range_in(b));
+  if (range_in(a) != range_in(b)) {
+    a = in_range(a, range);
+    b = in_range(b, range);
   }
-  summary both;
-  both.count = a.count + b.count;
-  both.unit = a.unit;
+  const real count = a.count + b.count;
   const real distance = (b.mean_high - a.mean_high) + (b.mean_low - a.mean_low);
-  const real pull = distance * (b.count / both.count);
-  const real low = a.mean_low + pull;
-  both.mean_high = a.mean_high + low;
-  both.mean_low = low - (both.mean_high - a.mean_high);
-  both.spread = a.spread + b.spread + distance * pull * a.count;
-  return both;
+  const real pull = distance * (b.count / count);
+  return make_summary(count, a.mean_high, a.mean_low + pull, a.spread + b.spread + distance * pull * a.count,
+                      range);
 }
 
 // Changes to the unit in which variance + epsilon is near 1. A constant group scores 0, even with no epsilon.
@@ -78,7 +89,7 @@ FUNCTION standard_form standard_form_of(const fold_arguments* a, summary found) 
   standard_form made = {0, 0, 0, 0};
   if (found.spread <= 0) return made;
   const real variance = found.spread / found.count;
-  const int old_unit = exponent_of(found.unit);
+  const int old_unit = exponent_of(unit_of(range_in(found)));
   const int deviation = max(exponent_of(variance) - 2 * old_unit, a->epsilon_exponent) >> 1;
   const real total = ldexp(variance, -2 * (old_unit + deviation)) +
                      ldexp(real_of_bits(a->epsilon_fraction), a->epsilon_exponent - 2 * deviation);

@@ -7,7 +7,7 @@ BEGIN_COMMON
 
 // The accesses that a thread has in flight.
 #define LANESORT_SPLIT_ACCESSES(bytes, wide) \
-  ((bytes) > 20 ? 2 : (wide) || (bytes) > 8 ? 4 : (bytes) == 2 ? 16 : 8)
+  ((bytes) > 16 ? 2 : (wide) || (bytes) > 8 ? 4 : (bytes) == 2 ? 16 : 8)
 
 // How lanes of one axis are dealt to threads. Each lane is cut into parts, and a block takes one part of each
 // of several neighbouring lanes. Its threads form a grid of slots and phases. A slot is one of those lanes,

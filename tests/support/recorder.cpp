@@ -119,15 +119,19 @@ std::vector<i64> lengths_where_kernels_change(const device_profile& profile, i64
 const std::vector<known_device>& known_devices() {
   constexpr i64 gib = i64{1} << 30;
   const auto portable = [](u32 kib, u32 threads) { return kib * 1024 - exchange_bytes(threads) - 64; };
-  static const std::vector<known_device> all{
-      {"H100", {tuning_row::hopper, 1024, 227 * 1024 - exchange_bytes(0), 132, 80 * gib, true, true}},
-      {"H100 through OpenCL", {tuning_row::hopper, 1024, portable(48, 0), 132, 20 * gib, true, true}},
-      {"T4", {tuning_row::nvidia, 1024, 64 * 1024 - exchange_bytes(0), 40, 16 * gib, true, true}},
-      {"desktop GPU", {tuning_row::gpu, 256, portable(64, 256), 60, 16 * gib, true, false}},
-      {"GPU with groups of 896", {tuning_row::gpu, 896, portable(32, 896), 8, 4 * gib, false, false}},
-      {"phone GPU", {tuning_row::gpu, 64, portable(16, 64), 2, gib, false, false}},
-      {"CPU", {tuning_row::cpu, 1024, portable(256, 1024), 16, 8 * gib, true, false}},
-      {"CPU with one core", {tuning_row::cpu, 1024, portable(256, 1024), 1, 8 * gib, true, false}}};
+  static const std::vector<known_device> all = [&] {
+    std::vector<known_device> made{
+        {"H100", {tuning_row::hopper, 1024, 227 * 1024 - exchange_bytes(0), 132, 80 * gib, true, true}},
+        {"H100 through OpenCL", {tuning_row::hopper, 1024, portable(48, 0), 132, 20 * gib, true, true}},
+        {"T4", {tuning_row::nvidia, 1024, 64 * 1024 - exchange_bytes(0), 40, 16 * gib, true, true}},
+        {"desktop GPU", {tuning_row::gpu, 256, portable(64, 256), 60, 16 * gib, true, false}},
+        {"GPU with groups of 896", {tuning_row::gpu, 896, portable(32, 896), 8, 4 * gib, false, false}},
+        {"phone GPU", {tuning_row::gpu, 64, portable(16, 64), 2, gib, false, false}},
+        {"CPU", {tuning_row::cpu, 1024, portable(256, 1024), 16, 8 * gib, true, false}},
+        {"CPU with one core", {tuning_row::cpu, 1024, portable(256, 1024), 1, 8 * gib, true, false}}};
+    for (known_device& each : made) each.profile.has_forward_progress = each.profile.has_subgroups;
+    return made;
+  }();
   return all;
 }
 

@@ -10,7 +10,7 @@ FUNCTION u64 position_in_lane(const bitonic_arguments* a, u64 index) {
   return index & (((u64)1 << a->lane_bits) - 1);
 }
 
-FUNCTION bool exists(const bitonic_arguments* a, u64 index) {
+FUNCTION bool is_element(const bitonic_arguments* a, u64 index) {
   return index >> a->lane_bits < a->lanes && position_in_lane(a, index) < a->length;
 }
 

@@ -13,7 +13,7 @@ FUNCTION void run(const bitonic_arguments* a, bitonic_step_buffers buffers, __lo
                   __local void* shared) {
   const u64 lower = lower_end((u64)block_index() * block_threads() + thread_index(), a->distance);
   const u64 upper = upper_end(lower, a->stage, a->distance);
-  if (!exists(a, upper)) return;
+  if (!is_element(a, upper)) return;
 
   __global key_bits* first = buffers.keys + locate_element(a, lower).of[KEYS_OUT];
   __global key_bits* second = buffers.keys + locate_element(a, upper).of[KEYS_OUT];

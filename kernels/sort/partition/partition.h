@@ -9,7 +9,7 @@
 //   reorder      moves each tile's keys to their buckets
 
 #include "kernels/block/tile.h"
-#include "kernels/sort/operands.h"
+#include "kernels/sort/oversize/oversize.h"
 
 BEGIN_COMMON
 
@@ -17,8 +17,9 @@ typedef struct {
   sort_operands operands;
   u32 lane_chunks;   // the chunks of a lane, or more than any division into parents can give
   u32 tile;          // in keys
-  u32 curve_cells;   // 0 classifiers BY_CURVE out
-  u32 writes_pairs;  // each key of 4 bytes has its value of 4 right behind it
+  u32 oversize_at;   // in the last pass, the `oversize_lists` follow this many bucket ends; else 0
+  u16 curve_cells;   // with 0, no classifier is BY_CURVE
+  u16 writes_pairs;  // each key of 4 bytes has its value of 4 right behind it
   u16 chunk_bits;    // a chunk has 2^chunk_bits tiles
   u16 parent_bits;   // a lane has 2^parent_bits parents
   u16 bucket_bits;   // a parent gets 2^bucket_bits buckets; unless serial, at most 256 and a thread for each
@@ -28,6 +29,26 @@ typedef struct {
   u16 claims;        // tiles claim their offsets with atomics, in any order, and there is no scan
   u16 scan_width;    // the buckets of a block of `scan_chunks`
 } partition_arguments;
+
+typedef struct {
+  partition_arguments pass;
+  oversize_limits limits;  // for the lists that the last pass starts
+} sample_arguments;
+
+// Where sample i of a parent lies. Samples come in neighbouring pairs, which share a memory access. Each pair
+// lies at a scrambled place in its own part of the parent, so that no period can hide keys. `part` is in
+// 2^-12 of a key.
+COMMON_FUNCTION u64 sampled_position(u32 i, u64 part, u64 length) {
+  const u32 pair = i / 2;
+  u32 scrambled = (pair + 1) * 0x9E3779B1u;
+  scrambled = (scrambled ^ scrambled >> 15) * 0x85EBCA6Bu;
+  scrambled = (scrambled ^ scrambled >> 13) * 0xC2B2AE35u;
+  const u64 within = (part >> 32) * scrambled + ((u64)(u32)part * scrambled >> 32);
+  const u64 position = ((pair * part + within) >> 12) + i % 2;
+  return position < length ? position : length - 1;
+}
+
+COMMON_FUNCTION u64 sampled_part(u64 length, u32 samples) { return (length << 12) / (samples / 2); }
 
 // Positions count from the start of the lane.
 typedef struct {

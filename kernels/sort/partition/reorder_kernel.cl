@@ -7,6 +7,7 @@
 #include "kernels/block/rank.cl"
 #include "kernels/block/stripes.cl"
 #include "kernels/sort/lanes.cl"
+#include "kernels/sort/oversize/jobs.cl"
 #include "kernels/sort/partition/classify.cl"
 
 #pragma instantiate "kernels/block/scan.cl" as u32 with NUMBER = u32
@@ -40,7 +41,8 @@ FUNCTION u64 total_of(const partition_arguments* a, __global u64* totals, u32 pa
   return a->claims ? claim_words(a, totals, parent, bucket)[0] : totals[entry_of(a, parent, bucket)];
 }
 
-// Where this thread's bucket starts in the lane. The parent's first block also writes where the buckets end.
+// Where this thread's bucket starts in the lane. The parent's first block also writes where the buckets end,
+// and in the last pass lists those that exceed a tile.
 FUNCTION u64 find_bucket_start(const partition_arguments* a, chunk mine, u64 total, __global u8* classifiers,
                                __global u64* totals, __global u64* bucket_ends, __local u32* exchange) {
   const u32 bucket = thread_index();
@@ -54,24 +56,15 @@ FUNCTION u64 find_bucket_start(const partition_arguments* a, chunk mine, u64 tot
     __global const splitter_entry* entry = splitters_of(classifier_of(a, classifiers, mine.parent)) + bucket;
     const u64 owned = total_of(a, totals, mine.parent, entry->owner);
     const u32 sharers_after = entry->owner + entry->sharers - 1 - bucket;
-    bucket_ends[entry_of(a, mine.parent, bucket)] = start + total - owned * sharers_after / entry->sharers;
+    const u64 begin = start + total - owned * (sharers_after + 1) / entry->sharers;
+    const u64 end = start + total - owned * sharers_after / entry->sharers;
+    bucket_ends[entry_of(a, mine.parent, bucket)] = end;
+    if (a->oversize_at != 0) {
+      list_if_oversize((__global oversize_lists*)(bucket_ends + a->oversize_at), lane_of(a, mine.parent),
+                       begin, end - begin);
+    }
   }
   return start;
-}
-
-// Turns the counters into the slots at which their keys start.
-FUNCTION void assign_slots(shared_arrays s, u32 buckets, __local u32* exchange) {
-  const u32 rows = thread_index() >= buckets ? 0 : STABLE ? block_threads() / WARP : 1;
-  __local u32* column = s.counters + thread_index();
-  u32 size = 0;
-  for (u32 row = 0; row < rows; ++row) size += column[row * buckets];
-  u32 slot = block_exclusive_sum_u32(size, exchange);
-  if (rows != 0) s.displacement[thread_index()] -= slot;
-  for (u32 row = 0; row < rows; ++row) {
-    const u32 in_row = column[row * buckets];
-    column[row * buckets] = slot;
-    slot += in_row;
-  }
 }
 
 // Without values to read, the payload is each key's position.
@@ -228,7 +221,8 @@ FUNCTION void run(const partition_arguments* a, reorder_buffers buffers, __local
   }
   value_bits carried[ITEMS];
   if (VALUE_BYTES != 0) load_values(carried, from, mine.start, mine.count);
-  assign_slots(s, buckets, exchange);
+  const slot_range slots = assign_slots(s.counters, STABLE ? block_threads() / WARP : 1, buckets, exchange);
+  if (has_bucket) s.displacement[thread_index()] -= slots.first;
   if (!STABLE && thread_index() == 0) counters[buckets] = mine.count;
   block_barrier();
 

@@ -4,19 +4,10 @@
 #pragma parameters KEY_BYTES ITEMS
 
 #include "kernels/sort/lanes.cl"
+#include "kernels/sort/oversize/jobs.cl"
 
 #pragma instantiate "kernels/block/tile_sort.cl" with WITH_POSITIONS = 0, AS_DOUBLE = 0
 #pragma instantiate "kernels/sort/partition/fit_classifier.cl" with WITH_POSITIONS = 0, AS_DOUBLE = 0
-
-// Samples come in neighbouring pairs, which share a memory access. Each pair lies at a scrambled place in its
-// own part of the parent, so that no period can hide keys. `part` is in 2^-12 of a key.
-FUNCTION u64 sampled_position(u32 i, u64 part, u64 length) {
-  const u32 pair = i / 2;
-  u32 scrambled = (pair + 1) * 0x9E3779B1u;
-  scrambled = (scrambled ^ scrambled >> 15) * 0x85EBCA6Bu;
-  scrambled = (scrambled ^ scrambled >> 13) * 0xC2B2AE35u;
-  return min(((pair * part + mul_hi((u64)scrambled << 32, part)) >> 12) + i % 2, length - 1);
-}
 
 typedef struct {
   __global key_bits* keys;
@@ -24,11 +15,14 @@ typedef struct {
   __global chunk* chunks;
   __global u8* classifiers;
   __global u64* totals;
+  __global oversize_lists* oversize;
 } sample_buffers;
 
 // Shared memory: a word for each cell of the curve, and a tile.
-FUNCTION void run(const partition_arguments* a, sample_buffers buffers, __local u32* exchange,
+FUNCTION void run(const sample_arguments* arguments, sample_buffers buffers, __local u32* exchange,
                   __local u32* shared) {
+  const partition_arguments* a = &arguments->pass;
+
   // Read the sample.
   const u32 parent = block_index();
   const parent_extent whole = find_parent(a, buffers.parent_ends, parent);
@@ -36,7 +30,7 @@ FUNCTION void run(const partition_arguments* a, sample_buffers buffers, __local 
       records_after(lane_records(&a->operands, KEYS, lane_of(a, parent), buffers.keys, 0), whole.start);
   const u64 length = whole.end - whole.start;
   const u32 count = sample_count(a);
-  const u64 part = (length << 12) / (count / 2);
+  const u64 part = sampled_part(length, count);
   const stripe mine = stripe_of(count);
   word words[ITEMS];
   UNROLL for (int j = 0; j < ITEMS; ++j) {
@@ -49,6 +43,8 @@ FUNCTION void run(const partition_arguments* a, sample_buffers buffers, __local 
   for (u32 i = thread_index(); buffers.chunks && i < whole.chunks; i += block_threads()) {
     buffers.chunks[whole.first_chunk + i] = chunk_of_parent(a, parent, whole.start, whole.end, i);
   }
+  if (buffers.oversize && parent == 0 && thread_index() < MAX_LEVELS)
+    clear_lists(buffers.oversize, arguments->limits);
 
   // Sort it, and fit the classifier.
   if (!a->reads_words) words_of(&a->operands.order, words, words, ITEMS);

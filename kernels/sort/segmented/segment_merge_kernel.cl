@@ -4,53 +4,32 @@
 #pragma parameters KEY_BYTES ITEMS
 
 #include "kernels/sort/segmented/segments.cl"
+#include "kernels/sort/stored_runs.cl"
 
 // A tile of the merge of two runs that lie one after the other.
 typedef struct {
   u32 count;  // 0 if the segment is sorted already
   u32 passes_left;
-  u64 start;  // of the first run
-  u64 first_length;
-  u64 second_length;
-  u64 skipped;  // the merged keys before the tile
+  run_pair pair;  // Its start counts from that of all keys.
 } merged_tile;
 
 FUNCTION merged_tile find_tile(const segment_tiles_arguments* a, __global const listed_tile* entries, u32 i) {
   const listed_tile listed = read_entry(a, entries, i);
   const u32 tile_length = a->list.tile_length;
   const u32 passes = merge_passes(listed.segment_length, tile_length);
-  const u32 in_pair = listed.index & ((2u << a->pass) - 1);
-  const u64 pair = (u64)(listed.index - in_pair) * tile_length;
   merged_tile found;
   found.count = a->pass < passes ? keys_in(listed, tile_length) : 0;
   found.passes_left = passes - a->pass;
-  found.start = listed.segment_start + pair;
-  found.first_length = min(listed.segment_length - pair, (u64)tile_length << a->pass);
-  found.second_length = min(listed.segment_length - pair - found.first_length, found.first_length);
-  found.skipped = (u64)in_pair * tile_length;
+  found.pair = pair_of_tile(listed.segment_length, tile_length, listed.index, a->pass);
+  found.pair.start += listed.segment_start;
   return found;
 }
-
-// Two runs in global memory.
-typedef struct {
-  const key_order* order;
-  records from;
-} stored_runs;
-
-FUNCTION word stored_word(stored_runs runs, u64 index) {
-  return word_of(runs.order, runs.from.keys[(i64)index * runs.from.key_stride]);
-}
-
-#pragma instantiate "kernels/thread/merge.cl" as stored with INDEX = u64, ELEMENT = word,            \
-                                                             RUNS = stored_runs, READ = stored_word, \
-                                                             LESS = word_less, CHOOSE = choose_word
 
 // How many keys of the first run come before a tile, or with `whole` before the next tile.
 FUNCTION u64 path_of_tile(const segment_operands* operands, sides both, merged_tile of, bool whole) {
   if (of.count == 0) return 0;
-  const stored_runs runs = {&operands->order, side_of(operands, both, of.passes_left, of.start)};
-  return merge_path_stored(runs, 0, of.first_length, of.first_length + of.second_length,
-                           of.skipped + (whole ? of.count : 0));
+  return taken_from_first(&operands->order, side_of(operands, both, of.passes_left, of.pair.start), of.pair,
+                          of.pair.skipped + (whole ? of.count : 0));
 }
 
 // The two stretches that make a tile of `count` elements: `split` of them, and the others after a gap.
@@ -64,10 +43,10 @@ typedef struct {
 FUNCTION stretches stretches_of(const segment_operands* operands, sides both, merged_tile of,
                                 __local const u64* paths) {
   stretches in;
-  in.from = side_of(operands, both, of.passes_left, of.start + paths[0]);
+  in.from = side_of(operands, both, of.passes_left, of.pair.start + paths[0]);
   in.count = of.count;
   in.split = (u32)(paths[1] - paths[0]);
-  in.gap = (of.first_length - paths[0] - in.split) + (of.skipped - paths[0]);
+  in.gap = gap_between_runs(of.pair, paths[0], in.split);
   return in;
 }
 
@@ -189,6 +168,6 @@ FUNCTION void run(const segment_tiles_arguments* a, segment_merge_buffers buffer
     block_barrier();
     merge_stretches(&operands->order, s, in.count, in.split);
     block_barrier();
-    store_merged(s, in.count, side_of(operands, both, of.passes_left - 1, of.start + of.skipped));
+    store_merged(s, in.count, side_of(operands, both, of.passes_left - 1, of.pair.start + of.pair.skipped));
   }
 }

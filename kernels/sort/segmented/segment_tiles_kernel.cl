@@ -10,40 +10,6 @@ FUNCTION u64 start_of(listed_tile tile, u32 tile_length) {
   return tile.segment_start + keys_before(tile, tile_length);
 }
 
-FUNCTION void store_permuted(bool with_keys, __local void* shared, u32 count, records from, records to) {
-  const stripe mine = stripe_of(count);
-  u32 source[ITEMS];
-  UNROLL for (int j = 0; j < ITEMS; ++j) {
-    source[j] = item_position(((__local const item*)shared)[index_of(mine, j)]);
-  }
-  block_barrier();
-
-  __local key_bits* keys = (__local key_bits*)shared;
-  __local void* values = keys + block_threads() * ITEMS;
-  fetch_tile(keys, values, count, from, with_keys);
-  wait_for_fetches();
-  block_barrier_global();
-
-  if (with_keys) FOR_EACH_AT(mine, key_bits, to.keys, to.key_stride, *at = keys[source[j]]);
-  if (has_payload(to)) store_payload(mine, source, values, from, to);
-}
-
-// As `store_tile`, but the keys leave before the positions are read. In the loop over tiles, holding both
-// spills registers and costs up to 30%.
-FUNCTION void store_tile_in_turn(const key_order* order, bool lossy, __local void* shared, u32 count,
-                                 records from, records to) {
-  const stripe mine = stripe_of(count);
-  if (to.keys && !lossy && holds(mine, 0)) {
-    word words[ITEMS];
-    UNROLL for (int j = 0; j < ITEMS; ++j) {
-      words[j] = item_word(((__local const item*)shared)[index_of(mine, j)]);
-    }
-    keys_of(order, words, ITEMS);
-    FOR_EACH_AT(mine, key_bits, to.keys, to.key_stride, *at = (key_bits)words[j]);
-  }
-  if (WITH_POSITIONS) store_permuted(to.keys && lossy, shared, count, from, to);
-}
-
 typedef struct {
   __global key_bits* keys;
   __global u8* values;
@@ -80,7 +46,7 @@ FUNCTION void run(const segment_tiles_arguments* a, segment_tiles_buffers buffer
                          start_of(listed, tile_length));
     const records to = side_of(operands, both, merge_passes(listed.segment_length, tile_length),
                                start_of(listed, tile_length));
-    store_tile_in_turn(&operands->order, lossy, tile, count, from, to);
+    store_tile_in_turn(&operands->order, lossy, tile, count, from, no_gap(), to);
 
     // A compiler with fragile barriers cannot take a loop around sort_tile, so it gets a block for each
     // entry.

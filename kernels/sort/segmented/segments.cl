@@ -3,6 +3,7 @@
 #pragma parameters KEY_BYTES
 
 #include "kernels/order/records.cl"
+#include "kernels/sort/merge_passes.cl"
 #include "kernels/sort/segmented/segments.h"
 
 // All of the inputs (`operand` is KEYS) or of the outputs (KEYS_OUT).
@@ -11,10 +12,6 @@ FUNCTION records all_records(const segment_operands* operands, const int operand
   const records whole = {keys, values, operands->stride[operand], operands->stride[operand + 1],
                          operands->value_bytes};
   return whole;
-}
-
-FUNCTION u32 merge_passes(u64 length, u32 tile_length) {
-  return length <= tile_length ? 0 : 32 - clz((u32)((length - 1) / tile_length));
 }
 
 FUNCTION listed_tile read_entry(const segment_tiles_arguments* a, __global const listed_tile* entries,

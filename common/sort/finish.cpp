@@ -1,0 +1,113 @@
+#include "common/sort/finish.hpp"
+
+#include "common/order/key_order.hpp"
+
+namespace lanesort::detail {
+namespace {
+
+// A block has a thread for each digit.
+u32 digit_bits_for(u32 threads) { return std::min(8U, log2_down(threads)); }
+
+u32 radix_shared_bytes(const sort_task& task, u32 threads) {
+  return lay_out_oversize_radix(threads, oversize_radix_items, task.key_bytes, digit_bits_for(threads)).bytes;
+}
+
+u64 resident_blocks(const device_profile& device, u32 threads) {
+  return u64{device.compute_units} * std::max(1024 / threads, 1U);
+}
+
+}  // namespace
+
+bucket_finisher::bucket_finisher(plan& out, const sort_task& task, u32 bucket_bits, u32 tile_keys)
+    : out_(out),
+      task_(task),
+      bucket_bits_(bucket_bits),
+      tile_(shape_tile(out.device, task, tile_keys, task.lanes << bucket_bits)) {
+  const sort_tuning& tuning = sort_tunings[out.device.row];
+  const u64 keys = task.lanes * task.length;
+  limits_.tile = tile_.capacity();
+  limits_.tile_room =
+      static_cast<u32>(2 * keys / limits_.tile + 1);  // Each bucket has a full tile and perhaps a part.
+  limits_.longest_merged =
+      task.length <= tuning.merged_length ? task.length : u64{tuning.merged_tiles} * limits_.tile;
+
+  if (limits_.longest_merged < task.length) {
+    // A stretch reads the counts of all others in its bucket, so there are only enough to fill the device.
+    radix_threads_ = threads_that_fit(out.device, tuning.bucket_threads,
+                                      [&](u32 threads) { return radix_shared_bytes(task, threads); });
+    const u64 stretch = round_up<u64>(divide_up(keys, resident_blocks(out.device, radix_threads_)),
+                                      u64{radix_threads_} * oversize_radix_items);
+    limits_.stretch = static_cast<u32>(std::min(stretch, u64{1} << 30));
+    stretch_room_ = keys / limits_.stretch + keys / limits_.longest_merged + 1;
+  }
+  const u64 parts = limits_.tile_room + stretch_room_;
+  bucket_ends_ = out.scratch(
+      static_cast<i64>(u64{8} * buckets() + sizeof(oversize_lists) + parts * sizeof(oversize_part)));
+}
+
+// Calls `launch(levels, blocks)` once where blocks may wait, and else for each level.
+template <class Launch>
+void bucket_finisher::add_levels(u32 levels, u64 parts, u32 threads, const Launch& launch) const {
+  const device_profile& device = out_.device;
+  const u32 step = device.has_forward_progress ? levels : 1;
+  const u64 blocks =
+      device.fragile_barriers ? parts * step : std::min(parts, resident_blocks(device, threads));
+  for (u32 first = 0; first < levels; first += step) launch(level_range{first, first + step}, blocks);
+}
+
+void bucket_finisher::add_radix_sort(const lane_storage& home, const lane_storage& other) const {
+  oversize_radix_arguments arguments{.operands = operands_between(task_, home, other),
+                                     .first_bit = task_.first_bit,
+                                     .digit_bits = digit_bits_for(radix_threads_)};
+  if (!task_.stable) arguments.operands.order = order_of_words;
+  const u32 passes = round_up(divide_up(task_.end_bit - task_.first_bit, arguments.digit_bits), 2);
+  const region counts = out_.scratch(static_cast<i64>(4 * stretch_room_ << arguments.digit_bits));
+  add_levels(2 * passes, stretch_room_, radix_threads_, [&](level_range levels, u64 blocks) {
+    arguments.levels = levels;
+    out_.add(oversize_radix_kernel, {task_.key_parameter(), oversize_radix_items},
+             {blocks, radix_threads_, radix_shared_bytes(task_, radix_threads_)}, arguments,
+             {.keys = home.keys,
+              .values = home.payload,
+              .other_keys = other.keys,
+              .other_values = other.payload,
+              .oversize = lists(),
+              .counts = counts},
+             constants_of(arguments.operands.order));
+  });
+}
+
+void bucket_finisher::add_launches(const lane_storage& home, const lane_storage& other, bool home_is_output,
+                                   bool joins_buckets) const {
+  if (stretch_room_ != 0) add_radix_sort(home, other);
+
+  // The last merge pass writes the outputs, so it must read from the side that is not their memory.
+  block_sort_arguments arguments{.operands = operands_between(task_, home, outputs_of(task_)),
+                                 .bucket_bits = bucket_bits_,
+                                 .joins_buckets = joins_buckets,
+                                 .starts_odd = !home_is_output};
+  // Merge passes write narrow indices where the outputs have wide ones, so that width is not always a
+  // constant.
+  specializations constants = constants_of(arguments.operands, {"HAS_BUCKETS", 1});
+  if (arguments.operands.payload_bytes != arguments.operands.value_bytes) {
+    std::ranges::find(constants, "PAYLOAD_BYTES", &specialization::name)->value = -1;
+  }
+  const u32 levels = 1 + log2_up(divide_up<u64>(limits_.longest_merged, limits_.tile));
+  add_levels(levels, limits_.tile_room, tile_.threads, [&](level_range range, u64 blocks) {
+    arguments.bucket_blocks = range.first == 0 ? buckets() : 0;
+    arguments.levels = range;
+    out_.add(block_sort_kernel, on_chip_parameters(out_.device, task_, tile_.items),
+             block_sort_grid(task_, arguments.bucket_blocks + blocks, tile_.capacity(), tile_.items),
+             arguments,
+             {.keys = home.keys,
+              .values = home.payload,
+              .keys_out = task_.memory[KEYS_OUT],
+              .payload_out = task_.memory[PAYLOAD_OUT],
+              .bucket_ends = bucket_ends_,
+              .other_keys = other.keys,
+              .other_values = other.payload,
+              .oversize = lists()},
+             constants);
+  });
+}
+
+}  // namespace lanesort::detail

@@ -1,0 +1,79 @@
+#pragma once
+
+// Samples can mislead, and leave buckets that exceed a tile. The last partition pass lists those, and the
+// whole device finishes them in a time that no input can stretch:
+//
+//   - Such a bucket is cut into tiles, which are sorted and then merged in passes. Blocks of `block_sort` do
+//   that.
+//   - One that would need too many passes is first radix sorted, by `oversize_radix`, and then needs none.
+//
+// Either kind of work is a list of parts, each of which has a job on each of several levels. A job needs the
+// jobs of its bucket on the level before. Blocks take jobs by ticket, in the order of the levels. So where a
+// block may wait for one with an earlier ticket, one launch runs all levels; elsewhere each level has a
+// launch.
+
+#include "kernels/sort/operands.h"
+
+BEGIN_COMMON
+
+enum { MAX_LEVELS = 32 };
+
+typedef struct {
+  u64 longest_merged;  // Longer buckets are radix sorted.
+  u32 tile;            // in keys
+  u32 stretch;         // the keys of a part of the radix sort
+  u32 tile_room;       // the most tiles that any buckets can make
+  u32 unused;
+} oversize_limits;
+
+typedef struct {
+  u32 parts;
+  u32 levels;               // the most that any bucket needs
+  u32 tickets[MAX_LEVELS];  // those handed out by the launch that starts at each level
+} job_list;
+
+// In global memory it is followed by `tile_room` parts for the tiles, and then by those for the stretches.
+typedef struct {
+  oversize_limits limits;
+  job_list tiles;
+  job_list stretches;
+} oversize_lists;
+
+// A bucket's parts are neighbours in their list.
+typedef struct {
+  u64 bucket_start;  // in its lane
+  u64 bucket_length;
+  u32 lane;
+  u32 index;  // among the bucket's parts
+  u32 done;   // in the first part: how many of the bucket's jobs have ended
+  u32 unused;
+} oversize_part;
+
+// The levels [first, end) that a launch runs.
+typedef struct {
+  u32 first;
+  u32 end;
+} level_range;
+
+typedef struct {
+  sort_operands operands;  // The buckets lie in KEYS and VALUES. The other side has the same strides.
+  level_range levels;      // Level 2i counts digit i, and level 2i + 1 moves the keys by it.
+  u32 first_bit;
+  u32 digit_bits;
+} oversize_radix_arguments;
+
+// Where the arrays of `oversize_radix` start in shared memory, after a 64-bit cursor for each digit.
+typedef struct {
+  u32 counters, keys, origins, bytes;
+} oversize_radix_layout;
+
+COMMON_FUNCTION oversize_radix_layout lay_out_oversize_radix(u32 threads, u32 items, u32 key_bytes,
+                                                             u32 digit_bits) {
+  oversize_radix_layout at = {0, 0, 0, 8u << digit_bits};
+  at.counters = next_array(&at.bytes, 4 * (threads / WARP) << digit_bits);
+  at.keys = next_array(&at.bytes, threads * items * key_bytes);
+  at.origins = next_array(&at.bytes, threads * items * 2);
+  return at;
+}
+
+END_COMMON

@@ -1,0 +1,167 @@
+// Radix sorts the buckets that are too long to merge; see oversize.h. A job takes a stretch of one bucket.
+// The passes go back and forth between two sides, and their number is even, so a bucket ends where it
+// started.
+
+#pragma parameters KEY_BYTES ITEMS
+
+#include "kernels/block/rank.cl"
+#include "kernels/block/stripes.cl"
+#include "kernels/sort/lanes.cl"
+#include "kernels/sort/oversize/jobs.cl"
+
+#pragma instantiate "kernels/block/scan.cl" as u64 with NUMBER = u64
+
+typedef struct {
+  __global key_bits* keys;
+  __global u8* values;
+  __global key_bits* other_keys;
+  __global u8* other_values;
+  __global oversize_lists* oversize;
+  __global u32* counts;  // of each digit, for each stretch
+} oversize_radix_buffers;
+
+// The block's shared memory, as `lay_out_oversize_radix` places it.
+typedef struct {
+  __local i64* cursors;   // by digit: where its next key goes in the bucket
+  __local u32* counters;  // a row for each warp
+  __local key_bits* keys;
+  __local u16* origins;  // by slot: where in the tile the key came from
+} shared_arrays;
+
+typedef struct {
+  const key_order* order;
+  u32 shift;
+  u32 digits;
+} digit_field;
+
+FUNCTION u32 digit_of(digit_field field, word key) {
+  return (u32)(word_of(field.order, key) >> field.shift) & (field.digits - 1);
+}
+
+// Leaves the stretch's counts in the first row of counters. It is a barrier.
+FUNCTION void count_stretch(digit_field field, shared_arrays s, records from, u32 length) {
+  if (thread_index() < field.digits) s.counters[thread_index()] = 0;
+  block_barrier();
+  for (u32 first = 0; first < length; first += block_threads() * ITEMS) {
+    const u32 count = min(length - first, block_threads() * ITEMS);
+    word keys[ITEMS];
+    load_stripe(keys, records_after(from, first).keys, from.key_stride, count);
+    const stripe mine = stripe_of(count);
+    FOR_EACH_HELD(mine, UNROLL, atomic_inc(&s.counters[digit_of(field, keys[j])]));
+  }
+  block_barrier();
+}
+
+// Where the keys of this thread's digit go: after all of lower digits, and those of earlier stretches. It is
+// a barrier.
+FUNCTION u64 start_of_digit(digit_field field, __global const u32* counts, u32 stretches, u32 own,
+                            __local u32* exchange) {
+  u64 total = 0, earlier = 0;
+  for (u32 i = 0; i < stretches && thread_index() < field.digits; ++i) {
+    const u32 count = counts[(u64)i * field.digits + thread_index()];
+    total += count;
+    earlier += i < own ? count : 0;
+  }
+  return block_exclusive_sum_u64(total, exchange) + earlier;
+}
+
+// All loads come before the stores, which the compiler could not otherwise move them past.
+#define MOVE_VALUES(type)                                                                                  \
+  {                                                                                                        \
+    type moved[ITEMS];                                                                                     \
+    FOR_EACH_HELD(                                                                                         \
+        mine, UNROLL,                                                                                      \
+        moved[j] =                                                                                         \
+            ((__global const type*)from.payload)[s.origins[index_of(mine, j)] * from.payload_stride]);     \
+    FOR_EACH_HELD(mine, UNROLL, ((__global type*)to.payload)[position[j] * to.payload_stride] = moved[j]); \
+  }
+
+// Moves a tile stably, and returns how many of its keys have this thread's digit. `start` is where those go.
+FUNCTION u32 move_tile(digit_field field, shared_arrays s, records from, u32 count, records to, u64 start,
+                       __local u32* exchange) {
+  // Rank the keys. Padding ranks last.
+  word keys[ITEMS];
+  load_stripe(keys, from.keys, from.key_stride, count);
+  prefetch_payload(from, count);
+  __local u32* counters = s.counters + warp_index() * field.digits;
+  for (u32 digit = index_in_warp(); digit < field.digits; digit += WARP) counters[digit] = 0;
+  const stripe mine = stripe_of(count);
+  u32 place[ITEMS];
+  UNROLL for (int j = 0; j < ITEMS; ++j) place[j] =
+      holds(mine, j) ? digit_of(field, keys[j]) : field.digits - 1;
+  warp_barrier();
+  rank_in_order(place, counters, exchange);
+  block_barrier();
+  const slot_range slots = assign_slots(s.counters, block_threads() / WARP, field.digits, exchange);
+  if (thread_index() < field.digits) s.cursors[thread_index()] = (i64)start - slots.first;
+  block_barrier();
+
+  // Gather them by digit.
+  UNROLL for (int j = 0; j < ITEMS; ++j) {
+    const u32 slot = (place[j] & 0xFFFF) + counters[place[j] >> 16];
+    s.keys[slot] = (key_bits)keys[j];
+    s.origins[slot] = (u16)index_of(mine, j);
+  }
+  block_barrier();
+
+  // Write them out, and their values straight from the cache.
+  i64 position[ITEMS];
+  UNROLL for (int j = 0; j < ITEMS; ++j) {
+    const key_bits key = s.keys[index_of(mine, j)];
+    position[j] = s.cursors[digit_of(field, key)] + index_of(mine, j);
+    if (holds(mine, j)) to.keys[position[j] * to.key_stride] = key;
+  }
+  if (from.payload) {
+    WITH_WIDTH(from.payload_bytes, MOVE_VALUES(element));
+  }
+  return slots.count;
+}
+
+FUNCTION void run(const oversize_radix_arguments* a, oversize_radix_buffers buffers, __local u32* exchange,
+                  __local u8* shared) {
+  const oversize_radix_layout place =
+      lay_out_oversize_radix(block_threads(), ITEMS, KEY_BYTES, a->digit_bits);
+  const shared_arrays s = {(__local i64*)shared, (__local u32*)(shared + place.counters),
+                           (__local key_bits*)(shared + place.keys), (__local u16*)(shared + place.origins)};
+  __global oversize_part* parts = stretch_parts(buffers.oversize);
+  const u32 stretch = buffers.oversize->limits.stretch;
+
+  // A compiler with fragile barriers cannot take this loop, so it gets a block for each job.
+  do {
+    const job_ticket job = take_job(&buffers.oversize->stretches, a->levels, exchange);
+    if (!job.exists) break;
+    const oversize_part part = part_of_job(parts, job);
+    const u32 stretches = parts_of(part.bucket_length, stretch);
+    await_counter(jobs_done(parts, job), job.level * stretches);
+
+    // Find the stretch and its digit. Bits that a pass takes again leave the order as it is.
+    const u32 pass = job.level / 2;
+    const bool moves = job.level % 2 != 0;
+    const digit_field field = {&a->operands.order,
+                               min(a->first_bit + pass * a->digit_bits, 8 * KEY_BYTES - a->digit_bits),
+                               1u << a->digit_bits};
+    const records home = lane_records(&a->operands, KEYS, part.lane, buffers.keys, buffers.values);
+    const records other =
+        lane_records(&a->operands, KEYS, part.lane, buffers.other_keys, buffers.other_values);
+    const u64 before = (u64)part.index * stretch;
+    const records from = records_after(pass % 2 == 0 ? home : other, part.bucket_start + before);
+    const records to = records_after(pass % 2 == 0 ? other : home, part.bucket_start);
+    const u32 length = (u32)min(part.bucket_length - before, (u64)stretch);
+    __global u32* counts = buffers.counts + (u64)(job.number - part.index) * field.digits;
+
+    // On an even level, count. A step with no keys stands in for a branch around barriers.
+    count_stretch(field, s, from, moves ? 0 : length);
+    if (!moves && thread_index() < field.digits)
+      counts[(u64)part.index * field.digits + thread_index()] = s.counters[thread_index()];
+
+    // On an odd one, move tile after tile.
+    u64 start = start_of_digit(field, counts, moves ? stretches : 0, part.index, exchange);
+    for (u32 first = 0;; first += block_threads() * ITEMS) {
+      block_barrier();
+      if (!moves || first >= length) break;
+      start += move_tile(field, s, records_after(from, first), min(length - first, block_threads() * ITEMS),
+                         to, start, exchange);
+    }
+    signal_counter(jobs_done(parts, job));
+  } while (!FRAGILE_BARRIERS);
+}

@@ -1,0 +1,188 @@
+// The sample sort on keys that mislead its samples: the result, and the work of the busiest block.
+
+#include <set>
+#include <tuple>
+
+#include "common/failure.hpp"
+#include "common/runtime/queue_state.hpp"
+#include "common/sort/kernels.hpp"
+#include "tests/support/forwarding_queue.hpp"
+#include "tests/support/sort_case.hpp"
+
+namespace lanesort::test {
+namespace {
+
+using namespace detail;
+
+// Notes how each pass samples, and reads what the last one has left before the buckets are sorted.
+class watching_queue final : public forwarding_queue {
+ public:
+  using forwarding_queue::forwarding_queue;
+
+  std::vector<u32> samples;  // of each parent, by pass
+  std::vector<u64> ends;
+  oversize_lists lists{};
+  std::vector<oversize_part> tiles;
+  u32 bucket_bits = 0;
+
+  void enqueue(const launch& work) override {
+    if (work.variant.source == &sample_kernel) {
+      const partition_arguments pass = as<sample_arguments>(work.arguments).pass;
+      samples.push_back(u32{pass.oversampling} << pass.bucket_bits);
+    }
+    if (work.variant.source == &block_sort_kernel &&
+        as<block_sort_arguments>(work.arguments).bucket_blocks != 0) {
+      const auto arguments = as<block_sort_arguments>(work.arguments);
+      const auto buffers = as<block_sort_buffers>(std::as_bytes(work.buffers));
+      bucket_bits = arguments.bucket_bits;
+      ends.resize(arguments.bucket_blocks);
+      read(buffers.bucket_ends, ends.data(), std::ssize(ends) * i64{sizeof(u64)});
+      read(buffers.oversize, &lists, sizeof lists);
+      tiles.resize(lists.limits.tile_room);
+      read(buffers.oversize + sizeof lists, tiles.data(), std::ssize(tiles) * i64{sizeof(oversize_part)});
+      tiles.resize(lists.tiles.parts);
+    }
+    forwarding_queue::enqueue(work);
+  }
+
+ private:
+  template <class T>
+  static T as(std::span<const std::byte> bytes) {
+    std::array<std::byte, sizeof(T)> copied{};
+    std::ranges::copy(bytes, copied.begin());
+    return std::bit_cast<T>(copied);
+  }
+};
+
+// Gives every key that a pass samples the least value left, so that all others stay in one bucket. After the
+// first pass that is exact only where passes keep the order.
+void plant_against_samples(host_array& keys, i64 length, const std::vector<u32>& samples) {
+  for (i64 first = 0; first < keys.size(); first += length) {
+    std::vector<i64> left;
+    for (i64 i = first; i < first + length; ++i) left.push_back(i);
+    for (std::size_t pass = 0; pass < samples.size(); ++pass) {
+      const u64 part = sampled_part(left.size(), samples[pass]);
+      for (u32 i = 0; i < samples[pass]; ++i) {
+        i64& place = left[sampled_position(i, part, left.size())];
+        if (place >= 0)
+          keys.set_value(std::exchange(place, -1), is_float(keys.type())
+                                                       ? -1e30 / static_cast<double>(pass + 1)
+                                                       : static_cast<double>(pass + 1));
+      }
+      std::erase(left, -1);
+    }
+  }
+}
+
+// Each key of a bucket that exceeds a tile is in exactly one listed tile, and no bucket is merged too often.
+// Returns the longest bucket.
+u64 check_work_is_spread(const watching_queue& seen) {
+  const oversize_limits& limits = seen.lists.limits;
+  std::set<std::tuple<u64, u64, u64, u64>> wanted, listed;
+  u64 longest = 0, passes = 0, stretches = 0;
+  for (u64 bucket = 0; bucket < seen.ends.size(); ++bucket) {
+    const u64 start = bucket % (u64{1} << seen.bucket_bits) == 0 ? 0 : seen.ends[bucket - 1];
+    const u64 length = seen.ends[bucket] - start, tiles = divide_up<u64>(length, limits.tile);
+    longest = std::max(longest, length);
+    if (tiles <= 1) continue;
+    for (u64 i = 0; i < tiles; ++i) wanted.emplace(bucket >> seen.bucket_bits, start, length, i);
+    if (length > limits.longest_merged) stretches += divide_up<u64>(length, limits.stretch);
+    if (length <= limits.longest_merged) passes = std::max<u64>(passes, log2_up(tiles));
+  }
+  for (const oversize_part& part : seen.tiles)
+    listed.emplace(part.lane, part.bucket_start, part.bucket_length, part.index);
+  CHECK((listed == wanted));
+  CHECK(seen.tiles.size() == wanted.size());
+  CHECK(seen.tiles.size() <= limits.tile_room);
+  CHECK(seen.lists.tiles.levels == (wanted.empty() ? 0 : 1 + passes));
+  CHECK(seen.lists.stretches.parts == stretches);
+  return longest;
+}
+
+// Returns the longest bucket, in tiles.
+u64 check_watched(const target& on, const sort_case& c, bool planted) {
+  auto owned = std::make_unique<watching_queue>(on.q);
+  watching_queue& seen = *owned;
+  const target watched{queue_access::make(std::move(owned)), on.name, on.profile};
+  queue_access::state(watched.q).profile = on.profile;
+  host_array keys = make_data(c.key, c.shape, c.data, c.seed);
+  if (planted) {
+    check_sort(watched, c, keys);
+    plant_against_samples(keys, c.shape[1], seen.samples);
+  }
+  check_sort(watched, c, keys);
+  return divide_up<u64>(check_work_is_spread(seen), seen.lists.limits.tile);
+}
+
+// With one launch for all levels, and with one for each. Any device here runs a block that has started to its
+// end.
+void with_and_without_waits(const target& on, const std::function<void(const target&)>& body) {
+  for (const bool waits : {true, false}) {
+    CAPTURE(waits);
+    device_profile profile = on.profile;
+    profile.has_forward_progress = waits;
+    body(with_profile(on, profile));
+  }
+}
+
+}  // namespace
+
+TEST_CASE("oversize: a bucket that holds nearly a whole lane is merged or radix sorted" *
+          doctest::test_suite("races")) {
+  on_miniature_rows([](const target& row) {
+    with_and_without_waits(row, [](const target& on) {
+      for (const i64 length : {1000, 2600}) {
+        CHECK(check_watched(on,
+                            {.call = sort_call::sort_by_key,
+                             .shape = {1, length},
+                             .data = distribution::uniform,
+                             .in_place = true},
+                            true) >= (length > 1000 ? 5 : 2));
+      }
+    });
+  });
+}
+
+TEST_CASE("oversize: keys built against the samples, for each call and width and each number of passes") {
+  on_affordable_rows([](const target& row) {
+    const bool miniature = row.profile.row == tuning_row::miniature;
+    if (row.profile.row == tuning_row::cpu) return;
+    with_and_without_waits(row, [&](const target& on) {
+      u64 seed = 0;
+      for (const i64 length : miniature ? std::vector<i64>{1050, 2400, 4000, 13000}
+                                        : std::vector<i64>{70000, 1500000, 3000000}) {
+        for (const auto& [call, key, payload] : {std::tuple{sort_call::sort, dtype::uint32, dtype::int32},
+                                                 {sort_call::argsort, dtype::float32, dtype::int64},
+                                                 {sort_call::sort_with_indices, dtype::float32, dtype::int64},
+                                                 {sort_call::sort_by_key, dtype::uint64, dtype::bytes16}}) {
+          if (++seed % 2 != u64{on.profile.has_forward_progress} && length > 100000) continue;
+          const sort_case c{
+              .call = call,
+              .key = key,
+              .payload = payload,
+              .shape = {length < 100000 ? 3 : 1, length},
+              .data = is_float(key) && seed % 3 == 0 ? distribution::special : distribution::uniform,
+              .strided = seed % 5 == 0,
+              .in_place = seed % 3 == 1,
+              .seed = seed};
+          INFO(describe(c));
+          const u64 tiles = check_watched(on, c, true);
+          if (call != sort_call::sort && c.data == distribution::uniform) CHECK(tiles >= 2);
+        }
+      }
+    });
+  });
+}
+
+TEST_CASE("oversize: on every distribution, no block gets more than a tile at a time") {
+  on_affordable_rows([](const target& on) {
+    for (const distribution data : all_distributions) {
+      const i64 length = on.profile.row == tuning_row::miniature ? 4352 : 500000;
+      check_watched(on,
+                    {.call = sort_call::argsort, .payload = dtype::int64, .shape = {2, length}, .data = data},
+                    false);
+    }
+  });
+}
+
+}  // namespace lanesort::test
