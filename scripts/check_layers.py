@@ -12,7 +12,9 @@ HOST_LAYERS = ["layout", "runtime", "order", "elementwise", "reduce", "sort", "s
 EVERY_HELPER = ROOT / "tests/every_helper_kernel.cl"
 
 DIRECTIVE = re.compile(r'^#(?:include|pragma instantiate) "([^"]+)"(.*)', re.MULTILINE)
-DECLARATION = re.compile(r"^(?:\w*FUNCTION [^(]*?(\w+)\(|typedef [^{;]*?(\w+);|} (\w+);|#define (\w+))", re.MULTILINE)
+DECLARATION = re.compile(
+    r"^(?:\w*FUNCTION [^(]*?(\w+)\(|typedef [^{;]*?(\w+);|} (\w+);|#define (\w+))", re.MULTILINE
+)
 
 
 def text_of(path: Path) -> str:
@@ -31,7 +33,9 @@ def names_of(path: Path) -> set[str]:
     text = text_of(path)
     names = {"".join(groups) for groups in DECLARATION.findall(text)}
     for members in re.findall(r"^enum \{([^}]*)\}", text, re.MULTILINE):
-        names.update(re.findall(r"(?:^|,)\s*([A-Z_0-9]+)\s*(?==[^=]|,|$)", re.sub(r"\([^()]*\)", "", members)))
+        names.update(
+            re.findall(r"(?:^|,)\s*([A-Z_0-9]+)\s*(?==[^=]|,|$)", re.sub(r"\([^()]*\)", "", members))
+        )
     return names
 
 

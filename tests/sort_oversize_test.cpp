@@ -24,18 +24,19 @@ class watching_queue final : public forwarding_queue {
   oversize_lists lists{};
   std::vector<oversize_part> tiles;
   u32 bucket_bits = 0;
+  u64 lanes = 0;  // to be set before a call
 
   void enqueue(const launch& work) override {
     if (work.variant.source == &sample_kernel) {
       const partition_arguments pass = as<sample_arguments>(work.arguments).pass;
       samples.push_back(u32{pass.oversampling} << pass.bucket_bits);
     }
-    if (work.variant.source == &block_sort_kernel &&
-        as<block_sort_arguments>(work.arguments).bucket_blocks != 0) {
-      const auto arguments = as<block_sort_arguments>(work.arguments);
-      const auto buffers = as<block_sort_buffers>(std::as_bytes(work.buffers));
+    if (work.variant.source == &oversize_merge_kernel &&
+        as<oversize_merge_arguments>(work.arguments).levels.first == 0) {
+      const block_sort_arguments arguments = as<oversize_merge_arguments>(work.arguments).sort;
+      const auto buffers = as<oversize_merge_buffers>(std::as_bytes(work.buffers));
       bucket_bits = arguments.bucket_bits;
-      ends.resize(arguments.bucket_blocks);
+      ends.resize(lanes << bucket_bits);
       read(buffers.bucket_ends, ends.data(), std::ssize(ends) * i64{sizeof(u64)});
       read(buffers.oversize, &lists, sizeof lists);
       tiles.resize(lists.limits.tile_room);
@@ -84,7 +85,7 @@ u64 check_work_is_spread(const watching_queue& seen) {
     const u64 start = bucket % (u64{1} << seen.bucket_bits) == 0 ? 0 : seen.ends[bucket - 1];
     const u64 length = seen.ends[bucket] - start, tiles = divide_up<u64>(length, limits.tile);
     longest = std::max(longest, length);
-    if (tiles <= 1) continue;
+    if (length <= limits.longest_unlisted) continue;
     for (u64 i = 0; i < tiles; ++i) wanted.emplace(bucket >> seen.bucket_bits, start, length, i);
     if (length > limits.longest_merged) stretches += divide_up<u64>(length, limits.stretch);
     if (length <= limits.longest_merged) passes = std::max<u64>(passes, log2_up(tiles));
@@ -105,6 +106,7 @@ u64 check_watched(const target& on, const sort_case& c, bool planted) {
   watching_queue& seen = *owned;
   const target watched{queue_access::make(std::move(owned)), on.name, on.profile};
   queue_access::state(watched.q).profile = on.profile;
+  seen.lanes = static_cast<u64>(c.shape[0]);
   host_array keys = make_data(c.key, c.shape, c.data, c.seed);
   if (planted) {
     check_sort(watched, c, keys);
@@ -114,10 +116,11 @@ u64 check_watched(const target& on, const sort_case& c, bool planted) {
   return divide_up<u64>(check_work_is_spread(seen), seen.lists.limits.tile);
 }
 
-// With one launch for all levels, and with one for each. Any device here runs a block that has started to its
-// end.
+// With one launch for all levels, and with one for each. A CPU runs a block that has started to its end, and
+// keeps its caches coherent, so its blocks can wait too.
 void with_and_without_waits(const target& on, const std::function<void(const target&)>& body) {
   for (const bool waits : {true, false}) {
+    if (waits && !on.profile.has_forward_progress && on.q.device().is_gpu()) continue;
     CAPTURE(waits);
     device_profile profile = on.profile;
     profile.has_forward_progress = waits;

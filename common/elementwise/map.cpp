@@ -81,19 +81,13 @@ class map_planner {
     }
 
     const u64 count = lane_count(part.shape);
-    u64 begin = 0;
-    u64 end = 0;  // The wide accesses take [begin, end).
-    if (may_be_wide && rows_are_aligned(part)) {
-      end = count;
-    } else if (may_be_wide && count >= tuning_.least_ragged &&
-               part.shape.axis[0].extent >= vector_length(true) &&
-               strides_of(part.shape, 0) == dense_strides_of(part.shape)) {
-      begin = elements_to_alignment(part);
-      end = count - (count - begin) % vector_length(true);
+    if (may_be_wide && rows_are_aligned(part)) return add_flat(part, 0, count, true);
+    if (!may_be_wide || part.shape.axis[0].extent < vector_length(true) ||
+        strides_of(part.shape, 0) != dense_strides_of(part.shape)) {
+      return add_flat(part, 0, count, false);
     }
-    add_flat(part, begin, end, true);
-    add_flat(part, 0, begin, false);
-    add_flat(part, end, count, false);
+    const u64 begin = elements_to_alignment(part);
+    add_flat(part, begin, count - (count - begin) % vector_length(true), true);
   }
 
   // The fast axis of the first input that disagrees with the output, or 0.
@@ -117,16 +111,19 @@ class map_planner {
     return elements_to_alignment(part) == 0 && is_whole_vectors(part.shape, 0, 0, vector_length(true));
   }
 
+  // Whole vectors cover [begin, end).
   void add_flat(const box& part, u64 begin, u64 end, bool wide) const {
-    if (begin == end) return;
+    const u64 count = lane_count(part.shape);
     const map_arguments arguments{
         .shape = part.shape,
         .begin = static_cast<u32>(begin),
         .end = static_cast<u32>(end),
+        .count = static_cast<u32>(count),
         .crosses_rows =
             part.shape.rank > 1 && (begin | part.shape.axis[0].extent) % vector_length(wide) != 0};
-    launch(part, arguments, wide, false,
-           {divide_up(end - begin, threads_ * thread_elements(wide, false)), threads_});
+    launch(
+        part, arguments, wide, false,
+        {divide_up(end - begin, threads_ * thread_elements(wide, false)) + (end - begin != count), threads_});
   }
 
   // Takes the largest tile that fits, as square as the extents allow. False if a plane cannot occupy a warp.

@@ -144,7 +144,8 @@ void checked_group_norm(const queue& q, const any_view& x, const any_view* scale
   const bool turns = !agree_on_fast_axis(x, out);
   execute(checked, [&](plan& launches) {
     check_can_compute(launches.device, x.dtype());
-    if (turns) plan_copy(launches, x, out);  // first, since the last launch reads early
+    // The copy comes first, because `normalize` reads its input before waiting for the launch before it.
+    if (turns) plan_copy(launches, x, out);
     const region moments = plan_moments(launches, call);
     plan_normalize(launches, call, turns ? out : x, moments);
   });

@@ -9,14 +9,27 @@ namespace {
 u32 digit_bits_for(u32 threads) { return std::min(8U, log2_down(threads)); }
 
 u32 radix_shared_bytes(const sort_task& task, u32 threads) {
-  return lay_out_oversize_radix(threads, oversize_radix_items, task.key_bytes, digit_bits_for(threads)).bytes;
+  return lay_out_oversize_radix(threads, oversize_radix_items, task.key_bytes, task.operands.value_bytes,
+                                digit_bits_for(threads))
+      .bytes;
 }
 
 u64 resident_blocks(const device_profile& device, u32 threads) {
   return u64{device.compute_units} * std::max(1024 / threads, 1U);
 }
 
+template <class Kernel>
+u32 most_threads(const Kernel& kernel, const sort_task& task, u32 limit) {
+  return std::min(limit, static_cast<u32>(kernel.occupancy_of({task.key_parameter()}).threads));
+}
+
 }  // namespace
+
+u32 bucket_finisher::merge_shared_bytes(u32 threads) const {
+  const u32 keys = threads * shallow_tile_items;
+  return std::max(block_sort_grid(task_, 1, keys, shallow_tile_items).shared_bytes,
+                  lay_out_merged_tile(keys, task_.key_bytes, task_.operands.value_bytes).bytes);
+}
 
 bucket_finisher::bucket_finisher(plan& out, const sort_task& task, u32 bucket_bits, u32 tile_keys)
     : out_(out),
@@ -25,16 +38,25 @@ bucket_finisher::bucket_finisher(plan& out, const sort_task& task, u32 bucket_bi
       tile_(shape_tile(out.device, task, tile_keys, task.lanes << bucket_bits)) {
   const sort_tuning& tuning = sort_tunings[out.device.row];
   const u64 keys = task.lanes * task.length;
-  limits_.tile = tile_.capacity();
-  limits_.tile_room =
-      static_cast<u32>(2 * keys / limits_.tile + 1);  // Each bucket has a full tile and perhaps a part.
-  limits_.longest_merged =
-      task.length <= tuning.merged_length ? task.length : u64{tuning.merged_tiles} * limits_.tile;
+  merge_threads_ = threads_that_fit(
+      out.device, most_threads(oversize_merge_kernel, task, tweak("MERGE_THREADS", tuning.oversize_threads)),
+      [&](u32 threads) { return merge_shared_bytes(threads); });
+  merges_alone_ = tile_.items == shallow_tile_items && tile_.threads <= merge_threads_ &&
+                  u64{buckets()} * tile_.threads <= u64{1024} * out.device.compute_units && tweak("ALONE", 1);
+  if (merges_alone_) merge_threads_ = tile_.threads;
+  limits_.longest_unlisted = tile_.capacity();
+  limits_.tile = merge_threads_ * shallow_tile_items;
+  limits_.tile_room = static_cast<u32>(keys / limits_.tile + keys / limits_.longest_unlisted + 1);
+  limits_.longest_merged = task.length <= tweak("MERGED_LENGTH", tuning.merged_length)
+                               ? task.length
+                               : u64{tweak("MERGED_TILES", tuning.merged_tiles)} * limits_.tile;
 
   if (limits_.longest_merged < task.length) {
     // A stretch reads the counts of all others in its bucket, so there are only enough to fill the device.
-    radix_threads_ = threads_that_fit(out.device, tuning.bucket_threads,
-                                      [&](u32 threads) { return radix_shared_bytes(task, threads); });
+    radix_threads_ = threads_that_fit(
+        out.device,
+        most_threads(oversize_radix_kernel, task, tweak("RADIX_THREADS", tuning.oversize_threads)),
+        [&](u32 threads) { return radix_shared_bytes(task, threads); });
     const u64 stretch = round_up<u64>(divide_up(keys, resident_blocks(out.device, radix_threads_)),
                                       u64{radix_threads_} * oversize_radix_items);
     limits_.stretch = static_cast<u32>(std::min(stretch, u64{1} << 30));
@@ -80,31 +102,46 @@ void bucket_finisher::add_launches(const lane_storage& home, const lane_storage&
                                    bool joins_buckets) const {
   if (stretch_room_ != 0) add_radix_sort(home, other);
 
-  // The last merge pass writes the outputs, so it must read from the side that is not their memory.
-  block_sort_arguments arguments{.operands = operands_between(task_, home, outputs_of(task_)),
-                                 .bucket_bits = bucket_bits_,
-                                 .joins_buckets = joins_buckets,
-                                 .starts_odd = !home_is_output};
-  // Merge passes write narrow indices where the outputs have wide ones, so that width is not always a
-  // constant.
-  specializations constants = constants_of(arguments.operands, {"HAS_BUCKETS", 1});
-  if (arguments.operands.payload_bytes != arguments.operands.value_bytes) {
-    std::ranges::find(constants, "PAYLOAD_BYTES", &specialization::name)->value = -1;
-  }
-  const u32 levels = 1 + log2_up(divide_up<u64>(limits_.longest_merged, limits_.tile));
-  add_levels(levels, limits_.tile_room, tile_.threads, [&](level_range range, u64 blocks) {
-    arguments.bucket_blocks = range.first == 0 ? buckets() : 0;
-    arguments.levels = range;
+  const block_sort_arguments sort{operands_between(task_, home, outputs_of(task_)), bucket_bits_,
+                                  joins_buckets};
+  if (!merges_alone_) {
     out_.add(block_sort_kernel, on_chip_parameters(out_.device, task_, tile_.items),
-             block_sort_grid(task_, arguments.bucket_blocks + blocks, tile_.capacity(), tile_.items),
-             arguments,
+             block_sort_grid(task_, buckets(), tile_.capacity(), tile_.items), sort,
              {.keys = home.keys,
               .values = home.payload,
               .keys_out = task_.memory[KEYS_OUT],
               .payload_out = task_.memory[PAYLOAD_OUT],
-              .bucket_ends = bucket_ends_,
+              .bucket_ends = bucket_ends_},
+             constants_of(sort.operands, {"HAS_BUCKETS", 1}));
+    if (tweak("NO_MERGE", 0)) return;
+  }
+
+  // Merge passes write narrow indices where the outputs have wide ones, so that width is not always a
+  // constant.
+  specializations constants = constants_of(sort.operands);
+  if (sort.operands.payload_bytes != sort.operands.value_bytes) {
+    std::ranges::find(constants, "PAYLOAD_BYTES", &specialization::name)->value = -1;
+  }
+  const u32 levels = 1 + log2_up(divide_up<u64>(limits_.longest_merged, limits_.tile));
+  add_levels(levels, limits_.tile_room, merge_threads_, [&](level_range range, u64 blocks) {
+    const oversize_merge_arguments arguments{
+        .sort = sort,
+        .levels = range,
+        .bucket_blocks = merges_alone_ && range.first == 0 ? buckets() : 0,
+        .follows_block_sort = !merges_alone_ && range.first == 0,
+        .starts_odd = !home_is_output};
+    // A block goes on to the jobs after its bucket, unless it cannot loop.
+    if (arguments.bucket_blocks != 0)
+      blocks = arguments.bucket_blocks + (out_.device.fragile_barriers ? blocks : 0);
+    out_.add(oversize_merge_kernel, on_chip_parameters(out_.device, task_, shallow_tile_items),
+             {blocks, merge_threads_, merge_shared_bytes(merge_threads_)}, arguments,
+             {.keys = home.keys,
+              .values = home.payload,
               .other_keys = other.keys,
               .other_values = other.payload,
+              .keys_out = task_.memory[KEYS_OUT],
+              .payload_out = task_.memory[PAYLOAD_OUT],
+              .bucket_ends = bucket_ends_,
               .oversize = lists()},
              constants);
   });

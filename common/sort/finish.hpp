@@ -27,11 +27,14 @@ class bucket_finisher {
   template <class Launch>
   void add_levels(u32 levels, u64 parts, u32 threads, const Launch& launch) const;
   void add_radix_sort(const lane_storage& home, const lane_storage& other) const;
+  u32 merge_shared_bytes(u32 threads) const;
 
   plan& out_;
   const sort_task& task_;
   u32 bucket_bits_;
-  tile_shape tile_;
+  tile_shape tile_;            // of a block that sorts a bucket
+  bool merges_alone_ = false;  // whether `oversize_merge` also sorts the buckets that fit
+  u32 merge_threads_ = 0;
   oversize_limits limits_{};
   u32 radix_threads_ = 0;
   u64 stretch_room_ = 0;  // 0 if no bucket can be radix sorted

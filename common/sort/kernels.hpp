@@ -12,6 +12,7 @@
 #include "generated/block_sort_kernel.hpp"
 #include "generated/histogram_kernel.hpp"
 #include "generated/network_sort_kernel.hpp"
+#include "generated/oversize_merge_kernel.hpp"
 #include "generated/oversize_radix_kernel.hpp"
 #include "generated/reorder_kernel.hpp"
 #include "generated/sample_kernel.hpp"
@@ -51,8 +52,11 @@ inline constexpr kernel block_sort_kernel(block_sort_file, [](const parameter_va
 });
 
 inline constexpr kernel sample_kernel(sample_file, [](const parameter_values&) { return occupancy{512, 1}; });
-inline constexpr kernel oversize_radix_kernel(oversize_radix_file, [](const parameter_values&) {
-  return occupancy{512, 2};
+inline constexpr kernel oversize_merge_kernel(oversize_merge_file, [](const parameter_values& values) {
+  return occupancy{values[0] < 8 ? 1024 : 768, 1};
+});
+inline constexpr kernel oversize_radix_kernel(oversize_radix_file, [](const parameter_values& values) {
+  return occupancy{values[0] < 8 ? 1024 : 768, 1};
 });
 inline constexpr kernel histogram_kernel(histogram_file);
 inline constexpr kernel scan_chunks_kernel(scan_chunks_file);

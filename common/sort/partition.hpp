@@ -25,6 +25,7 @@ lane_storage scratch_for(plan& out, const sort_task& task, bool paired = false);
 // The same in the outputs' own memory, as far as they can hold it, and in scratch for the rest.
 lane_storage outputs_as_scratch(plan& out, const sort_task& task, bool paired = false);
 
+// The payload's width between passes.
 u32 carried_bytes(const sort_task& task);
 
 // The task's operands, reading one storage and writing another.

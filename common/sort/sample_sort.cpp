@@ -29,23 +29,29 @@ struct bucket_plan {
 // A tile has room for twice the mean bucket or more, as sampling errs.
 bucket_plan plan_buckets(const device_profile& device, const sort_task& finish, u32 widest) {
   const sort_tuning& tuning = sort_tunings[device.row];
-  const u32 largest_tile = tile_capacity(device, finish, tuning.bucket_threads);
-  const u32 needed_bits = log2_up(divide_up<u64>(2 * finish.length, largest_tile));
+  const auto bits_for = [&](u32 tile) { return log2_up(divide_up<u64>(2 * finish.length, tile)); };
+  const u32 usual_tile = tile_capacity(device, finish, tuning.bucket_threads);
+  const u32 spacious_tile = tile_capacity(device, finish, tuning.lane_threads);
+  const bool spacious = finish.lanes * finish.length <= tweak("SPACIOUS", tuning.spacious_keys) &&
+                        divide_up(bits_for(spacious_tile), widest) <
+                            divide_up(bits_for(usual_tile), widest) + tweak("ALWAYS_SPACIOUS", 0);
+  const u32 largest_tile = spacious ? spacious_tile : usual_tile;
+  const u32 needed_bits = std::max(bits_for(largest_tile), 1U);
   const u32 passes = divide_up(needed_bits, widest);
   u32 bits = std::max(needed_bits, passes * least_bucket_bits);
   const auto mean = [&] { return divide_up(finish.length, u64{1} << bits); };
   const auto curve_cells = [&] { return bits > passes * tuning.cheap_bits ? tuning.curve_cells : 0; };
   const auto tile = [&](u64 wanted) { return static_cast<u32>(std::min<u64>(largest_tile, wanted)); };
 
-  // With buckets to spare, tiles are tight, and a block takes two buckets where they fit. Smaller tiles let
-  // more blocks share a multiprocessor, which is worth a wider pass unless that is wide already and has to
-  // keep the order.
+  // With enough buckets to fill the device, tiles are tight, and a block takes two buckets where they fit.
+  // Smaller tiles let more blocks share a multiprocessor, which is worth a wider pass unless that is wide
+  // already and has to keep the order.
   if (finish.lanes << bits >= u64{8} * device.compute_units) {
     if (bits < passes * (finish.stable ? std::min(widest, tuning.cheap_bits + 1) : widest)) ++bits;
     return {passes, bits, tuning.oversampling, curve_cells(), tile(mean() * 17 / 8), true};
   }
 
-  // A small sort waits for each launch. Roomy tiles let it take few samples.
+  // A small sort's time is the latency of its launches. Roomy tiles let it take few samples.
   while (bits < passes * widest && finish.lanes << bits < device.compute_units &&
          mean() > tuning.small_bucket)
     ++bits;

@@ -29,7 +29,7 @@ class segmented_planner {
 
  private:
   u32 merge_shared_bytes(u32 threads) const {
-    return lay_out_segment_merge(threads * tile_items, task_.key_bytes, task_.operands.value_bytes).bytes;
+    return lay_out_merged_tile(threads * tile_items, task_.key_bytes, task_.operands.value_bytes).bytes;
   }
 
   // Each list's blocks are twice as large as those of the one before. Returns the entries of all lists.

@@ -22,11 +22,15 @@ struct sort_tuning {
   u32 paired_bits = 7;         // passes of this many bits keep 4-byte keys and values side by side
   u32 deep_length = ~0U;       // lanes this long take `deep_reorder_items`
   u32 bitonic_tile_bits = 10;  // the steps within a tile of this size share a launch
+  // A sort of up to this many keys has buckets for blocks of `lane_threads`, if that saves a pass. In a
+  // larger one the pass costs less than leaving a multiprocessor to one block.
+  u32 spacious_keys = 0;
+  u32 oversize_threads = 256;  // of a block that works on buckets that exceed a tile
   // A merge pass moves a bucket as a radix pass does, so a bucket of more tiles than this is radix sorted
   // instead.
   u32 merged_tiles = 32;
-  // The radix sort takes a launch even when it has no work. Lanes up to this length do without: their merge
-  // passes run from the cache, and take less time than a radix sort of another library.
+  // The radix sort takes a launch even when it has no work. Lanes up to this length do without, as their
+  // merge passes run from the cache.
   u32 merged_length = 5U << 19;
   bool serial = false;  // long lanes are radix sorted by threads that each take a chunk alone
 };
@@ -40,12 +44,15 @@ inline constexpr tuning_table<sort_tuning> sort_tunings{
                .reorder_threads = 512,
                .curve_cells = 1024,
                .deep_length = 1U << 23,
-               .bitonic_tile_bits = 11},
+               .bitonic_tile_bits = 11,
+               .spacious_keys = 1U << 23,
+               .oversize_threads = 1024},
     .nvidia = {.network_length = 256,
                .lane_threads = 512,
                .bucket_threads = 512,
                .curve_cells = 1024,
-               .bitonic_tile_bits = 11},
+               .bitonic_tile_bits = 11,
+               .oversize_threads = 512},
     .gpu = {},
     .cpu =
         {.network_length = 16, .network_threads = 32, .lane_threads = 64, .bucket_bits = 11, .serial = true},
@@ -63,6 +70,7 @@ inline constexpr tuning_table<sort_tuning> sort_tunings{
                   .paired_bits = 2,
                   .deep_length = 6000,
                   .bitonic_tile_bits = 6,
+                  .oversize_threads = 64,
                   .merged_tiles = 4,
                   .merged_length = 2500},
 };
@@ -113,8 +121,8 @@ struct segmented_tuning {
   u32 team_sizes = 6;
   u32 short_threads = 32;  // of a block that sorts short segments; a small one leaves fewer teams idle
   u32 tile_threads = 512;  // of the largest block that sorts a tile, as in `sort_tuning::bucket_threads`
-  u32 threads_a_unit =
-      2048;                  // that are launched for each multiprocessor to go through a list, and so fill it
+  // The threads that are launched for each multiprocessor to go through a list, and so fill it.
+  u32 threads_a_unit = 2048;
   u32 block_offsets = 4096;  // one block searches this many for a descent sooner than another launch starts
 };
 

@@ -2,7 +2,6 @@
 
 #include "common/sort/kernels.hpp"
 #include "generated/histogram_kernel.cuh"
-#include "generated/oversize_radix_kernel.cuh"
 #include "generated/reorder_kernel.cuh"
 #include "generated/sample_kernel.cuh"
 #include "generated/scan_chunks_kernel.cuh"
@@ -30,10 +29,6 @@ LANESORT_INSTANCES(reorder) {
   LANESORT_BUILD_TEMPLATE(reorder, 4, 0, false, deep_reorder_items);
   LANESORT_BUILD_SINGLE_TEMPLATE(reorder, key_widths, 0, true, reorder_items(first, 0));
   LANESORT_BUILD_DOUBLE_TEMPLATE(reorder, key_widths, value_widths, true, reorder_items(first, second));
-}
-
-LANESORT_INSTANCES(oversize_radix) {
-  LANESORT_BUILD_SINGLE_TEMPLATE(oversize_radix, wide_key_widths, oversize_radix_items);
 }
 
 LANESORT_INSTANCES(serial_histogram) { LANESORT_BUILD_SINGLE_TEMPLATE(serial_histogram, key_widths); }

@@ -2,10 +2,9 @@
 
 #pragma parameters KEY_BYTES WITH_POSITIONS AS_DOUBLE ITEMS
 
-#include "kernels/block/stripes.cl"
+#include "kernels/block/fetch_values.cl"
 #include "kernels/block/vote.cl"
 #include "kernels/order/items.cl"
-#include "kernels/order/records.cl"
 
 // Returns whether a word may have lost bits of its key. If WITH_POSITIONS, it is a barrier.
 FUNCTION bool load_tile(const key_order* order, bool reads_words, word* words, records from, u32 count,
@@ -36,10 +35,7 @@ FUNCTION void fetch_tile(__local key_bits* keys, __local void* values, u32 count
                          bool with_keys) {
   for (u32 i = thread_index(); with_keys && i < count; i += block_threads())
     FETCH(keys + i, from.keys + i * from.key_stride);
-  if (!has_values(from)) return;
-  const stripe mine = stripe_of(count);
-  WITH_WIDTH(bytes_read(from), FOR_EACH_AT(mine, const element, from.payload, from.payload_stride,
-                                           FETCH((__local element*)values + index_of(mine, j), at)));
+  fetch_values(values, count, from);
 }
 
 // Writes the keys of a sorted tile, and if WITH_POSITIONS its values or its items' positions. Values pass
@@ -76,30 +72,10 @@ FUNCTION void store_tile(const key_order* order, bool lossy, __local void* share
   if (has_payload(to)) store_payload(mine, source, values, from, to);
 }
 
-// A tile may be read from two pieces: its first elements, and the others after a gap.
-typedef struct {
-  u32 first_piece;
-  i64 length;
-} tile_gap;
-
-FUNCTION tile_gap no_gap() {
-  const tile_gap none = {0, 0};
-  return none;
-}
-
-FUNCTION i64 skipped_before(tile_gap gap, u32 index) { return index < gap.first_piece ? 0 : gap.length; }
-
-// Starts copying the elements of such a tile, of the type `element`, to shared memory.
-#define FETCH_PIECES(loaded, array, stride, count, gap)                                \
-  ROLLED for (u32 i = thread_index(); i < (count); i += block_threads()) {             \
-    FETCH((__local element*)(loaded) + i,                                              \
-          (__global const element*)(array) + (i + skipped_before(gap, i)) * (stride)); \
-  }
-
 // As `store_tile`, for a loop over tiles. There, holding words and positions at once spills registers and
 // costs up to 30%, so the keys leave before the positions are read.
 FUNCTION void store_tile_in_turn(const key_order* order, bool lossy, __local void* shared, u32 count,
-                                 records from, tile_gap gap, records to) {
+                                 records from, records to) {
   __local const item* sorted = (__local const item*)shared;
   const stripe mine = stripe_of(count);
   if (to.keys && !lossy && holds(mine, 0)) {
@@ -116,13 +92,7 @@ FUNCTION void store_tile_in_turn(const key_order* order, bool lossy, __local voi
   block_barrier();
   __local key_bits* keys = (__local key_bits*)shared;
   __local void* values = keys + block_threads() * ITEMS;
-  if (to.keys && lossy) {
-    typedef key_bits element;
-    FETCH_PIECES(keys, from.keys, from.key_stride, count, gap);
-  }
-  if (has_values(from)) {
-    WITH_WIDTH(bytes_read(from), FETCH_PIECES(values, from.payload, from.payload_stride, count, gap));
-  }
+  fetch_tile(keys, values, count, from, to.keys && lossy);
   wait_for_fetches();
   block_barrier_global();
 

@@ -66,16 +66,3 @@ FUNCTION void merge_all_windows(__local item* tile, u32 windows) {
     }
   }
 }
-
-// Merges the sorted runs before and after item `middle`. There must have been a barrier since they were
-// written.
-FUNCTION void merge_two_runs(__local item* tile, u32 windows, u32 middle) {
-  const u32 first = thread_index() * ITEMS;
-  item merged[ITEMS];
-  if (thread_index() < windows) merge_window(merged, tile, 0, middle, windows * ITEMS, first);
-  block_barrier();
-  if (thread_index() < windows) {
-    UNROLL for (int j = 0; j < ITEMS; ++j) tile[first + j] = merged[j];
-  }
-  block_barrier();
-}

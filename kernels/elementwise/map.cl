@@ -64,14 +64,23 @@ FUNCTION void locate_all(const layout* shape, u32 first, u32* index, short_offse
   }
 }
 
+// The last block of a ragged launch takes the elements before the first vector and after the last, one to a
+// thread.
+FUNCTION bool takes_ends(const map_arguments* a) {
+  return WIDE && !TILED && a->count != a->end - a->begin && block_index() + 1 == grid_blocks();
+}
+
 // Vectors follow one another through the index space. One may run over the end of a row, where the output is
 // dense and an input may jump; a row is at least a vector long.
 FUNCTION void load_flat(const map_arguments* a, __global const u8* const* inputs, holdings* held) {
   const layout_axis* row = &a->shape.axis[0];
+  const bool ends = takes_ends(a);
   u32 index[ACCESSES], rest[ACCESSES];
   UNROLL for (int i = 0; i < ACCESSES; ++i) {
-    index[i] = rest[i] =
-        a->begin + ((block_index() * ACCESSES + i) * block_threads() + thread_index()) * VECTOR_LENGTH;
+    index[i] = a->begin + ((block_index() * ACCESSES + i) * block_threads() + thread_index()) * VECTOR_LENGTH;
+    if (ends)
+      index[i] = i != 0 ? a->count : thread_index() + (thread_index() < a->begin ? 0 : a->end - a->begin);
+    rest[i] = index[i];
   }
   short_offsets at[ACCESSES];
   locate_all(&a->shape, 0, rest, at, ACCESSES);
@@ -79,12 +88,12 @@ FUNCTION void load_flat(const map_arguments* a, __global const u8* const* inputs
   u32 left[ACCESSES];
   short_offsets jump[ACCESSES];
   UNROLL for (int i = 0; i < ACCESSES; ++i) {
-    held->live[i] = index[i] < a->end;
+    held->live[i] = index[i] < (ends ? a->count : a->end);
     held->out_offset[i] = (i32)at[i].of[0];
     left[i] = VECTOR_LENGTH;
     UNROLL for (int k = 1; k <= INPUTS; ++k) jump[i].of[k] = 0;
   }
-  if (WIDE && a->crosses_rows) {
+  if (WIDE && a->crosses_rows && !ends) {
     UNROLL for (int i = 0; i < ACCESSES; ++i) {
       rest[i] = (quotient(index[i], row->by_extent) + 1) * (u32)row->extent;
       left[i] = rest[i] - index[i];
@@ -101,9 +110,9 @@ FUNCTION void load_flat(const map_arguments* a, __global const u8* const* inputs
   UNROLL for (int k = 0; k < INPUTS; ++k) {
     UNROLL for (int i = 0; i < ACCESSES; ++i) {
       if (!held->live[i]) continue;
-      held->input[k][i] =
-          load_broken_vector(inputs[k] + (i64)(i32)at[i].of[k + 1] * input_bytes(k), (i32)row->stride[k + 1],
-                             left[i], (i32)jump[i].of[k + 1], input_bytes(k), VECTOR_LENGTH);
+      held->input[k][i] = load_broken_vector(inputs[k] + (i64)(i32)at[i].of[k + 1] * input_bytes(k),
+                                             ends ? 0 : (i32)row->stride[k + 1], left[i],
+                                             (i32)jump[i].of[k + 1], input_bytes(k), VECTOR_LENGTH);
     }
   }
 }
@@ -224,8 +233,13 @@ FUNCTION void map_elements(const map_arguments* a, map_buffers buffers, __local 
     if (OPERATIONS > 1 && (u32)operation != a->operation) continue;
     UNROLL for (int i = 0; i < ACCESSES; ++i) {
       if (!held.live[i]) continue;
-      store_vector(buffers.out + (i64)held.out_offset[i] * OUT_BYTES, apply_to_vector(a, operation, &held, i),
-                   OUT_BYTES, VECTOR_LENGTH);
+      __global u8* to = buffers.out + (i64)held.out_offset[i] * OUT_BYTES;
+      const pack results = apply_to_vector(a, operation, &held, i);
+      if (i == 0 && takes_ends(a)) {
+        store_pack(to, results, OUT_BYTES);
+      } else {
+        store_vector(to, results, OUT_BYTES, VECTOR_LENGTH);
+      }
     }
     return;
   }

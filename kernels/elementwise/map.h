@@ -24,10 +24,10 @@ typedef struct {
   tile_axis tiles[2];             // tiled: how axes 0 and 1 are cut
   i32 transposed_at[MAP_INPUTS];  // tiled: the byte of shared memory where an input is transposed, or
                                   // NOT_TRANSPOSED
-  u32 begin, end;                 // flat: the indices to do
+  u32 begin, end;                 // flat: the indices that whole vectors cover
+  u32 count;                      // flat: of all indices
   u32 crosses_rows;  // flat: whether a vector may hold the end of one row and the start of the next
   u32 operation;
-  u32 unused;
 } map_arguments;
 
 END_COMMON

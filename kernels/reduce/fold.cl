@@ -4,8 +4,7 @@
 //   tally       what a thread keeps of a column:   void take(tally*, inputs, int j, u32 live, bool first)
 //                                                  summary summary_of(tally, u32 count)
 //   summary     what threads and blocks exchange:  summary merged(summary, summary)
-//                                                  void write_summary(arguments, destination, i64 at,
-//                                                  summary)
+//                                                  void write_summary(arguments, to, i64 at, summary)
 //
 // `take` adds element j of the first `live` of ACCESSES inputs; the others are zeros. The engine waits for
 // the previous launch itself, so its kernels declare WAITS_ITSELF.

@@ -22,8 +22,8 @@ typedef struct ALIGNED(16) {
   real inverse_deviation;
 } standard_form;
 
-// Magnitudes fall into nine ranges of RANGE_BINADES each, which share a power of two, their unit. Range 4 has
-// the magnitudes around 1, and the unit 1.
+// Magnitudes fall into nine ranges of RANGE_BINADES powers of two. The unit of a range scales it to near 1.
+// Range 4 has the magnitudes around 1, and the unit 1.
 enum {
   FRACTION_BITS = BYTES == 8 ? 52 : 23,
   MAX_POWER = BYTES == 8 ? 1022 : 126,  // this power of two and its inverse are normal numbers

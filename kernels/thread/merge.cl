@@ -6,11 +6,17 @@
 
 #include "kernels/thread/bisect.cl"
 
+// Whether the element at `probe` in the first run is put out before the two runs stand at indices that add up
+// to `both`.
+FUNCTION bool is_merged_by(RUNS runs, INDEX both, INDEX probe) {
+  return !LESS(READ(runs, both - 1 - probe), READ(runs, probe));
+}
+
 // The merge path: where the first run stands once the merge has put out `merged` elements.
 FUNCTION INDEX merge_path(RUNS runs, INDEX first, INDEX middle, INDEX end, INDEX merged) {
-  const INDEX both = first + middle + merged;  // the sum of where the two runs stand
+  const INDEX both = first + middle + merged;
   INDEX found = first + merged - min(merged, end - middle);
-  BISECT(INDEX, found, min(first + merged, middle), !LESS(READ(runs, both - 1 - probe), READ(runs, probe)));
+  BISECT(INDEX, found, min(first + merged, middle), is_merged_by(runs, both, probe));
   return found;
 }
 

@@ -18,7 +18,7 @@ FUNCTION u32 passes_of_bucket(__global const oversize_lists* lists, u64 length) 
   return length > lists->limits.longest_merged ? 0 : merge_passes(length, lists->limits.tile);
 }
 
-// For the first MAX_LEVELS threads of one block.
+// Exactly the first MAX_LEVELS threads of one block must call it.
 FUNCTION void clear_lists(__global oversize_lists* lists, oversize_limits limits) {
   lists->tiles.tickets[thread_index()] = lists->stretches.tickets[thread_index()] = 0;
   if (thread_index() != 0) return;
@@ -38,7 +38,7 @@ FUNCTION void list_parts(__global job_list* list, __global oversize_part* parts,
 }
 
 FUNCTION void list_if_oversize(__global oversize_lists* lists, u32 lane, u64 start, u64 length) {
-  if (length <= lists->limits.tile) return;
+  if (length <= lists->limits.longest_unlisted) return;
   const oversize_part part = {start, length, lane, 0, 0, 0};
   list_parts(&lists->tiles, tile_parts(lists), part, lists->limits.tile);
   atomic_max(&lists->tiles.levels, 1 + passes_of_bucket(lists, length));

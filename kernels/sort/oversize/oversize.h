@@ -1,29 +1,28 @@
 #pragma once
 
 // Samples can mislead, and leave buckets that exceed a tile. The last partition pass lists those, and the
-// whole device finishes them in a time that no input can stretch:
+// whole device finishes them in a bounded time, whatever the keys:
 //
-//   - Such a bucket is cut into tiles, which are sorted and then merged in passes. Blocks of `block_sort` do
-//   that.
+//   - Such a bucket is cut into tiles, which `oversize_merge` sorts and then merges in passes.
 //   - One that would need too many passes is first radix sorted, by `oversize_radix`, and then needs none.
 //
-// Either kind of work is a list of parts, each of which has a job on each of several levels. A job needs the
-// jobs of its bucket on the level before. Blocks take jobs by ticket, in the order of the levels. So where a
-// block may wait for one with an earlier ticket, one launch runs all levels; elsewhere each level has a
-// launch.
+// Either kind of work is a list of parts: tiles, or for the radix sort stretches of several tiles. A level is
+// one step over all parts, and a job is one part on one level. A job needs the jobs of its bucket on the
+// level before. Blocks take jobs by ticket, in the order of the levels. So where a block may wait for one
+// with an earlier ticket, one launch runs all levels; elsewhere each level has a launch.
 
-#include "kernels/sort/operands.h"
+#include "kernels/sort/on_chip/block_sort.h"
 
 BEGIN_COMMON
 
 enum { MAX_LEVELS = 32 };
 
 typedef struct {
-  u64 longest_merged;  // Longer buckets are radix sorted.
-  u32 tile;            // in keys
-  u32 stretch;         // the keys of a part of the radix sort
-  u32 tile_room;       // the most tiles that any buckets can make
-  u32 unused;
+  u64 longest_merged;    // Longer buckets are radix sorted.
+  u32 longest_unlisted;  // A block of its own sorts a bucket up to this length.
+  u32 tile;              // the keys of a part of the merges
+  u32 stretch;           // the keys of a part of the radix sort
+  u32 tile_room;         // the most tiles that any buckets can make
 } oversize_limits;
 
 typedef struct {
@@ -56,6 +55,14 @@ typedef struct {
 } level_range;
 
 typedef struct {
+  block_sort_arguments sort;
+  level_range levels;
+  u32 bucket_blocks;       // These first sort a bucket each.
+  u16 follows_block_sort;  // whether that is the launch before this one
+  u16 starts_odd;          // With an odd number of passes left, a bucket lies on the first side if this is 1.
+} oversize_merge_arguments;
+
+typedef struct {
   sort_operands operands;  // The buckets lie in KEYS and VALUES. The other side has the same strides.
   level_range levels;      // Level 2i counts digit i, and level 2i + 1 moves the keys by it.
   u32 first_bit;
@@ -64,15 +71,17 @@ typedef struct {
 
 // Where the arrays of `oversize_radix` start in shared memory, after a 64-bit cursor for each digit.
 typedef struct {
-  u32 counters, keys, origins, bytes;
+  u32 counters, values, keys, origins, digits, bytes;
 } oversize_radix_layout;
 
 COMMON_FUNCTION oversize_radix_layout lay_out_oversize_radix(u32 threads, u32 items, u32 key_bytes,
-                                                             u32 digit_bits) {
-  oversize_radix_layout at = {0, 0, 0, 8u << digit_bits};
+                                                             u32 value_bytes, u32 digit_bits) {
+  oversize_radix_layout at = {0, 0, 0, 0, 0, 8u << digit_bits};
   at.counters = next_array(&at.bytes, 4 * (threads / WARP) << digit_bits);
+  at.values = next_array(&at.bytes, threads * items * value_bytes);
   at.keys = next_array(&at.bytes, threads * items * key_bytes);
   at.origins = next_array(&at.bytes, threads * items * 2);
+  at.digits = next_array(&at.bytes, threads * items);
   return at;
 }
 

@@ -4,8 +4,8 @@
 
 #pragma parameters KEY_BYTES ITEMS
 
+#include "kernels/block/fetch_values.cl"
 #include "kernels/block/rank.cl"
-#include "kernels/block/stripes.cl"
 #include "kernels/sort/lanes.cl"
 #include "kernels/sort/oversize/jobs.cl"
 
@@ -22,10 +22,12 @@ typedef struct {
 
 // The block's shared memory, as `lay_out_oversize_radix` places it.
 typedef struct {
-  __local i64* cursors;   // by digit: where its next key goes in the bucket
-  __local u32* counters;  // a row for each warp
-  __local key_bits* keys;
-  __local u16* origins;  // by slot: where in the tile the key came from
+  __local i64* cursors;    // by digit: where its next key goes in the bucket
+  __local u32* counters;   // a row for each warp
+  __local u8* values;      // in the tile's order
+  __local key_bits* keys;  // These three are gathered by digit.
+  __local u16* origins;    // where in the tile the key came from
+  __local u8* digits;
 } shared_arrays;
 
 typedef struct {
@@ -34,8 +36,10 @@ typedef struct {
   u32 digits;
 } digit_field;
 
-FUNCTION u32 digit_of(digit_field field, word key) {
-  return (u32)(word_of(field.order, key) >> field.shift) & (field.digits - 1);
+FUNCTION void find_digits(digit_field field, const word* keys, u32* digit) {
+  word words[ITEMS];
+  words_of(field.order, keys, words, ITEMS);
+  UNROLL for (int j = 0; j < ITEMS; ++j) digit[j] = (u32)(words[j] >> field.shift) & (field.digits - 1);
 }
 
 // Leaves the stretch's counts in the first row of counters. It is a barrier.
@@ -46,8 +50,10 @@ FUNCTION void count_stretch(digit_field field, shared_arrays s, records from, u3
     const u32 count = min(length - first, block_threads() * ITEMS);
     word keys[ITEMS];
     load_stripe(keys, records_after(from, first).keys, from.key_stride, count);
+    u32 digit[ITEMS];
+    find_digits(field, keys, digit);
     const stripe mine = stripe_of(count);
-    FOR_EACH_HELD(mine, UNROLL, atomic_inc(&s.counters[digit_of(field, keys[j])]));
+    FOR_EACH_HELD(mine, UNROLL, atomic_inc(&s.counters[digit[j]]));
   }
   block_barrier();
 }
@@ -56,24 +62,26 @@ FUNCTION void count_stretch(digit_field field, shared_arrays s, records from, u3
 // a barrier.
 FUNCTION u64 start_of_digit(digit_field field, __global const u32* counts, u32 stretches, u32 own,
                             __local u32* exchange) {
+  enum { BATCH = 16 };  // loads in flight
   u64 total = 0, earlier = 0;
-  for (u32 i = 0; i < stretches && thread_index() < field.digits; ++i) {
-    const u32 count = counts[(u64)i * field.digits + thread_index()];
-    total += count;
-    earlier += i < own ? count : 0;
+  ROLLED for (u32 first = 0; first < stretches && thread_index() < field.digits; first += BATCH) {
+    u32 count[BATCH];
+    UNROLL for (u32 j = 0; j < BATCH; ++j) {
+      count[j] = first + j < stretches ? counts[(first + j) * field.digits + thread_index()] : 0;
+    }
+    UNROLL for (u32 j = 0; j < BATCH; ++j) {
+      total += count[j];
+      earlier += first + j < own ? count[j] : 0;
+    }
   }
   return block_exclusive_sum_u64(total, exchange) + earlier;
 }
 
-// All loads come before the stores, which the compiler could not otherwise move them past.
-#define MOVE_VALUES(type)                                                                                  \
-  {                                                                                                        \
-    type moved[ITEMS];                                                                                     \
-    FOR_EACH_HELD(                                                                                         \
-        mine, UNROLL,                                                                                      \
-        moved[j] =                                                                                         \
-            ((__global const type*)from.payload)[s.origins[index_of(mine, j)] * from.payload_stride]);     \
-    FOR_EACH_HELD(mine, UNROLL, ((__global type*)to.payload)[position[j] * to.payload_stride] = moved[j]); \
+// Runs `statement` for each gathered `slot` that this thread writes, with the `position` that it goes to.
+#define FOR_EACH_GATHERED(count, statement)                                         \
+  ROLLED for (u32 slot = thread_index(); slot < (count); slot += block_threads()) { \
+    const i64 position = s.cursors[s.digits[slot]] + slot;                          \
+    statement;                                                                      \
   }
 
 // Moves a tile stably, and returns how many of its keys have this thread's digit. `start` is where those go.
@@ -82,13 +90,13 @@ FUNCTION u32 move_tile(digit_field field, shared_arrays s, records from, u32 cou
   // Rank the keys. Padding ranks last.
   word keys[ITEMS];
   load_stripe(keys, from.keys, from.key_stride, count);
-  prefetch_payload(from, count);
+  fetch_values(s.values, count, from);
   __local u32* counters = s.counters + warp_index() * field.digits;
   for (u32 digit = index_in_warp(); digit < field.digits; digit += WARP) counters[digit] = 0;
   const stripe mine = stripe_of(count);
   u32 place[ITEMS];
-  UNROLL for (int j = 0; j < ITEMS; ++j) place[j] =
-      holds(mine, j) ? digit_of(field, keys[j]) : field.digits - 1;
+  find_digits(field, keys, place);
+  UNROLL for (int j = 0; j < ITEMS; ++j) place[j] = holds(mine, j) ? place[j] : field.digits - 1;
   warp_barrier();
   rank_in_order(place, counters, exchange);
   block_barrier();
@@ -101,18 +109,17 @@ FUNCTION u32 move_tile(digit_field field, shared_arrays s, records from, u32 cou
     const u32 slot = (place[j] & 0xFFFF) + counters[place[j] >> 16];
     s.keys[slot] = (key_bits)keys[j];
     s.origins[slot] = (u16)index_of(mine, j);
+    s.digits[slot] = (u8)(place[j] >> 16);
   }
+  wait_for_fetches();
   block_barrier();
 
-  // Write them out, and their values straight from the cache.
-  i64 position[ITEMS];
-  UNROLL for (int j = 0; j < ITEMS; ++j) {
-    const key_bits key = s.keys[index_of(mine, j)];
-    position[j] = s.cursors[digit_of(field, key)] + index_of(mine, j);
-    if (holds(mine, j)) to.keys[position[j] * to.key_stride] = key;
-  }
-  if (from.payload) {
-    WITH_WIDTH(from.payload_bytes, MOVE_VALUES(element));
+  // Write them out.
+  FOR_EACH_GATHERED(count, to.keys[position * to.key_stride] = s.keys[slot]);
+  if (has_values(from)) {
+    WITH_WIDTH(bytes_read(from),
+               FOR_EACH_GATHERED(count, ((__global element*)to.payload)[position * to.payload_stride] =
+                                            ((__local element*)s.values)[s.origins[slot]]));
   }
   return slots.count;
 }
@@ -120,9 +127,13 @@ FUNCTION u32 move_tile(digit_field field, shared_arrays s, records from, u32 cou
 FUNCTION void run(const oversize_radix_arguments* a, oversize_radix_buffers buffers, __local u32* exchange,
                   __local u8* shared) {
   const oversize_radix_layout place =
-      lay_out_oversize_radix(block_threads(), ITEMS, KEY_BYTES, a->digit_bits);
-  const shared_arrays s = {(__local i64*)shared, (__local u32*)(shared + place.counters),
-                           (__local key_bits*)(shared + place.keys), (__local u16*)(shared + place.origins)};
+      lay_out_oversize_radix(block_threads(), ITEMS, KEY_BYTES, a->operands.value_bytes, a->digit_bits);
+  const shared_arrays s = {(__local i64*)shared,
+                           (__local u32*)(shared + place.counters),
+                           shared + place.values,
+                           (__local key_bits*)(shared + place.keys),
+                           (__local u16*)(shared + place.origins),
+                           shared + place.digits};
   __global oversize_part* parts = stretch_parts(buffers.oversize);
   const u32 stretch = buffers.oversize->limits.stretch;
 
@@ -134,7 +145,8 @@ FUNCTION void run(const oversize_radix_arguments* a, oversize_radix_buffers buff
     const u32 stretches = parts_of(part.bucket_length, stretch);
     await_counter(jobs_done(parts, job), job.level * stretches);
 
-    // Find the stretch and its digit. Bits that a pass takes again leave the order as it is.
+    // Find the stretch and its digit. The last digits may overlap: sorting by the same top bits again changes
+    // nothing.
     const u32 pass = job.level / 2;
     const bool moves = job.level % 2 != 0;
     const digit_field field = {&a->operands.order,

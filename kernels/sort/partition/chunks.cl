@@ -52,8 +52,7 @@ FUNCTION u64 entry_of(const partition_arguments* a, u32 row, u32 bucket) {
   return ((u64)row << a->bucket_bits) + bucket;
 }
 
-// Where tiles claim their offsets, lanes are short enough for the two halves of a total to be the total
-// itself, and how much of it is claimed.
+// With `claims` a total fits 32 bits, so its u64 holds two u32: the total, and how much of it is claimed.
 FUNCTION __global u32* claim_words(const partition_arguments* a, __global u64* totals, u32 parent,
                                    u32 bucket) {
   return (__global u32*)&totals[entry_of(a, parent, bucket)];

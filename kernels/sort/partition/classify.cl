@@ -5,7 +5,7 @@
 #include "kernels/order/key_order.cl"
 #include "kernels/sort/partition/chunks.cl"
 
-// A fine position counts in 2^-FINE_BITS of a bucket. A cell's word has its first fine position in the upper
+// A fine position counts in 2^-FINE_BITS of a bucket. A cell's u32 has its first fine position in the upper
 // half, and their number in the lower.
 enum { FINE_BITS = 7 };
 

@@ -70,20 +70,28 @@ FUNCTION bool is_dense_at(const partition_arguments* a, __local const item* samp
 }
 
 // A bucket holds the words above the splitter before it, up to its own. Of several equal splitters the first
-// is lowered by one, which gives that word the next bucket alone.
+// is lowered by one, which gives that word the next bucket alone. So is a single one, if most of its samples
+// lie past the quantile.
 FUNCTION void write_splitter(const partition_arguments* a, __local const item* samples, u32 bucket,
                              __global splitter_entry* entries) {
   const u32 buckets = 1u << a->bucket_bits;
-  const u32 count = sample_count(a);
-  word splitter = item_word(samples[(bucket + 1) * a->oversampling - 1]);
-  const u32 first = rank_of(samples, count, splitter, false) / a->oversampling;
-  const u32 end = min(rank_of(samples, count, splitter, true) / a->oversampling, buckets - 1);
-  const u32 owner = first + (splitter != 0);
-  if (end > first + 1 && bucket < owner) --splitter;
-  if (bucket >= owner && bucket < end) {
+  const u32 quantile = (bucket + 1) * a->oversampling;
+  word splitter = item_word(samples[quantile - 1]);
+  const u32 below = rank_of(samples, sample_count(a), splitter, false);
+  const u32 up_to = rank_of(samples, sample_count(a), splitter, true);
+  const u32 first = below / a->oversampling;
+  const u32 end = min(up_to / a->oversampling, buckets - 1);
+  const bool several = end > first + 1;
+  if (several && bucket < end) {
+    // The outermost buckets take whatever lies beyond the sample, so they get no share of its least or
+    // greatest word.
+    const u32 owner = first + (splitter != 0);
+    const u32 from = below == 0 ? owner * a->oversampling : below;
+    const u32 to = up_to == sample_count(a) ? end * a->oversampling : up_to;
     entries[bucket].owner = owner;
-    entries[bucket].sharers = end - owner;
+    entries[bucket].share = (quantile - from) * WHOLE_SHARE / (to - from);
   }
+  if (splitter != 0 && (several ? bucket == first : up_to - quantile > quantile - below)) --splitter;
   // The tree's nodes, in order, are the splitters. The last bucket needs none, and fills the unused node 0.
   const u32 path = buckets + bucket + 1;
   entries[bucket + 1 < buckets ? path / (2 * (path & -path)) : 0].splitter = splitter;
@@ -112,6 +120,6 @@ FUNCTION void write_classifier(const partition_arguments* a, __local const item*
   if (bucket == 0) *out = chosen;
   if (bucket >> a->bucket_bits != 0) return;
   splitters_of(out)[bucket].owner = bucket;
-  splitters_of(out)[bucket].sharers = 1;
+  splitters_of(out)[bucket].share = WHOLE_SHARE;
   if (both_fail) write_splitter(a, samples, bucket, splitters_of(out));
 }

@@ -15,7 +15,7 @@ BEGIN_COMMON
 
 typedef struct {
   sort_operands operands;
-  u32 lane_chunks;   // the chunks of a lane, or more than any division into parents can give
+  u32 lane_chunks;   // reserved for a lane: exact in the first pass, and an upper bound later
   u32 tile;          // in keys
   u32 oversize_at;   // in the last pass, the `oversize_lists` follow this many bucket ends; else 0
   u16 curve_cells;   // with 0, no classifier is BY_CURVE
@@ -36,8 +36,8 @@ typedef struct {
 } sample_arguments;
 
 // Where sample i of a parent lies. Samples come in neighbouring pairs, which share a memory access. Each pair
-// lies at a scrambled place in its own part of the parent, so that no period can hide keys. `part` is in
-// 2^-12 of a key.
+// lies at a scrambled place in its own part of the parent, so that no period can hide keys. `part` is the
+// length of such a part, times 2^12.
 COMMON_FUNCTION u64 sampled_position(u32 i, u64 part, u64 length) {
   const u32 pair = i / 2;
   u32 scrambled = (pair + 1) * 0x9E3779B1u;
@@ -67,7 +67,7 @@ enum {
   BY_SPLITTERS  // a search among the sample's quantiles
 };
 
-// How `sample` chose to split a parent. A `splitter_entry` for each bucket follows it, and then a word for
+// How `sample` chose to split a parent. A `splitter_entry` for each bucket follows it, and then a u32 for
 // each cell.
 typedef struct {
   u64 low;
@@ -77,14 +77,16 @@ typedef struct {
   u32 multiplier;  // from a distance to a bucket or a cell, times 2^32
 } classifier;
 
-// A key that fills several quantiles has a bucket to itself, the owner, and the buckets of its other
-// quantiles get no key. Their ends are then moved so that they share the owner's keys evenly, as any split of
-// equal keys is in order.
+// A key that is several splitters has a bucket to itself, the owner, and the buckets of its other quantiles
+// get no key. The ends of these buckets are then moved to where the quantiles lie among the owner's keys, as
+// any split of equal keys is in order.
 typedef struct {
   u64 splitter;  // BY_SPLITTERS: node i of a search tree, whose children are 2i and 2i + 1
-  u32 owner;     // of the keys that this bucket ends up with; most buckets own theirs
-  u32 sharers;   // the buckets that share those keys, the owner included
+  u32 owner;     // among whose keys this bucket ends; most buckets own their end
+  u32 share;     // of the owner's keys that lie before that end, in units of 1 / WHOLE_SHARE
 } splitter_entry;
+
+enum { WHOLE_SHARE = 1 << 16 };
 
 // In global memory, with its splitters and its curve.
 COMMON_FUNCTION u32 classifier_bytes(u32 bucket_bits, u32 curve_cells) {

@@ -41,6 +41,14 @@ FUNCTION u64 total_of(const partition_arguments* a, __global u64* totals, u32 pa
   return a->claims ? claim_words(a, totals, parent, bucket)[0] : totals[entry_of(a, parent, bucket)];
 }
 
+// Where a bucket ends once frequent keys are shared out. `counted_end` is where the classifier ends it.
+FUNCTION u64 moved_end(const partition_arguments* a, __global u8* classifiers, __global u64* totals,
+                       u32 parent, u32 bucket, u64 counted_end) {
+  __global const splitter_entry* entry = splitters_of(classifier_of(a, classifiers, parent)) + bucket;
+  const u64 owned = total_of(a, totals, parent, entry->owner);
+  return counted_end - (bucket >= entry->owner ? owned : 0) + owned * entry->share / WHOLE_SHARE;
+}
+
 // Where this thread's bucket starts in the lane. The parent's first block also writes where the buckets end,
 // and in the last pass lists those that exceed a tile.
 FUNCTION u64 find_bucket_start(const partition_arguments* a, chunk mine, u64 total, __global u8* classifiers,
@@ -53,11 +61,8 @@ FUNCTION u64 find_bucket_start(const partition_arguments* a, chunk mine, u64 tot
                                                    : block_exclusive_sum_u32((u32)total, exchange));
 
   if (bucket >> a->bucket_bits == 0 && bucket_ends && mine.start == mine.parent_start) {
-    __global const splitter_entry* entry = splitters_of(classifier_of(a, classifiers, mine.parent)) + bucket;
-    const u64 owned = total_of(a, totals, mine.parent, entry->owner);
-    const u32 sharers_after = entry->owner + entry->sharers - 1 - bucket;
-    const u64 begin = start + total - owned * (sharers_after + 1) / entry->sharers;
-    const u64 end = start + total - owned * sharers_after / entry->sharers;
+    const u64 begin = bucket == 0 ? start : moved_end(a, classifiers, totals, mine.parent, bucket - 1, start);
+    const u64 end = moved_end(a, classifiers, totals, mine.parent, bucket, start + total);
     bucket_ends[entry_of(a, mine.parent, bucket)] = end;
     if (a->oversize_at != 0) {
       list_if_oversize((__global oversize_lists*)(bucket_ends + a->oversize_at), lane_of(a, mine.parent),

@@ -18,7 +18,7 @@ typedef struct {
   __global oversize_lists* oversize;
 } sample_buffers;
 
-// Shared memory: a word for each cell of the curve, and a tile.
+// Shared memory: a u32 for each cell of the curve, and a tile.
 FUNCTION void run(const sample_arguments* arguments, sample_buffers buffers, __local u32* exchange,
                   __local u32* shared) {
   const partition_arguments* a = &arguments->pass;

@@ -3,8 +3,8 @@
 
 #pragma parameters KEY_BYTES ITEMS
 
+#include "kernels/sort/merged_tile.cl"
 #include "kernels/sort/segmented/segments.cl"
-#include "kernels/sort/stored_runs.cl"
 
 // A tile of the merge of two runs that lie one after the other.
 typedef struct {
@@ -25,108 +25,15 @@ FUNCTION merged_tile find_tile(const segment_tiles_arguments* a, __global const 
   return found;
 }
 
+FUNCTION records runs_of(const segment_operands* operands, sides both, merged_tile of) {
+  return side_of(operands, both, of.passes_left, of.pair.start);
+}
+
 // How many keys of the first run come before a tile, or with `whole` before the next tile.
 FUNCTION u64 path_of_tile(const segment_operands* operands, sides both, merged_tile of, bool whole) {
   if (of.count == 0) return 0;
-  return taken_from_first(&operands->order, side_of(operands, both, of.passes_left, of.pair.start), of.pair,
+  return taken_from_first(&operands->order, runs_of(operands, both, of), of.pair,
                           of.pair.skipped + (whole ? of.count : 0));
-}
-
-// The two stretches that make a tile of `count` elements: `split` of them, and the others after a gap.
-typedef struct {
-  records from;
-  u32 count;
-  u32 split;
-  u64 gap;
-} stretches;
-
-FUNCTION stretches stretches_of(const segment_operands* operands, sides both, merged_tile of,
-                                __local const u64* paths) {
-  stretches in;
-  in.from = side_of(operands, both, of.passes_left, of.pair.start + paths[0]);
-  in.count = of.count;
-  in.split = (u32)(paths[1] - paths[0]);
-  in.gap = gap_between_runs(of.pair, paths[0], in.split);
-  return in;
-}
-
-// The block's shared memory after the paths: ITEMS slots for each thread.
-typedef struct {
-  __local u8* values;
-  __local key_bits* keys;
-  __local u16* origins;  // by rank: the slot that the element comes from
-} shared_arrays;
-
-// Runs `statement` for each `slot` below `count` that this thread moves, with `at` pointing at that `element`
-// of a strided array.
-#define FOR_EACH_SLOT(count, array, stride, statement)                                                  \
-  {                                                                                                     \
-    u32 slot = afresh(thread_index());                                                                  \
-    __global element* at = (__global element*)(array) + slot * (stride);                                \
-    UNROLL for (int j = 0; j < ITEMS; ++j, slot += block_threads(), at += block_threads() * (stride)) { \
-      if (slot < (count)) statement;                                                                    \
-    }                                                                                                   \
-  }
-
-#define FETCH_STRETCHES(in, loaded, array, stride) \
-  FOR_EACH_SLOT(                                   \
-      in.count, array, stride,                     \
-      FETCH((__local element*)(loaded) + slot, slot < in.split ? at : at + (i64)in.gap * (stride)))
-
-FUNCTION void load_stretches(shared_arrays s, stretches in) {
-  if (has_values(in.from)) {
-    WITH_WIDTH(bytes_read(in.from), FETCH_STRETCHES(in, s.values, in.from.payload, in.from.payload_stride));
-  }
-  typedef key_bits element;
-  FETCH_STRETCHES(in, s.keys, in.from.keys, in.from.key_stride);
-  wait_for_fetches();
-}
-
-// The two stretches in shared memory. The last thread's ranks may lie past their end.
-typedef struct {
-  const key_order* order;
-  __local const key_bits* keys;
-  u32 last;
-} loaded_runs;
-
-FUNCTION word loaded_word(loaded_runs runs, u32 index) {
-  return word_of(runs.order, runs.keys[min(index, runs.last)]);
-}
-
-#pragma instantiate "kernels/thread/merge.cl" as loaded with INDEX = u32, ELEMENT = word,            \
-                                                             RUNS = loaded_runs, READ = loaded_word, \
-                                                             LESS = word_less, CHOOSE = choose_word
-
-// Finds the origins of this thread's ITEMS ranks. ITEMS is odd, which spreads the threads over the banks.
-FUNCTION void find_origins(key_order order, const u32 kind, shared_arrays s, u32 count, u32 split) {
-  order.kind = kind;
-  const u32 rank = thread_index() * ITEMS;
-  if (rank >= count) return;
-  const loaded_runs runs = {&order, s.keys, count - 1};
-  merge_cursor_loaded at = start_merge_loaded(runs, 0, split, count, rank);
-  word taken;
-  UNROLL for (int j = 0; j < ITEMS; ++j) s.origins[rank + j] =
-      (u16)merge_next_loaded(runs, &at, split, count, &taken);
-}
-
-// One branch on the kind of order serves all comparisons.
-FUNCTION void merge_stretches(const key_order* order, shared_arrays s, u32 count, u32 split) {
-  if (kind_of_order(order) == ORDER_INTEGERS) {
-    find_origins(*order, ORDER_INTEGERS, s, count, split);
-  } else if (kind_of_order(order) == ORDER_FLOAT_BITS) {
-    find_origins(*order, ORDER_FLOAT_BITS, s, count, split);
-  } else {
-    find_origins(*order, ORDER_FLOAT_VALUES, s, count, split);
-  }
-}
-
-FUNCTION void store_merged(shared_arrays s, u32 count, records to) {
-  if (has_payload(to)) {
-    WITH_WIDTH(bytes_written(to), FOR_EACH_SLOT(count, to.payload, to.payload_stride,
-                                                *at = ((__local element*)s.values)[s.origins[slot]]));
-  }
-  typedef key_bits element;
-  FOR_EACH_SLOT(count, to.keys, to.key_stride, *at = s.keys[s.origins[slot]]);
 }
 
 typedef struct {
@@ -142,10 +49,6 @@ FUNCTION void run(const segment_tiles_arguments* a, segment_merge_buffers buffer
                   __local u8* shared) {
   const segment_operands* operands = &a->operands;
   const sides both = {buffers.keys_out, buffers.values_out, buffers.other_keys, buffers.other_values};
-  const segment_merge_layout place =
-      lay_out_segment_merge(block_threads() * ITEMS, KEY_BYTES, operands->value_bytes);
-  const shared_arrays s = {shared + place.values, (__local key_bits*)(shared + place.keys),
-                           (__local u16*)(shared + place.origins)};
   __local u64* paths = (__local u64*)shared;
   const u32 listed = a->pass < buffers.counters[MOST_PASSES] ? buffers.counters[a->list_index] : 0;
   for (u32 turn = 0;; ++turn) {
@@ -153,9 +56,13 @@ FUNCTION void run(const segment_tiles_arguments* a, segment_merge_buffers buffer
     block_barrier();
     if (i >= listed) break;
 
-    // Find where the next few tiles start and end in their first runs.
+    // Find where the block's only tile starts and ends in its first run, or else where its next few do, with
+    // a thread for each end.
     const u32 searched = i + thread_index() / 2 * grid_blocks();
-    if (turn % SEARCHED_TILES == 0 && thread_index() < 2 * SEARCHED_TILES && searched < listed) {
+    if (listed <= grid_blocks()) {
+      const merged_tile only = find_tile(a, buffers.entries, i);
+      find_tile_paths(&operands->order, runs_of(operands, both, only), only.pair, only.count, paths);
+    } else if (turn % SEARCHED_TILES == 0 && thread_index() < 2 * SEARCHED_TILES && searched < listed) {
       paths[thread_index()] =
           path_of_tile(operands, both, find_tile(a, buffers.entries, searched), thread_index() % 2 != 0);
     }
@@ -163,11 +70,8 @@ FUNCTION void run(const segment_tiles_arguments* a, segment_merge_buffers buffer
 
     // Load, merge and store.
     const merged_tile of = find_tile(a, buffers.entries, i);
-    const stretches in = stretches_of(operands, both, of, paths + turn % SEARCHED_TILES * 2);
-    load_stretches(s, in);
-    block_barrier();
-    merge_stretches(&operands->order, s, in.count, in.split);
-    block_barrier();
-    store_merged(s, in.count, side_of(operands, both, of.passes_left - 1, of.pair.start + of.pair.skipped));
+    merge_tile(&operands->order, runs_of(operands, both, of), of.pair, of.count,
+               paths + turn % SEARCHED_TILES * 2,
+               side_of(operands, both, of.passes_left - 1, of.pair.start + of.pair.skipped), shared);
   }
 }

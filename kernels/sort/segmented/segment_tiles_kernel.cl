@@ -46,7 +46,7 @@ FUNCTION void run(const segment_tiles_arguments* a, segment_tiles_buffers buffer
                          start_of(listed, tile_length));
     const records to = side_of(operands, both, merge_passes(listed.segment_length, tile_length),
                                start_of(listed, tile_length));
-    store_tile_in_turn(&operands->order, lossy, tile, count, from, no_gap(), to);
+    store_tile_in_turn(&operands->order, lossy, tile, count, from, to);
 
     // A compiler with fragile barriers cannot take a loop around sort_tile, so it gets a block for each
     // entry.

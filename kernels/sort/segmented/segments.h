@@ -6,6 +6,7 @@
 
 #include "kernels/block/tile.h"
 #include "kernels/order/items.h"
+#include "kernels/sort/merged_tile.h"
 #include "kernels/sort/operands.h"
 #include "kernels/sort/segmented/offsets.h"
 
@@ -89,22 +90,5 @@ typedef struct {
   u32 list_index;
   u32 pass;  // segment_merge joins runs of 2^pass tiles
 } segment_tiles_arguments;
-
-// A block of segment_merge finds the merge paths of this many tiles at once, with a thread for each end, so
-// that it waits for memory just once.
-enum { SEARCHED_TILES = WARP / 2 };
-
-// Where its arrays start in shared memory, after those paths.
-typedef struct {
-  u32 values, keys, origins, bytes;
-} segment_merge_layout;
-
-COMMON_FUNCTION segment_merge_layout lay_out_segment_merge(u32 tile, u32 key_bytes, u32 value_bytes) {
-  segment_merge_layout at = {0, 0, 0, 2 * SEARCHED_TILES * 8};
-  at.values = next_array(&at.bytes, tile * value_bytes);
-  at.keys = next_array(&at.bytes, tile * key_bytes);
-  at.origins = next_array(&at.bytes, tile * 2);
-  return at;
-}
 
 END_COMMON

@@ -1,0 +1,134 @@
+// Finishes the buckets that exceed a tile; see oversize.h. A job on level 0 sorts a tile, and one on level p
+// + 1 makes a tile of merge pass p. To save a small sort a launch, each block may first sort a bucket as in
+// `block_sort`.
+
+#pragma parameters KEY_BYTES WITH_POSITIONS ITEMS AS_DOUBLE
+
+#include "kernels/block/tile_io.cl"
+#include "kernels/block/tile_sort.cl"
+#include "kernels/sort/lanes.cl"
+#include "kernels/sort/merged_tile.cl"
+#include "kernels/sort/on_chip/buckets.cl"
+#include "kernels/sort/oversize/jobs.cl"
+
+// A bucket goes back and forth between two sides. Both have the strides of KEYS and VALUES, and one of them
+// may be the outputs' memory.
+typedef struct {
+  __global key_bits* keys;  // where partitioning left the buckets: as words, unless WITH_POSITIONS
+  __global u8* values;
+  __global key_bits* other_keys;
+  __global u8* other_values;
+  __global key_bits* keys_out;
+  __global u8* payload_out;
+  __global const u64* bucket_ends;
+  __global oversize_lists* oversize;
+} oversize_merge_buffers;
+
+typedef struct {
+  u32 lane;
+  u32 count;  // 0 if the bucket needs fewer levels
+  u32 level;
+  u32 passes_left;  // after this job
+  u32 awaited;      // the bucket's jobs on earlier levels
+  run_pair pair;  // Its start counts from that of the lane. On level 0, only the tile's place in it matters.
+  __global u32* done;
+} tile_job;
+
+FUNCTION tile_job own_job(const oversize_merge_arguments* a, __global const u64* bucket_ends) {
+  const key_span mine = keys_of_block(&a->sort, bucket_ends, block_threads() * ITEMS);
+  const tile_job job = {
+      block_index() >> a->sort.bucket_bits, (u32)mine.length, 0, 0, 0, {mine.start, 0, 0, 0}, 0};
+  return job;
+}
+
+FUNCTION tile_job listed_job(__global oversize_lists* lists, job_ticket ticket) {
+  const u32 tile = block_threads() * ITEMS;
+  const oversize_part part = part_of_job(tile_parts(lists), ticket);
+  const u32 passes = passes_of_bucket(lists, part.bucket_length);
+  tile_job job;
+  job.lane = part.lane;
+  job.count = ticket.level <= passes ? (u32)min(part.bucket_length - (u64)part.index * tile, (u64)tile) : 0;
+  job.level = ticket.level;
+  job.passes_left = passes - ticket.level;
+  job.awaited = ticket.level * parts_of(part.bucket_length, tile);
+  job.pair = pair_of_tile(part.bucket_length, tile, part.index, max(ticket.level, 1u) - 1);
+  job.pair.start += part.bucket_start;
+  job.done = jobs_done(tile_parts(lists), ticket);
+  return job;
+}
+
+FUNCTION records side_of_lane(const oversize_merge_arguments* a, oversize_merge_buffers buffers, u32 lane,
+                              bool first) {
+  return lane_records(&a->sort.operands, KEYS, lane, first ? buffers.keys : buffers.other_keys,
+                      first ? buffers.values : buffers.other_values);
+}
+
+// The last pass writes the outputs, so the passes alternate in such a way that it reads from the other
+// memory.
+FUNCTION records job_destination(const oversize_merge_arguments* a, oversize_merge_buffers buffers,
+                                 tile_job job) {
+  const records out =
+      lane_records(&a->sort.operands, KEYS_OUT, job.lane, buffers.keys_out, buffers.payload_out);
+  return records_after(
+      job.passes_left == 0 ? out : side_of_lane(a, buffers, job.lane, job.passes_left % 2 == a->starts_odd),
+      job.pair.start + job.pair.skipped);
+}
+
+FUNCTION void run_sort_job(const oversize_merge_arguments* a, oversize_merge_buffers buffers, tile_job job,
+                           __local u32* exchange, __local u8* shared) {
+  const key_order* order = &a->sort.operands.order;
+  const u64 start = job.pair.start + job.pair.skipped;
+  word words[ITEMS];
+  const bool lossy =
+      load_tile(order, !WITH_POSITIONS, words, records_after(side_of_lane(a, buffers, job.lane, true), start),
+                job.count, exchange);
+  sort_tile(words, job.count, shared, exchange);
+  job.lane = afresh(job.lane);
+  store_tile(order, lossy, shared, job.count, records_after(side_of_lane(a, buffers, job.lane, true), start),
+             job_destination(a, buffers, job));
+}
+
+FUNCTION void run_merge_job(const oversize_merge_arguments* a, oversize_merge_buffers buffers, tile_job job,
+                            __local u8* shared) {
+  const key_order* order = &a->sort.operands.order;
+  const records runs =
+      records_after(side_of_lane(a, buffers, job.lane, job.passes_left % 2 != a->starts_odd), job.pair.start);
+  __local u64* paths = (__local u64*)shared;
+  await_counter(job.done, job.awaited);
+  find_tile_paths(order, runs, job.pair, job.count, paths);
+  block_barrier();
+  merge_tile(order, runs, job.pair, job.count, paths, job_destination(a, buffers, job), shared);
+}
+
+enum { WAITS_ITSELF };
+
+FUNCTION void run(const oversize_merge_arguments* a, oversize_merge_buffers buffers, __local u32* exchange,
+                  __local u8* shared) {
+  // After `block_sort` there is nothing to wait for, as that touches other buckets.
+  if (!a->follows_block_sort) wait_for_previous_launch();
+  const bool has_jobs = buffers.oversize->tiles.parts != 0;
+
+  // A compiler with fragile barriers cannot take this loop, so it gets a block for each job.
+  bool has_own = block_index() < a->bucket_blocks;
+  while (has_own || has_jobs) {
+    tile_job job;
+    if (has_own) {
+      job = own_job(a, buffers.bucket_ends);
+    } else {
+      const job_ticket ticket = take_job(&buffers.oversize->tiles, a->levels, exchange);
+      if (!ticket.exists) break;
+      job = listed_job(buffers.oversize, ticket);
+    }
+    has_own = false;
+
+    if (job.count != 0 && job.level == 0)
+      run_sort_job(a, buffers, job, exchange, shared);
+    else if (job.count != 0)
+      run_merge_job(a, buffers, job, shared);
+    if (job.count != 0 && job.passes_left != 0) signal_counter(job.done);
+    if (FRAGILE_BARRIERS) break;
+  }
+
+  // Later launches wait only for this one, so it must not end before `block_sort` has.
+  if (a->follows_block_sort && block_index() == 0) wait_for_previous_launch();
+}
