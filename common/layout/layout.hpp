@@ -29,7 +29,8 @@ bool is_whole_vectors(const layout& shape, int operand, u32 axis, u32 length);
 // Whether an operand moves along one axis, and by less than along another.
 bool is_denser(const layout_axis& axis, const layout_axis& other, int operand);
 
-// The same for the axis from lane to lane, against that of a lane of one stride.
+// For a lane of one axis: whether neighbouring lanes lie closer in memory than a lane's own neighbouring
+// elements.
 inline bool lanes_are_denser(const layout& shape, int operand) {
   return shape.rank > 1 && is_denser(shape.axis[1], shape.axis[0], operand);
 }
@@ -43,7 +44,7 @@ using stride_column = std::array<i64, MAX_RANK>;
 stride_column strides_of(const layout& shape, int operand);
 void set_strides(layout& shape, int operand, const stride_column& strides);
 
-// Those of scratch that holds lane after lane without gaps.
+// The strides of scratch that holds lane after lane without gaps.
 stride_column dense_strides_of(const layout& shape);
 
 }  // namespace lanesort::detail

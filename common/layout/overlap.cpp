@@ -133,7 +133,8 @@ bool same_view(const any_view& a, const any_view& b) {
   return true;
 }
 
-// They meet where steps up from a's lowest byte and steps down from b's highest cover the distance between.
+// The views share a byte if some steps up from a's lowest byte and steps down from b's highest add up to the
+// distance between those two.
 overlap find_overlap(const any_view& a, const any_view& b) {
   if (a.empty() || b.empty() || !same_space(a, b)) return overlap::none;
   const i64 a_bytes = size_of(a.dtype());

@@ -25,12 +25,12 @@ class backend_queue {
 
   virtual const lanesort::device& device() const = 0;
   virtual device_profile profile() const = 0;
-  virtual const void* context() const = 0;  // as in `memory`
+  virtual const void* context() const = 0;  // what `memory::context` of its operands must be
 
   // Whether kernels can access borrowed memory whose context is unknown.
   virtual bool can_reach(const region& /*place*/) { return true; }
 
-  // These four take effect in the queue's order and do not wait. A call's scratch buffers count from slot 0.
+  // These five take effect in the queue's order and do not wait. A call's scratch buffers count from slot 0.
   virtual void* allocate(i64 bytes) = 0;
   virtual void release(void* handle) noexcept = 0;
   virtual void* take_scratch(int slot, i64 bytes) = 0;
@@ -44,7 +44,7 @@ class backend_queue {
   virtual bool wait_for(const marker& point) = 0;
   // Frees memory once all the markers are reached. It does not use the queue, so it may follow `close`.
   virtual void release_after(void* handle, std::span<const marker> points) noexcept = 0;
-  // Gives up what only calls need.
+  // Frees what only further calls would need, such as pooled scratch. The queue takes no call after this.
   virtual void close() noexcept {}
 
   // Names the graph that the queue's work goes into instead of running, or is 0.
@@ -52,7 +52,7 @@ class backend_queue {
   // Makes that graph hold the memory for as long as it can be launched.
   virtual void keep_for_graph(const std::shared_ptr<owned_memory>& /*memory*/) {}
 
-  // `write` waits until it has read its source, and the other two for all of the queue's work.
+  // `write` waits until it has read its source, and `read` and `finish` for all of the queue's work.
   virtual void write(const region& destination, const void* source, i64 bytes) = 0;
   virtual void read(const region& source, void* destination, i64 bytes) = 0;
   virtual void finish() = 0;

@@ -41,7 +41,7 @@ class rehearsal final : public plan {
   // Below the profile's if a kernel turned out to allow less than the plan gave it.
   u32 thread_limit() const { return thread_limit_; }
 
-  // With room to align the caller's memory, wherever it starts.
+  // All the scratch, plus room to align the start of memory given to `set_scratch`.
   std::size_t scratch_bytes() const {
     i64 total = 0;
     for (const i64 bytes : sizes()) total += bytes;
@@ -126,7 +126,7 @@ class performance final : public plan {
   std::size_t pooled_ = 0;  // how many of them came from the pool
   bool launched_ = false;
 
-  // Where the caller's scratch is an array.
+  // Set only if the caller's scratch is an `array`, whose use must be ordered like an operand's.
   std::unique_lock<std::mutex> scratch_lock_;
   memory_use scratch_use_{};
   std::optional<scoped_uses> scratch_in_order_;

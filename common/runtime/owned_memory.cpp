@@ -26,7 +26,7 @@ void postpone_release(std::shared_ptr<owned_memory> memory) {
 }
 
 void release_postponed() {
-  std::vector<std::shared_ptr<owned_memory>> dropped;  // after the lock, as some may be postponed again
+  std::vector<std::shared_ptr<owned_memory>> dropped;  // freed once unlocked, as some may be postponed again
   const std::lock_guard lock(postponed().mutex);
   dropped.swap(postponed().memories);
 }
@@ -52,7 +52,8 @@ void owned_memory::retire(owned_memory* memory) noexcept {
   delete memory;
 }
 
-// A queue that is capturing can neither free other memory than its graph's, nor mark its earlier work.
+// False if a queue that is needed is capturing a graph. Such a queue can free only memory that its graph
+// allocated, and cannot mark the work that it had before the capture.
 bool owned_memory::try_release() {
   if (handle_ == nullptr) return true;
   const auto is_blocked = [&](timeline& queue) {

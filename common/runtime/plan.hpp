@@ -48,8 +48,8 @@ class plan {
   // The same as a dense view.
   any_view scratch_view(dtype type, const dims& shape);
 
-  // From `place` to the next multiple of `alignment`, a power of two. For scratch it is the same in both
-  // runs.
+  // From `place` to the next multiple of `alignment`, a power of two. For scratch it is the same in both runs
+  // of the planner.
   i64 bytes_to_alignment(const region& place, i64 alignment) const {
     const i64 base = device.handles_are_addresses ? reinterpret_cast<std::intptr_t>(place.handle) : 0;
     return -(base + place.offset) & (alignment - 1);
@@ -69,7 +69,7 @@ class plan {
   virtual void add_launch(const launch& work) = 0;
 
  protected:
-  // Where a buffer of scratch starts. The plan needs at least this much of it.
+  // Where a buffer of scratch starts. The plan needs at least `bytes` of that buffer.
   virtual region scratch_buffer(std::size_t index, i64 bytes) = 0;
 
  private:

@@ -39,8 +39,8 @@ struct device_profile {
   bool specializes = false;            // launches pass their specialization constants on
   bool fast_double = false;            // doubles add as fast as integers compare, on units of their own
   bool has_forward_progress = false;   // a block may wait for one that has already started
-  bool fragile_barriers =
-      false;  // FRAGILE_BARRIERS: the compiler fails on barriers in some branches and loops
+  // FRAGILE_BARRIERS: the compiler, which is PoCL's, fails on barriers in some branches and loops.
+  bool fragile_barriers = false;
 };
 
 // For NVIDIA's GPUs. It goes by name, as other products with the same chip have few units for doubles.
@@ -48,7 +48,8 @@ constexpr bool has_fast_double(std::string_view name) {
   return name.find("H100") != std::string_view::npos || name.find("H200") != std::string_view::npos;
 }
 
-// The size of every kernel's `exchange`, which has a word for each thread where warps are portable.
+// The size of every kernel's `exchange`, which has one more u32 for each of a block's `portable_threads`.
+// Those are 0 with HAS_SUBGROUPS.
 constexpr u32 exchange_bytes(u32 portable_threads) { return 4 * (EXCHANGE_WORDS + portable_threads); }
 
 }  // namespace lanesort::detail

@@ -12,7 +12,7 @@
 
 namespace lanesort::detail {
 
-// It outlives its queue while memory that the queue used is alive.
+// A timeline outlives its queue while memory that the queue used is alive.
 class timeline {
  public:
   explicit timeline(std::unique_ptr<backend_queue> backend) : backend_(std::move(backend)) {}
@@ -35,7 +35,8 @@ class timeline {
   u64 capture();
   marker mark();
 
-  // Frees memory after this queue's work and the markers. Only a graph's own memory makes the queue wait.
+  // Frees memory after this queue's work and the markers. This queue does not wait for the markers, unless it
+  // is capturing the graph that allocated the memory.
   void release(void* handle, std::vector<marker> others);
 
  private:

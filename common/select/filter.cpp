@@ -11,8 +11,8 @@ namespace lanesort::detail {
 namespace {
 
 constexpr u64 max_capacity = 0xFFFF;  // candidates are numbered in 16 bits
-constexpr u32 counter_bytes =
-    lay_out_filter(1, 4, 0, 0).bytes - lay_out_filter(0, 4, 0, 0).bytes;  // of a thread
+// The shared memory that each thread's counters take.
+constexpr u32 counter_bytes = lay_out_filter(1, 4, 0, 0).bytes - lay_out_filter(0, 4, 0, 0).bytes;
 
 u64 root(u64 value) { return static_cast<u64>(std::ceil(std::sqrt(static_cast<double>(value)))); }
 
@@ -49,8 +49,9 @@ class filter_sizes {
                                       candidate_bytes(static_cast<u32>(key_bytes_)));
   }
 
-  // Few lanes are split to fill the device, but no further than leaves the next round as much work as a
-  // chunk, nor than scratch allows: a tenth of the keys' bytes, or half a mebibyte.
+  // Where lanes are too few to fill the device, each is split into chunks. Two things limit their number: the
+  // k results of all chunks must be no more keys for the next round than one chunk has, and must fit scratch
+  // of a tenth of the keys' bytes or half a mebibyte.
   u64 chunk_length() const {
     const u64 scratch = std::max(lanes_ * length_ * key_bytes_ / 10, u64{1} << 19);
     const u64 most = std::min({filling_chunks(), std::bit_floor(length_ / tuning_.min_chunk),
@@ -99,13 +100,15 @@ class filter_sizes {
     return 4 * (units % lanes_) <= units ? units / lanes_ : 2 * units / lanes_;
   }
 
-  // What a split spares a block. Where whole lanes already keep memory busy, that is little.
+  // How many fewer keys a block has to read, in effect, if its lane is split. Where whole lanes already keep
+  // memory busy, that is little.
   u64 keys_saved(u64 chunks) const {
     const u64 by_memory = length_ / tuning_.saturating_bytes * lanes_ * key_bytes_;
     return length_ - std::max(length_ / chunks, std::min(by_memory, length_ - length_ / 8));
   }
 
-  // The constant covers smooth data, where a whole run of the sample counts as one draw.
+  // Adds some standard deviations to a count of samples. The constant term covers smooth data, where the
+  // SAMPLE_RUN neighbouring keys of a stratum count as one draw.
   u64 with_margin(u64 count) const { return count + tuning_.deviations * (root(count) + SAMPLE_RUN / 4); }
 
   const device_profile& device_;

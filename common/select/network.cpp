@@ -10,7 +10,8 @@
 namespace lanesort::detail {
 namespace {
 
-constexpr u64 max_length = 1 << 15;  // an item may have only 16 bits, for positions beyond the lane too
+// An item's position may have only 16 bits, and must also number the padding past the lane's end.
+constexpr u64 max_length = 1 << 15;
 
 int kept_for(const top_k_job& job) { return job.select.k <= few_kept ? few_kept : most_kept; }
 

@@ -18,13 +18,13 @@ struct top_k_tuning {
   u32 least_thread_keys;  // of a chunk's keys, for each thread
   u32 shared_per_thread;  // in bytes; more would leave a compute unit short of threads
   u32 round_cost;         // the keys that a block gets through in the time that a second round takes
-  u32 saturating_bytes;   // memory is busy once the lanes times a key's bytes are this many
+  u32 saturating_bytes;   // whole lanes keep memory busy once lanes * key bytes reaches this
   u32 min_chunk;
   u32 chunks_per_unit;  // when lanes are split
   u32 samples_per_thread;
   u32 cheap_candidates;  // this many a thread cost less than another pass over the sample
   u32 deviations;        // the margin of a sampled bound, in standard deviations
-  u32 crowd;             // see top_k_filter_arguments
+  u32 crowd;             // the most candidates in one bin that are ranked by comparing all pairs
 
   // top_k_merge
   u32 merge_blocks;  // the most for each compute unit

@@ -38,7 +38,8 @@ BEGIN_COMMON
 enum { WARP = 32 };
 
 // Every kernel gets shared memory named `exchange`, through which scans, reductions and votes pass their
-// values. These words serve the warps of a block. Without HAS_SUBGROUPS, a word for each thread follows them.
+// values. This many u32 of it carry values between the warps of a block. Without HAS_SUBGROUPS, one more for
+// each thread follows them, to carry values within a warp.
 enum { EXCHANGE_WORDS = 4 * WARP };
 
 // Lays out shared memory: returns where the next array starts, and adds its size to `used`.

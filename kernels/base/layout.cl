@@ -6,6 +6,7 @@ typedef struct {
   i64 of[MAX_OPERANDS];
 } offsets;
 
+// For a dividend below 2^31.
 FUNCTION u32 quotient(u32 dividend, divisor by) {
   return (mul_hi(dividend, by.multiplier) + dividend) >> by.shift;
 }
@@ -31,6 +32,7 @@ FUNCTION offsets locate_lane(const layout* shape, u64 lane) {
   return locate(shape, shape->lane_rank, shape->rank, lane);
 }
 
+// The offset of an element of an operand that has no place in the layout.
 FUNCTION i64 locate_extra(extra_operand operand, u64 lane, u64 position) {
   return (i64)lane * operand.lane_stride + (i64)position * operand.stride;
 }

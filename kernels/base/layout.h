@@ -1,5 +1,7 @@
 #pragma once
 
+// The descriptor: how a kernel is told where the elements of its strided operands lie.
+
 #include "kernels/base/integers.h"
 
 BEGIN_COMMON

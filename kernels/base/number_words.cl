@@ -1,4 +1,5 @@
-// A NUMBER of 4 or 8 bytes as 32-bit words, which is how it passes between threads.
+// A NUMBER of 4 or 8 bytes as one or two u32, which is how it passes between threads. In this file a "word"
+// is such a u32, and has nothing to do with the order of keys.
 
 #pragma parameters NUMBER
 

@@ -1,5 +1,6 @@
 // A pack is up to 16 bytes in registers: one element, or a vector of `length` neighbours that one instruction
-// moves. `bytes` and `length` are constants wherever these functions are inlined.
+// moves. `bytes`, the size of an element or of a whole access, and `length` are constants wherever these
+// functions are inlined.
 
 #include "kernels/base/packs.h"
 
@@ -39,7 +40,7 @@ LANESORT_PACK_ACCESS(__global, load_pack, store_pack)
 LANESORT_PACK_ACCESS(__local, load_shared_pack, store_shared_pack)
 #undef LANESORT_PACK_ACCESS
 
-// A vector of several elements has none wider than a limb.
+// The bits of one element. Where a pack holds several elements, none is wider than a 32-bit limb.
 FUNCTION u32 element_mask(const int bytes) { return bytes == 1 ? 0xFFu : bytes == 2 ? 0xFFFFu : ~0u; }
 
 FUNCTION pack element_at(pack elements, const int j, const int bytes, const int length) {
@@ -60,7 +61,8 @@ FUNCTION bool is_aligned(__global const u8* address, const int bytes) {
   return ((u32)(size_t)address & (u32)(bytes - 1)) == 0;
 }
 
-// Loads elements that lie `stride` apart. Those from the `before_jump`-th on lie `jump` further.
+// Loads elements that lie `stride` apart. The vector may cross the end of a row: its elements from index
+// `before_jump` on then lie `jump` elements further.
 FUNCTION pack load_broken_vector(__global const u8* first, i32 stride, u32 before_jump, i32 jump,
                                  const int bytes, const int length) {
   if (length == 1 || (stride == 1 && jump == 0 && is_aligned(first, length * bytes))) {

@@ -1,4 +1,4 @@
-// Arithmetic on the four float types. BFLOAT tells bfloat16 from half.
+// Arithmetic on the four float types. An element has BYTES bytes, and BFLOAT tells bfloat16 from half.
 
 #pragma parameters BYTES BFLOAT
 

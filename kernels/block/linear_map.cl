@@ -1,4 +1,4 @@
-// Spreads a range of words evenly, and in order, over a number of bins.
+// Spreads a range of words (see order/key_order.cl) evenly, and in order, over a number of bins.
 
 #pragma parameters KEY_BYTES
 
@@ -12,7 +12,8 @@ typedef struct {
 
 FUNCTION u32 top_32_bits(word value) { return (u32)(value >> (8 * sizeof(word) - 32)); }
 
-// For high - low > 0, which may wrap, and fewer than 2^16 bins.
+// Needs `high` to differ from `low`, and fewer than 2^16 bins. Only their difference counts, so `high` may
+// have wrapped round to 0.
 FUNCTION linear_map make_linear_map(word low, word high, u32 bins) {
   linear_map map;
   map.shift = (u32)clz(high - low);

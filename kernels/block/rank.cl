@@ -1,5 +1,6 @@
-// Numbers the keys of a tile within their buckets. Each function takes buckets, and leaves
-// `bucket << 16 | rank` in their place.
+// Numbers the keys of a tile within their buckets. Both `rank_` functions take the buckets of a thread's
+// ITEMS keys and a cleared counter for each bucket. They replace each bucket by `bucket << 16 | rank`, and
+// leave the counts in the counters.
 
 #pragma parameters ITEMS
 
@@ -7,7 +8,8 @@
 
 #pragma instantiate "kernels/block/scan.cl" as u32 with NUMBER = u32
 
-// In the tile's order, within the warp, which has `counters` to itself.
+// Stable: ranks follow the tile's order, and count within the warp, which has `counters` to itself. Buckets
+// are below 256.
 FUNCTION void rank_in_order(u32* bucket, __local u32* counters, __local u32* exchange) {
   const u32 earlier_threads = (1u << index_in_warp()) - 1;
   UNROLL for (int j = 0; j < ITEMS; ++j) {
@@ -15,16 +17,16 @@ FUNCTION void rank_in_order(u32* bucket, __local u32* counters, __local u32* exc
     const u32 rank = counters[bucket[j]] + popcount(peers & earlier_threads);
     warp_barrier();
     if (peers >> index_in_warp() == 1) counters[bucket[j]] = rank + 1;  // the last of the peers
-    if (HAS_SUBGROUPS) warp_barrier();  // The portable warp_peers has its own.
+    if (HAS_SUBGROUPS) warp_barrier();  // Otherwise the next warp_peers starts with a barrier.
     bucket[j] = bucket[j] << 16 | rank;
   }
 }
 
-// In any order, within the block.
+// Not stable: ranks count within the block, in the order in which its atomics happen to run.
 FUNCTION void rank_in_any_order(u32* bucket, __local u32* counters) {
 #if HAS_SUBGROUPS
-  // Atomics on one counter take turns. So where neighbouring keys often share a bucket, the warp claims that
-  // one's ranks at once.
+  // Atomics on one counter take turns. So where neighbouring keys often share a bucket, the warp claims all
+  // its ranks in that bucket with one atomic.
   const u32 alike = subgroup_ballot(bucket[0] == bucket[1]);
   if (popcount(alike) >= WARP / 4) {
     const u32 common = subgroup_shuffle(bucket[0], 31 - clz(alike));
@@ -45,7 +47,7 @@ FUNCTION void rank_in_any_order(u32* bucket, __local u32* counters) {
   UNROLL for (int j = 0; j < ITEMS; ++j) bucket[j] = bucket[j] << 16 | atomic_inc(&counters[bucket[j]]);
 }
 
-// The slots of the gathered tile that a bucket fills.
+// The slots that a bucket fills once the tile is grouped by bucket.
 typedef struct {
   u32 first;
   u32 count;

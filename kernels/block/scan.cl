@@ -5,8 +5,8 @@
 
 #include "kernels/warp/scan.cl"
 
-// The sum of the first `warps` warps' totals, which their last threads hold. The first barrier waits for the
-// readers of the previous exchange.
+// The sum of the first `warps` warps' totals, each of which the warp's last thread passes as `total`. The
+// first barrier waits until all earlier reads of `exchange` are done.
 FUNCTION NUMBER sum_of_warps(NUMBER total, u32 warps, __local u32* exchange) {
   block_barrier();
   if (index_in_warp() == WARP - 1) put_number(exchange + warp_index(), WARP, total);

@@ -1,6 +1,6 @@
 // How a block holds a tile in registers. Each warp has a stripe of WARP * ITEMS neighbouring elements, and a
-// thread's j-th is element `first + j * WARP`. So accesses coalesce, and (warp, j, thread) is the tile's
-// order.
+// thread's j-th is element `first + j * WARP`. So accesses coalesce, and the tile is ordered by warp, then by
+// j, and then by thread.
 
 #pragma parameters KEY_BYTES ITEMS
 
@@ -24,8 +24,9 @@ FUNCTION stripe stripe_of(u32 count) {
 FUNCTION u32 index_of(stripe mine, int j) { return mine.first + j * WARP; }
 FUNCTION bool holds(stripe mine, int j) { return j * WARP < mine.left; }
 
-// Runs `statement` for each item `j` that a thread holds. Only one warp of a tile has to test each item, in a
-// loop that `unrolling` marks: UNROLL if `j` indexes registers, else SELDOM.
+// Runs `statement` for each element `j` that a thread holds. Only the warp in which the tile ends has to test
+// each `j`. `unrolling` marks that slower loop: UNROLL if `j` indexes registers, else SELDOM, which keeps it
+// rolled on OpenCL to shorten the build.
 #define FOR_EACH_HELD(mine, unrolling, statement)         \
   if (holds(mine, ITEMS - 1)) {                           \
     UNROLL for (int j = 0; j < ITEMS; ++j) { statement; } \
@@ -37,7 +38,7 @@ FUNCTION bool holds(stripe mine, int j) { return j * WARP < mine.left; }
     }                                                     \
   }
 
-// The same, with `at` pointing at the item's element of a strided tile of `type` in global memory.
+// The same, with `at` pointing at element `j` in a strided tile of `type` in global memory.
 #define FOR_EACH_AT(mine, type, tile, stride, statement)                  \
   {                                                                       \
     __global type* at = (__global type*)(tile) + (mine).first * (stride); \
@@ -52,7 +53,7 @@ FUNCTION bool holds(stripe mine, int j) { return j * WARP < mine.left; }
     }                                                                     \
   }
 
-// Items that the thread does not hold become 0.
+// Loads the keys' own bits, which `words_of` can then convert in place. Those past `count` become 0.
 FUNCTION void load_stripe(word* keys, __global const key_bits* tile, i64 stride, u32 count) {
   const stripe mine = stripe_of(count);
   UNROLL for (int j = 0; j < ITEMS; ++j) keys[j] = 0;

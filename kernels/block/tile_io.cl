@@ -7,7 +7,9 @@
 #include "kernels/order/items.cl"
 #include "kernels/order/records.cl"
 
-// Returns whether a word may have lost bits of its key. If WITH_POSITIONS, it is a barrier.
+// Fills `words` from keys, or from memory that holds words already if `reads_words`. Returns whether the tile
+// is lossy: some key, such as -0 or a NaN, may not be rebuilt from its word. If WITH_POSITIONS, it is a
+// barrier.
 FUNCTION bool load_tile(const key_order* order, bool reads_words, word* words, records from, u32 count,
                         __local u32* exchange) {
   load_stripe(words, from.keys, from.key_stride, count);
@@ -17,6 +19,8 @@ FUNCTION bool load_tile(const key_order* order, bool reads_words, word* words, r
   return lossy;
 }
 
+// Writes the payload of each sorted key, which came from position `source[j]` of the tile: its value, widened
+// where a 4-byte index becomes one of 8, or without values that position itself.
 FUNCTION void store_payload(stripe mine, const u32* source, __local const void* values, records from,
                             records to) {
   if (bytes_read(from) == bytes_written(to)) {
@@ -43,8 +47,8 @@ FUNCTION void fetch_tile(__local key_bits* keys, __local void* values, u32 count
 }
 
 // Writes the keys of a sorted tile, and if WITH_POSITIONS its values or its items' positions. Values pass
-// through shared memory, which coalesces their reads and lets `to` be `from`. So do the keys, if a word has
-// lost bits. Shared memory: a key and a value for each item.
+// through shared memory, which coalesces their reads and lets `to` be `from`. So do the keys if the tile is
+// `lossy`. Shared memory: a key and a value for each item.
 FUNCTION void store_tile(const key_order* order, bool lossy, __local void* shared, u32 count, records from,
                          records to) {
   const stripe mine = stripe_of(count);
@@ -76,7 +80,8 @@ FUNCTION void store_tile(const key_order* order, bool lossy, __local void* share
   if (has_payload(to)) store_payload(mine, source, values, from, to);
 }
 
-// A tile may be read from two pieces: its first elements, and the others after a gap.
+// A tile of a merge is read from two pieces, one of each run: `first_piece` elements, then a gap of `length`
+// elements that belong to other tiles, and then the rest.
 typedef struct {
   u32 first_piece;
   i64 length;
@@ -96,8 +101,9 @@ FUNCTION i64 skipped_before(tile_gap gap, u32 index) { return index < gap.first_
           (__global const element*)(array) + (i + skipped_before(gap, i)) * (stride)); \
   }
 
-// As `store_tile`, for a loop over tiles. There, holding words and positions at once spills registers and
-// costs up to 30%, so the keys leave before the positions are read.
+// As `store_tile`, for a kernel that loops over tiles, and for a tile that may have a gap. In such a loop,
+// holding words and positions at once spills registers and costs up to 30%, so the keys leave before the
+// positions are read.
 FUNCTION void store_tile_in_turn(const key_order* order, bool lossy, __local void* shared, u32 count,
                                  records from, tile_gap gap, records to) {
   __local const item* sorted = (__local const item*)shared;

@@ -6,6 +6,7 @@
 #include "kernels/block/vote.cl"
 #include "kernels/thread/networks.cl"
 
+// Sorts each of the first `windows` windows by itself. It ends with a barrier.
 FUNCTION void sort_windows(__local item* tile, u32 windows) {
   if (thread_index() < windows) {
     __local item* window = tile + thread_index() * ITEMS;
@@ -17,8 +18,8 @@ FUNCTION void sort_windows(__local item* tile, u32 windows) {
   block_barrier();
 }
 
-// Merges the half windows on the two sides of each seam between sorted windows. Returns whether that sorted
-// the tile, which it does if no item was more than half a window from its place.
+// A seam is where two sorted windows meet. Merges the two half windows at each seam. Returns whether that
+// sorted the tile, which it does if no item was more than half a window from its place.
 FUNCTION bool merge_seams(__local item* tile, u32 windows, __local u32* exchange) {
   __local item* middle = tile + thread_index() * ITEMS + ITEMS / 2;  // the one item that no seam takes
   if (thread_index() + 1 < windows) {

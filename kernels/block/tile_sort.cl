@@ -1,6 +1,6 @@
 // Sorts a tile on the chip. Scattering the keys to as many bins as there are keys leaves each near its place,
-// so that two small networks finish. Data that crowds a bin is merge sorted instead. `tile_bytes` gives the
-// shared memory.
+// so that sorting each window and merging across the seams (see tile_merge.cl) finishes the sort. Data that
+// crowds a bin is merge sorted instead. `tile_bytes` gives the shared memory.
 
 #pragma parameters KEY_BYTES WITH_POSITIONS AS_DOUBLE ITEMS
 
@@ -12,8 +12,8 @@
 
 #pragma instantiate "kernels/block/scan.cl" as u32 with NUMBER = u32
 
-// Each round of sort_windows and merge_seams moves an item by up to a window. Evenly spread words stay below
-// CROWDED_BIN, and the rounds can order a bin of up to HOPELESS_BIN.
+// Each round of sort_windows and merge_seams moves an item by up to a window. With evenly spread words no bin
+// gets more than CROWDED_BIN of them, and the rounds can order a bin of up to HOPELESS_BIN.
 enum { SEAM_ROUNDS = 3, CROWDED_BIN = 14, HOPELESS_BIN = 2 * ITEMS };
 
 FUNCTION void clear_bins(__local u32* bins, u32 windows) {
@@ -58,9 +58,10 @@ FUNCTION bool find_bin_starts(__local u32* bins, const u32* bin, u32 windows, u3
 // however they lie.
 FUNCTION bool find_slots(u32* slot, const word* words, linear_map map, bool bin_for_each_word, u32 windows,
                          __local u32* bins, __local u32* exchange) {
-  // Crowded bins are spread over the ranks that their counts give them: first by where in its bin each word
-  // lies, and then, taking a bin that is still crowded for one of equal words, by position. The seams find
-  // out a wrong guess.
+  // If a bin is crowded, the words are binned again: a bin that counted n words becomes n bins. BY_WORD picks
+  // one of those by where the word lies in its old bin. BY_POSITION guesses that a bin that is still crowded
+  // holds equal words, and picks by position in the tile. If the guess is wrong, `merge_seams` finds the tile
+  // unsorted.
   enum { BY_WORD, BY_POSITION, NO_MORE };
   const int last_way = WITH_POSITIONS ? NO_MORE : BY_POSITION;
   const bool active = thread_index() < windows;
@@ -122,8 +123,8 @@ FUNCTION bool scatter_to_bins(word* words, word_range range, u32 count, u32 wind
   return binned;
 }
 
-// Sorts the `count` words that the block holds in stripes, and spoils them. Afterwards `shared` starts with
-// their items in order, for every thread to read. There must have been a barrier since `shared` and
+// Sorts the `count` words that the block holds in stripes, and overwrites `words`. Afterwards `shared` starts
+// with their items in order, for every thread to read. There must have been a barrier since `shared` and
 // `exchange` were last used.
 FUNCTION void sort_tile(word* words, u32 count, __local void* shared, __local u32* exchange) {
   __local item* tile = (__local item*)shared;
@@ -135,8 +136,8 @@ FUNCTION void sort_tile(word* words, u32 count, __local void* shared, __local u3
   FOR_EACH_HELD(mine, UNROLL, (range.low = min(range.low, words[j]), range.high = max(range.high, words[j])));
   range = block_range(range, exchange);
 
-  // A step with no windows does nothing. That stands in for branches around barriers, which PoCL cannot
-  // compile in numbers.
+  // A step with no windows does nothing. That stands in for branches around barriers, since PoCL crashes or
+  // takes minutes on a kernel with several of those.
   int rounds_left = scatter_to_bins(words, range, count, windows, shared, exchange) ? SEAM_ROUNDS : 1;
   u32 unsorted_windows = range.low == range.high ? 0 : windows;
   do {

@@ -4,7 +4,9 @@
 
 #include "kernels/base/integers.h"
 
-// Orders this block's accesses before the last barrier with those of other blocks.
+// With the barrier beside it, this releases the block's writes before a signal, and acquires those of other
+// blocks after a wait. OpenCL 1.2 promises no order between blocks, so without PTX it is enough only if the
+// signals came from an earlier launch.
 FUNCTION void device_fence() {
 #if HAS_PTX
   asm volatile("fence.acq_rel.gpu;" ::: "memory");
@@ -23,7 +25,7 @@ FUNCTION u32 poll_counter(__global u32* counter) {
 #endif
 }
 
-// A null counter is left alone.
+// Adds 1 to the counter after all of the block's earlier writes. A null counter is left alone.
 FUNCTION void signal_counter(__global u32* counter) {
   block_barrier_global();
   if (thread_index() == 0 && counter) {
@@ -32,6 +34,7 @@ FUNCTION void signal_counter(__global u32* counter) {
   }
 }
 
+// Waits until the counter has reached `count`. The block may then read what was written before those signals.
 FUNCTION void await_counter(__global u32* counter, u32 count) {
   if (thread_index() == 0 && count != 0) {
     while (poll_counter(counter) < count) continue;

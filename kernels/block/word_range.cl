@@ -1,4 +1,4 @@
-// The least and the greatest word of a block.
+// The least and the greatest of the words (see order/key_order.cl) that the threads of a block hold.
 
 #pragma parameters KEY_BYTES
 
@@ -22,7 +22,8 @@ FUNCTION word max_of_warps(__local const u32* row, __local u32* exchange) {
   return warp_max_word(has_warp ? get_number_word(row + index_in_warp(), WARP) : 0, exchange);
 }
 
-// The union of all threads' ranges. It is a barrier, and needs one since `exchange` was last read.
+// The union of all threads' ranges. It is a barrier, and there must have been another since `exchange` was
+// last read.
 FUNCTION word_range block_range(word_range mine, __local u32* exchange) {
   const word inverted_low = warp_max_word(~mine.low, exchange);
   const word high = warp_max_word(mine.high, exchange);

@@ -2,8 +2,9 @@
 // its tile. Positions make all items differ, so any sort of them is stable. Beside a key of one or two bytes
 // a position has 16 bits.
 //
-// With AS_DOUBLE it has 16 beside a key of four, too. The 48 bits are then also a denormal double, which
-// orders, adds and subtracts exactly as the integer does, but on other units than the rest of a kernel uses.
+// With AS_DOUBLE a position has 16 bits beside a key of four bytes, too. The 48 bits are then also a denormal
+// double, which orders, adds and subtracts exactly as the integer does, but on the GPU's units for doubles,
+// which relieves its integer units.
 
 #pragma parameters KEY_BYTES WITH_POSITIONS AS_DOUBLE
 

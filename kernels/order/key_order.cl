@@ -17,6 +17,7 @@ FUNCTION u32 kind_of_order(const key_order* order) {
   return KEY_BYTES == 1 ? (u32)ORDER_INTEGERS : SPECIALIZED(ORDER_KIND, order->kind);
 }
 
+// Whether the keys are bools whose nonzero bytes all share one word.
 FUNCTION bool trues_tie(const key_order* order) { return KEY_BYTES == 1 && (word)order->limit == 1; }
 
 FUNCTION word integer_word(const key_order* order, word key) {
@@ -24,8 +25,9 @@ FUNCTION word integer_word(const key_order* order, word key) {
   return (key ^ (word)order->flip) & (word)order->mask;
 }
 
-// totalOrder puts the negative NaNs first. Moving everything else down over them frees the top words, which
-// are those NaNs' own bits.
+// `total` is the key's rank in IEEE totalOrder, which puts the negative NaNs first. To put them last, all
+// other keys move down by the number of those NaNs. That frees the highest words, which equal those NaNs' own
+// bits.
 FUNCTION word float_bits_word(const key_order* order, word key) {
   const word limit = (word)order->limit;
   const word total = key ^ (key & KEY_SIGN ? KEY_ONES : KEY_SIGN);
@@ -33,6 +35,7 @@ FUNCTION word float_bits_word(const key_order* order, word key) {
   return ((ascending ^ (word)order->flip) - (word)order->nan_word) & KEY_ONES;
 }
 
+// Both zeros get the word KEY_SIGN, and other numbers lie their magnitude above or below it.
 FUNCTION word float_value_word(const key_order* order, word key) {
   const word magnitude = key & (KEY_SIGN - 1);
   const word number = (key ^ (word)order->flip) & KEY_SIGN ? KEY_SIGN - magnitude : KEY_SIGN + magnitude;
@@ -56,7 +59,8 @@ FUNCTION void words_of(const key_order* order, const word* keys, word* words, co
   }
 }
 
-// Whether a key may differ from the one that its word stands for.
+// Whether `keys_of` may fail to rebuild one of these keys from its word: a -0, a NaN, a true byte, or any key
+// of a sort by a bit range.
 FUNCTION bool any_loses_bits(const key_order* order, const word* keys, const int count) {
   if (kind_of_order(order) != ORDER_FLOAT_VALUES) return (word)order->mask != KEY_ONES || trues_tie(order);
   bool lossy = false;

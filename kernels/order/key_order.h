@@ -15,7 +15,7 @@ typedef struct {
   u64 flip;      // the bits to invert: the sign of a signed integer, and all of them when descending
   u64 mask;      // integers: the bits that count
   u64 limit;     // floats: the bits of -inf, above which lie the negative NaNs; all ones for totalOrder.
-                 // Keys of one byte: those above it count as it, which makes all true bytes of a bool tie
+                 // Keys of one byte are clamped to it, so 1 makes all true bytes of a bool tie
   u64 nan_word;  // FLOAT_VALUES: the word of every NaN. FLOAT_BITS: the rotation that moves NaNs last
   u32 kind;
   u32 unused;

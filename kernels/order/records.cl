@@ -15,7 +15,8 @@ typedef struct {
   u32 payload_bytes;
 } records;
 
-// The payload's width among a launch's inputs, and among its outputs.
+// The payload's width in a launch's inputs, and in its outputs. They differ where indices are made from
+// positions, or are widened from 4 bytes to 8.
 FUNCTION u32 bytes_read(records from) { return SPECIALIZED(VALUE_BYTES, from.payload_bytes); }
 FUNCTION u32 bytes_written(records to) { return SPECIALIZED(PAYLOAD_BYTES, to.payload_bytes); }
 

@@ -7,7 +7,7 @@
 #include "kernels/order/key_order.cl"
 #include "kernels/select/top_k.h"
 
-// A lane's keys, or a run of them that one block works on.
+// A lane's keys, or the chunk of them that one block works on.
 typedef struct {
   __global const key_bits* keys;
   i64 stride;
@@ -47,7 +47,8 @@ FUNCTION i64 offset_in_lane(const selection* s, offsets lane, int operand, u64 p
   return lane.of[operand] + (i64)position * s->shape.axis[0].stride[operand];
 }
 
-// Only the zeros, the NaNs and true bytes share their words, so only they are read again.
+// The key whose word is `sorted`. Only the zeros, the NaNs and bools can share a word, so only they are read
+// again from `source`.
 FUNCTION word key_behind(const key_order* order, word sorted, __global const key_bits* source) {
   if (trues_tie(order)) return *source;
   if (kind_of_order(order) != ORDER_FLOAT_VALUES) return key_of(order, sorted);

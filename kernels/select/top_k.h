@@ -37,8 +37,8 @@ typedef struct {
   u32 lanes_fastest;  // neighbouring threads take neighbouring lanes, as those are neighbours in memory
 } top_k_network_arguments;
 
-// Its shared memory has a row of items for each of the entries that a thread keeps. One more column than
-// there are threads puts the entries of a list in different banks.
+// The shared memory of top_k_network is a table of items, with a column for each thread's list and a row for
+// each entry of a list. One more column than there are threads puts the entries of a list in different banks.
 COMMON_FUNCTION u32 top_k_network_columns(u32 threads) { return threads + 1; }
 
 END_COMMON

@@ -20,7 +20,8 @@ FUNCTION void load_keys(word* keys, const lane_chunk* lane, u32 first, u32 team)
   }
 }
 
-// The best of every team-th key from `first` on. The next keys are on their way while the last are sorted.
+// The best of every team-th key from `first` on. The next KEPT keys are loaded while the ones before are
+// sorted.
 FUNCTION void select_strided(item* best, const key_order* order, const lane_chunk* lane, u32 first,
                              u32 team) {
   UNROLL for (int j = 0; j < KEPT; ++j) best[j] = last_item();
@@ -29,7 +30,7 @@ FUNCTION void select_strided(item* best, const key_order* order, const lane_chun
   ROLLED for (; first < lane->length; first += KEPT * team) {
     word words[KEPT];
     words_of(order, keys, words, KEPT);
-    // With the last word, a position beyond the lane comes after every key.
+    // A position beyond the lane gets the greatest word, and so comes after every key.
     if (first + (KEPT - 1) * team >= lane->length) {
       UNROLL for (int j = 1; j < KEPT; ++j) words[j] = first + j * team < lane->length ? words[j] : KEY_ONES;
     }

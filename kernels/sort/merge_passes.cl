@@ -1,5 +1,5 @@
 // Sorted tiles are merged in passes. Pass p joins runs of 2^p tiles in pairs, and a block makes one tile of a
-// pair.
+// pair's merge.
 
 #include "kernels/base/integers.h"
 
@@ -25,8 +25,8 @@ FUNCTION run_pair pair_of_tile(u64 length, u32 tile_length, u32 tile, u32 pass) 
   return found;
 }
 
-// What lies between a tile's keys of the first run and those of the second. The first run gave `before` keys
-// to earlier tiles, and gives `taken` to this one.
+// How many keys lie in memory between those that a tile takes from the first run and those from the second.
+// The first run gave `before` keys to earlier tiles, and gives `taken` to this one.
 FUNCTION u64 gap_between_runs(run_pair pair, u64 before, u32 taken) {
   return (pair.first_length - before - taken) + (pair.skipped - before);
 }

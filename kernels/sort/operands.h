@@ -8,7 +8,7 @@ BEGIN_COMMON
 // The operands of a sort kernel's layout. The payload is the values, or else the indices.
 enum { KEYS, VALUES, KEYS_OUT, PAYLOAD_OUT };
 
-// What every sort kernel is told first.
+// The first member of the arguments of the kernels that sort or partition lanes.
 typedef struct {
   layout shape;
   key_order order;

@@ -6,7 +6,7 @@
 
 #include "kernels/thread/bisect.cl"
 
-// The merge path: where the first run stands once the merge has put out `merged` elements.
+// The merge path: the index of the first run's next element once the merge has put out `merged` elements.
 FUNCTION INDEX merge_path(RUNS runs, INDEX first, INDEX middle, INDEX end, INDEX merged) {
   const INDEX both = first + middle + merged;  // the sum of where the two runs stand
   INDEX found = first + merged - min(merged, end - middle);

@@ -4,7 +4,7 @@
 
 #if HAS_SUBGROUPS
 
-// Those of `threads` whose byte has `bit` and the next bit as this thread's has.
+// Those of the mask `threads` whose byte agrees with this thread's in `bit` and in the next higher bit.
 FUNCTION u32 agreeing(u32 threads, u32 byte, u32 bit) {
 #if HAS_PTX  // As PTX, the negations stay predicated.
   asm volatile(

@@ -7,8 +7,8 @@
 
 #if HAS_SUBGROUPS
 
-// The value of the thread `distance` below this one or, with `across`, of the one whose index differs by
-// that.
+// The value of the thread `distance` below this one or, with `across`, of the one whose index is this one's
+// XOR `distance`.
 FUNCTION NUMBER warp_shuffle(NUMBER value, u32 distance, const bool across) {
   number_in_words moved;
   moved.value = value;
@@ -39,8 +39,9 @@ FUNCTION NUMBER warp_sum(NUMBER value, __local u32* exchange) {
 
 #else
 
-// The warp's words hold the values of all its threads, or of half of them if those have 8 bytes. This adds up
-// the values of such a group from thread `first` on, as far as they come before thread `end`.
+// The warp's 32 u32 of `exchange` hold the values of a group of threads: all of the warp, or half of it for
+// values of 8 bytes. This adds up the values of the group that starts at thread `first`, leaving out those
+// from thread `end` on.
 FUNCTION NUMBER sum_of_group(NUMBER value, const u32 first, u32 end, __local u32* exchange) {
   const u32 group = WARP / NUMBER_WORDS;
   __local u32* words = warp_words(exchange);

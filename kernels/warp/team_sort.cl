@@ -1,5 +1,6 @@
 // A bitonic network over the registers of a team: a power of two of threads, of one warp, with ITEMS items
-// each. Only the portable twin uses `swapped`, which is shared memory for all items of the block.
+// each. Only the version without HAS_SUBGROUPS uses `swapped`, which is shared memory for all items of the
+// block.
 
 #pragma parameters KEY_BYTES WITH_POSITIONS AS_DOUBLE ITEMS
 
@@ -17,7 +18,7 @@ FUNCTION void keep_side(item* items, const item* theirs, const bool mirrored, bo
 // opposite ends leaves two bitonic ones, which steps of falling distance then sort.
 #if HAS_SUBGROUPS
 
-// Gets the items of the thread whose index differs by `mask`.
+// Gets the items of the thread whose index is this one's XOR `mask`.
 FUNCTION void swap_items(item* theirs, const item* mine, u32 mask) {
   UNROLL for (int j = 0; j < ITEMS; ++j) {
     UNROLL for (int i = 0; i < LIMBS; ++i) {
@@ -42,7 +43,7 @@ FUNCTION void sort_team(item* items, u32 members, __local item* swapped) {
 
 #else
 
-// The steps are one loop, as PoCL cannot compile barriers in two.
+// The two loops of the version above are one here, as PoCL cannot compile barriers in nested loops.
 FUNCTION void sort_team(item* items, u32 members, __local item* swapped) {
   sort_registers(items, ITEMS);
   ROLLED for (u32 run = 1, distance = 1;;) {

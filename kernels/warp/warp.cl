@@ -1,6 +1,6 @@
-// A warp is 32 consecutive threads. With HAS_SUBGROUPS its operations are instructions of the dialect. Their
-// portable twins go through `exchange` and block barriers, so a block must be whole warps, and all of its
-// threads must reach each call of anything in this folder.
+// A warp is 32 consecutive threads. With HAS_SUBGROUPS its operations are single instructions, which
+// cuda/dialect.cuh and opencl/dialect.cl provide. Without, they go through `exchange` and block barriers, so
+// a block must be whole warps, and all of its threads must reach each call of anything in this folder.
 
 #include "kernels/base/integers.h"
 
@@ -16,7 +16,7 @@ FUNCTION void warp_barrier() { subgroup_barrier(); }
 
 FUNCTION void warp_barrier() { block_barrier(); }
 
-// The words of `exchange` that this warp has to itself, one for each thread.
+// The u32 of `exchange` that this warp has to itself, one for each thread.
 FUNCTION __local u32* warp_words(__local u32* exchange) {
   return exchange + EXCHANGE_WORDS + warp_index() * WARP;
 }

@@ -7,7 +7,8 @@
 
 #pragma instantiate "kernels/block/scan.cl" as u32 with NUMBER = u32
 
-// No two candidates of a chunk are equal, so ties need no care anywhere.
+// A key's word, named `sorted`, and its position in the chunk. Positions make all candidates differ, so ties
+// need no care anywhere. A bound is a candidate too, and admits all that do not come after it.
 typedef struct ALIGNED(2 * sizeof(word)) {
   u32 position;
   word sorted;
@@ -38,7 +39,8 @@ FUNCTION u32 sum_of(own_counters own) {
   return sum;
 }
 
-// Each stratum's run lies at a scrambled place, so that no period in the data hides from the sample.
+// The position of a sample. The chunk is cut into equal strata, and each gives SAMPLE_RUN neighbouring keys
+// from a scrambled place, so that no period in the data hides from the sample.
 FUNCTION u32 sampled_place(u32 index, u32 step_shift) {
   const u32 stratum = index / SAMPLE_RUN;
   const u32 scrambled = (stratum + 1) * 0x9E3779B9u;
@@ -46,7 +48,8 @@ FUNCTION u32 sampled_place(u32 index, u32 step_shift) {
   return ((stratum << step_shift) + place) * SAMPLE_RUN + index % SAMPLE_RUN;
 }
 
-// The bits [shift, shift + bits) of the words or the positions of the candidates that start as `prefix` does.
+// The digit that a pass counts: the bits [shift, shift + bits) of the word, or of the position once the whole
+// word is fixed. Only candidates whose higher bits equal those of `prefix` count.
 typedef struct {
   candidate prefix;
   bool of_positions;
@@ -72,9 +75,10 @@ FUNCTION void count_digits(const key_order* order, const lane_chunk* chunk, u32 
   }
 }
 
-// The last candidate that the request admits; everything, if the sample is no larger than it allows. A pass
-// fixes one more digit of word and position, and with all of them fixed exactly `least` keys are admitted.
-// It is a barrier, and leaves the counters clear.
+// Returns a bound that admits from `request.least` to `request.most` of the samples, or that admits
+// everything if there are no more samples than `request.most`. A pass fixes one more digit of word and
+// position, and with all of them fixed exactly `least` keys are admitted. It is a barrier, and leaves the
+// counters clear.
 FUNCTION candidate find_bound(const key_order* order, const lane_chunk* chunk, bound_request request,
                               __local filter_notes* notes, __local u32* counters, __local u32* exchange) {
   const u32 samples = request.step_shift == 0

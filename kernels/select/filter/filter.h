@@ -7,7 +7,7 @@
 
 BEGIN_COMMON
 
-// A sample takes one run of neighbouring keys from each stratum of a chunk.
+// A sample takes this many neighbouring keys from each of the equal strata of a chunk.
 enum { SAMPLE_RUN = 8 };
 
 // The sieve reads this many bytes in one load. It may keep up to a load's keys more than its bound admits.
@@ -42,7 +42,8 @@ typedef struct {
 
 COMMON_FUNCTION u32 candidate_bytes(u32 key_bytes) { return key_bytes == 8 ? 16 : 8; }
 
-// `listed` candidates are numbered bin after bin, in 16 bits.
+// There is room for `capacity` candidates, and `by_bin` holds the 16-bit numbers of the first `listed` of
+// them in the order of their bins.
 COMMON_FUNCTION filter_layout lay_out_filter(u32 threads, u32 key_bytes, u32 capacity, u32 listed) {
   filter_layout at = {0, 0, 0, 0, sizeof(filter_notes)};
   at.counters = next_array(&at.bytes, 4 * COUNTERS_PER_THREAD * threads);

@@ -1,5 +1,5 @@
 // Ranks the first k of the candidates in shared memory. They fall into bins, and each is compared with the
-// others of its bin. Bins that start past k cost nothing.
+// others of its bin. Bins whose candidates all rank past k are not compared.
 
 #pragma parameters KEY_BYTES
 
@@ -15,10 +15,10 @@
 // rank, and that is its bin.
 typedef struct {
   word_range words;
-  u32 word_bits;  // of their span
-  u32 position_up;
+  u32 word_bits;    // of the distance from the least word to the greatest
+  u32 position_up;  // the shift that brings a position's highest bit to the top
   bool equalised;
-  u32 rank_down;
+  u32 rank_down;  // the shift from an estimated rank to a bin
   __local u16* coarse_ends;
 } binning;
 
@@ -38,8 +38,8 @@ FUNCTION u32 candidate_bin(const binning* bins, candidate c) {
   const u32 bin = number >> (32 - counter_bits());
   if (!bins->equalised) return bin;
 
-  // The bound may cut through a crowd of ties, such as masked keys. They spread over the rest of their coarse
-  // bin.
+  // The greatest word may be that of many equal keys, such as masked logits. Their positions spread them over
+  // the rest of their coarse bin.
   u32 fraction = number << counter_bits();
   if (c.sorted == bins->words.high) fraction += mul_hi(position, ~fraction);
   const u32 start = bin == 0 ? 0 : bins->coarse_ends[bin - 1];
@@ -123,8 +123,8 @@ FUNCTION void arrange(ranking* r, u32 count, u32 k, bool sorted, u32 crowd, __lo
   sort_candidates(r->candidates, r->in_order ? count : 0);
 }
 
-// The candidate at a place below k + crowd, and its rank, which is at least k for all but the first k.
-// Unless `sorted`, those share the ranks below k in any way.
+// The candidate at a place below k + crowd, and its rank, which is at least k for all but the first k. Unless
+// `sorted`, the first k get the ranks below k in any order.
 FUNCTION u32 rank_of_place(const ranking* r, u32 place, u32 k, bool sorted, candidate* found) {
   *found = r->candidates[r->in_order ? place : r->by_bin[place]];
   const u32 bin = candidate_bin(&r->bins, *found);

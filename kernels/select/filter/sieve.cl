@@ -10,30 +10,33 @@
 enum {
   VECTOR_KEYS = SIEVE_LOAD_BYTES / KEY_BYTES,
   VECTOR_WORDS = SIEVE_LOAD_BYTES / sizeof(word),
-  SIEVE_LOADS = KEY_BYTES == 1 ? 2 : 4,  // one bit for each of their keys fits a word
+  SIEVE_LOADS = KEY_BYTES == 1 ? 2 : 4,  // of a thread at a time; a u32 has a bit for each of their keys
   WORD_KEYS = sizeof(word) / KEY_BYTES,
   GRADE_SHIFT = 8 * (sizeof(word) - KEY_BYTES),
   BELOW_GRADE = (1 << GRADE_SHIFT) - 1,
 };
 
+// One load. Its `words` are registers of the type `word`, each of which holds WORD_KEYS keys as they lie in
+// memory.
 typedef union {
   uint4 whole;
   word words[VECTOR_WORDS];
 } key_vector;
 
 typedef struct {
-  word signs;      // of each float in a word of keys
+  word signs;      // the sign bit of each float in a register of keys; 0 for integers
   word direction;  // 1 or -1
   word offset;
   u32 last_tie;             // the last position at which the bound's own word passes
   word early_limit;         // the last grade that passes up to there
   word late_limit;          // and from there on
-  __local candidate* kept;  // with keys where the words belong
+  __local candidate* kept;  // their `sorted` holds the key's own bits, not yet its word
   __local u32* count;       // of all that passed, whether or not there was room
   u32 capacity;
 } sieve;
 
-// Inverts the magnitude of each negative float in a word of keys, so that they all order as signed integers.
+// Inverts the magnitude of each negative float in a register of keys, so that they all order as signed
+// integers.
 FUNCTION word unfolded(const sieve* through, word keys) {
   const word negative = KEY_BYTES == 1 ? 0 : keys & through->signs;
   return keys ^ (negative - (negative >> (8 * KEY_BYTES - 1)));
@@ -45,8 +48,8 @@ FUNCTION word grade_of(const sieve* through, word high) {
   return high * through->direction + through->offset;
 }
 
-// Appends a bit that says whether a grade is above the limit. As PTX, because the compiler finds no way in
-// two instructions.
+// Appends a bit that says whether a grade is above the limit. With PTX that takes two instructions, through
+// the carry flag, which the compiler does not find by itself.
 FUNCTION u32 append_miss(u32 misses, word grade, word limit) {
 #if HAS_PTX
   if (KEY_BYTES < 8) {
@@ -70,7 +73,7 @@ FUNCTION word nan_rotation(const key_order* order) {
   return (word)order->nan_word < KEY_SIGN ? nans_of_one_sign(order) : 0 - nans_of_one_sign(order);
 }
 
-// The last grade among the keys whose word is at most `sorted`, of which there must be some.
+// The greatest grade of any key whose word is at most `sorted`. Some key must have such a word.
 FUNCTION word last_grade(const key_order* order, word sorted) {
   if (trues_tie(order) && order->flip == 0 && sorted != 0) return KEY_ONES;
   if (order->kind != ORDER_FLOAT_VALUES) return sorted;
@@ -78,6 +81,7 @@ FUNCTION word last_grade(const key_order* order, word sorted) {
   return sorted - (sorted < KEY_SIGN) + nan_rotation(order);
 }
 
+// The least word that any key can have.
 FUNCTION word first_word(const key_order* order) {
   if (trues_tie(order) && order->flip != 0) return KEY_ONES - 1;
   return order->kind == ORDER_FLOAT_VALUES ? min((word)order->nan_word, nans_of_one_sign(order) + 1) : 0;
@@ -108,8 +112,9 @@ FUNCTION word pick_key(const key_vector* loads, u32 index) {
   return found >> 8 * (byte % (u32)sizeof(word)) & KEY_ONES;
 }
 
-// Sifts a thread's loads, which start at `position` and lie a warp's loads apart, up to `end`. A load that
-// starts within the bound's ties keeps all its ties, which only moves the bound a little further.
+// Sifts a thread's loads, which start at `position` and lie a warp's loads apart, up to `end`. One limit
+// serves a whole load. So a load that starts at or before `last_tie` keeps all its keys that have the bound's
+// word, even those after it, which only admits a few more candidates.
 FUNCTION void sift_vectors(const sieve* through, const key_vector* loads, u32 position, u32 end) {
   u32 passed = 0;
   UNROLL for (int j = 0; j < SIEVE_LOADS; ++j) {
@@ -134,8 +139,8 @@ FUNCTION void sift_vectors(const sieve* through, const key_vector* loads, u32 po
   }
 }
 
-// A chunk that takes one load a thread or a few is on its way to the cache while the bound is found. More
-// would only hold up the sample.
+// Starts a chunk of up to four loads for each thread on its way to the cache, while the bound is found.
+// Prefetching a longer one would only delay the loads of the sample.
 FUNCTION void prefetch_short_chunk(const lane_chunk* chunk) {
   const u32 per_thread = 4 * VECTOR_KEYS;
   if (chunk->stride == 1 && chunk->length <= per_thread * block_threads() &&
@@ -146,7 +151,8 @@ FUNCTION void prefetch_short_chunk(const lane_chunk* chunk) {
 
 FUNCTION void sift_chunk(sieve* through, const key_order* order, const lane_chunk* chunk, candidate bound) {
   set_bound(through, order, bound);
-  // No late limit lies below the first word, but then nothing passes after the last tie.
+  // If the bound has the least word, no key after its position may pass. `late_limit` would wrap round
+  // instead of saying so, and so the pass ends at that position.
   const bool ends_early = bound.sorted == first_word(order) && bound.position < chunk->length;
   const u32 length = ends_early ? bound.position + 1 : chunk->length;
   const u32 head = min(length, (u32)(0 - (size_t)chunk->keys) % SIEVE_LOAD_BYTES / KEY_BYTES);

@@ -7,7 +7,8 @@
 #include "kernels/select/filter/sieve.cl"
 
 // Leaves a chunk's first k among the candidates, and returns how many candidates there are. If the sample
-// misleads, so that too few keys pass or more than fit, a select over all keys gives a bound that cannot.
+// misleads, so that too few keys pass or more than fit, a select over all keys gives an exact bound, and the
+// sieve runs again.
 FUNCTION u32 find_candidates(const top_k_filter_arguments* a, const lane_chunk* chunk,
                              __local filter_notes* notes, __local u32* counters,
                              __local candidate* candidates, __local u32* exchange) {

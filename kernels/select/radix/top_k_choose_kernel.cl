@@ -23,7 +23,7 @@ FUNCTION void run(const top_k_radix_arguments* a, top_k_choose_buffers buffers, 
   buffers.counts += (u64)lane * a->chunks * SELECT_DIGITS;
   buffers.tallies += (u64)lane * a->chunks;
 
-  // Add up the chunks' counts.
+  // Add up the chunks' counts. Each is already a running sum over the digits.
   for (u32 digit = thread_index(); digit < SELECT_DIGITS; digit += block_threads()) {
     u64 sum = 0;
     for (u32 chunk = 0; chunk < a->chunks; ++chunk) sum += buffers.counts[chunk * SELECT_DIGITS + digit];

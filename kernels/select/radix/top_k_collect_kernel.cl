@@ -73,7 +73,7 @@ FUNCTION void run(const top_k_radix_arguments* a, top_k_collect_buffers buffers,
     next_equal += *tile_counts >> HALF_BITS;
   }
 
-  // The slots beyond the lane's length get the last word, so that the sort leaves them where they are.
+  // The slots beyond the lane's length get the greatest word, so that the sort leaves them where they are.
   for (u64 slot = filled_end + chunk_index * block_threads() + thread_index(); slot < lane_start + s->k;
        slot += a->chunks * block_threads()) {
     buffers.words_out[slot] = (key_bits)KEY_ONES;

@@ -1,7 +1,8 @@
 #pragma once
 
 // The bitonic sort of any length. Every comparator puts the lesser element first, so those that reach past a
-// lane's end have nothing to do and no padding is stored. Indices run over lanes of 2^lane_bits places.
+// lane's end have nothing to do and no padding is stored. An index counts as if each lane were padded to
+// 2^lane_bits places. Stage s merges sorted runs into runs of 2^s, in steps of falling distance.
 
 #include "kernels/sort/operands.h"
 

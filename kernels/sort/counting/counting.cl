@@ -1,4 +1,5 @@
-// What the three kernels of the counting sort share. Keys have 1 or 2 bytes.
+// What the three kernels of the counting sort share. Keys have 1 or 2 bytes, and KEYS_PER_WORD of them fill a
+// u32.
 
 #pragma parameters KEY_BYTES
 

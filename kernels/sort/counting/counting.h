@@ -1,5 +1,9 @@
 #pragma once
 
+// The counting sort of 8- and 16-bit keys without a payload. `count_keys` counts each bit pattern,
+// `find_runs` turns the counts into where each run of equal keys ends in the sorted lane, and `write_runs`
+// writes the runs.
+
 #include "kernels/sort/operands.h"
 
 BEGIN_COMMON
@@ -11,7 +15,7 @@ typedef struct {
   sort_operands operands;
   u32 lanes;
   u32 chunk_length;      // the keys that a block reads
-  u32 chunks_per_table;  // so few that no bin overflows. With 1, the tables need no clearing
+  u32 chunks_per_table;  // few enough that no bin overflows. With 1, the tables need no clearing
   u32 tables;            // of a lane
   u32 slices;            // the blocks that read one chunk, each for the bins that fit its shared memory
   u32 slice_bins;

@@ -9,8 +9,8 @@
 // The runs that a thread loads at once when it only adds them up.
 enum { SUMMED_RUNS = 8 };
 
-// The lengths of the runs of `count` order words, from `first` on and `step` apart. Words past the last count
-// as it.
+// The lengths of the runs of `count` words, from `first` on and `step` apart. A word past the greatest is
+// read as the greatest.
 FUNCTION void load_runs(u64* lengths, const int count, const find_runs_arguments* a,
                         __global const u32* tables, u32 first, u32 step) {
   word keys[SUMMED_RUNS];

@@ -32,6 +32,7 @@ FUNCTION u32 key_at(cursor* at, const key_order* order, u64 position) {
   return at->key;
 }
 
+// The keys from `position` on that fill a u32.
 FUNCTION u32 word_at(cursor* at, const key_order* order, u64 position) {
   u32 packed = 0;
   ROLLED for (u32 j = 0; j < KEYS_PER_WORD; ++j) {

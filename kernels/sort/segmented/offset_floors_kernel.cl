@@ -21,7 +21,7 @@ FUNCTION void run(const offset_floors_arguments* a, offset_floors_buffers buffer
   if (thread_index() <= a->counters)
     buffers.counters[thread_index()] = thread_index() == a->counters && descends;
 
-  // Each thread takes a run of batches, and finds their floors within that run.
+  // Each thread takes some neighbouring batches, and finds their floors from its own offsets alone.
   const u64 batches = descends ? (list->segments + list->batch - 1) / list->batch : 0;
   const u64 length = (batches + block_threads() - 1) / block_threads();
   const u64 first = thread_index() * length, end = min(first + length, batches);
@@ -34,7 +34,7 @@ FUNCTION void run(const offset_floors_arguments* a, offset_floors_buffers buffer
   peaks[thread_index()] = peak;
   block_barrier();
 
-  // The earlier runs may raise them.
+  // The earlier threads' offsets may raise those floors.
   peak = 0;
   for (u32 earlier = 0; first < end && earlier < thread_index(); ++earlier) peak = max(peak, peaks[earlier]);
   for (u64 batch = first; batch < end; ++batch) buffers.floors[batch] = max(buffers.floors[batch], peak);

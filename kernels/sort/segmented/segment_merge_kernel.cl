@@ -32,7 +32,8 @@ FUNCTION u64 path_of_tile(const segment_operands* operands, sides both, merged_t
                           of.pair.skipped + (whole ? of.count : 0));
 }
 
-// The two stretches that make a tile of `count` elements: `split` of them, and the others after a gap.
+// A tile of `count` elements is read from a stretch of each run: `split` elements of the first, and after a
+// gap the rest from the second.
 typedef struct {
   records from;
   u32 count;

@@ -48,8 +48,8 @@ FUNCTION void run(const segment_tiles_arguments* a, segment_tiles_buffers buffer
                                start_of(listed, tile_length));
     store_tile_in_turn(&operands->order, lossy, tile, count, from, no_gap(), to);
 
-    // A compiler with fragile barriers cannot take a loop around sort_tile, so it gets a block for each
-    // entry.
+    // PoCL cannot compile a loop around the barriers of sort_tile, so there the planner launches a block for
+    // each entry.
     if (FRAGILE_BARRIERS) break;
   }
 }

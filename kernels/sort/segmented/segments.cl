@@ -25,7 +25,8 @@ FUNCTION u32 keys_in(listed_tile tile, u32 tile_length) {
   return (u32)min(tile.segment_length - keys_before(tile, tile_length), (u64)tile_length);
 }
 
-// The outputs and dense scratch, between which a long segment goes back and forth.
+// Each merge pass moves a long segment from one side to the other. One side is the outputs, and the other is
+// dense scratch.
 typedef struct {
   __global key_bits* keys_out;
   __global u8* values_out;

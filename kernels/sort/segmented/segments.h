@@ -21,7 +21,7 @@ enum {
 // offset descends.
 enum { MOST_PASSES = MAX_TILE_LISTS, OFFSETS_DESCEND, SEGMENT_COUNTERS };
 
-// The small form of sort_operands, for rank 1.
+// As `sort_operands`, but for operands of rank 1, which need only a stride each.
 typedef struct {
   key_order order;
   i64 stride[MAX_OPERANDS];
@@ -40,13 +40,15 @@ typedef struct {
 typedef struct {
   u64 first;        // of its entries
   u32 room;         // the most entries that any offsets can give it
-  u32 tile_length;  // no longer segment is in this list, unless it is the last
+  u32 tile_length;  // the longest segment of this list; the last list cuts longer ones into such tiles
 } tile_list;
 
-// A segment's kind is its team's size as an exponent, or TEAM_SIZES plus its list.
+// A short segment's kind is the log2 of its team's size. Any other's is TEAM_SIZES plus the index of its
+// list.
 enum { SEGMENT_KINDS = TEAM_SIZES + MAX_TILE_LISTS };
 
-// The segments of a block of short_segments, by kind. Its size is a multiple of 16.
+// The segments of a block of short_segments, by kind. Its size is a multiple of 16, which aligns the arrays
+// behind it.
 typedef struct {
   u64 floor;  // of its offsets, if any descend
   u32 descends;

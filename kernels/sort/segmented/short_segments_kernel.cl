@@ -75,7 +75,7 @@ typedef struct {
   __local u8* values;
   __local key_bits* keys;
   __local u16* origins;   // by rank: the slot that the element came from
-  __local u64* segments;  // by team: the start, above the length
+  __local u64* segments;  // by team: its segment's start << LENGTH_BITS | length
   __local item* swapped;
 } shared_arrays;
 
@@ -124,7 +124,8 @@ FUNCTION void load_segments(shared_arrays s, u32 team_bits, records from) {
   wait_for_fetches();
 }
 
-// Each team sorts one segment, which may be empty. Slots climb as positions do, so they keep the sort stable.
+// Each team sorts one segment, which may be empty. An item's position is its slot in shared memory. Slots are
+// in the segment's order, so the sort is stable.
 FUNCTION void sort_segments(const key_order* order, shared_arrays s, u32 team_bits, u32 length) {
   const u32 first = padded_slot(thread_index() * ITEMS);
   const i32 held = (i32)(length - (thread_index() & ((1u << team_bits) - 1)) * ITEMS);
