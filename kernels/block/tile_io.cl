@@ -6,7 +6,9 @@
 #include "kernels/block/vote.cl"
 #include "kernels/order/items.cl"
 
-// Returns whether a word may have lost bits of its key. If WITH_POSITIONS, it is a barrier.
+// Fills `words` from keys, or from memory that holds words already if `reads_words`. Returns whether the tile
+// is lossy: some key, such as -0 or a NaN, may not be rebuilt from its word. If WITH_POSITIONS, it is a
+// barrier.
 FUNCTION bool load_tile(const key_order* order, bool reads_words, word* words, records from, u32 count,
                         __local u32* exchange) {
   load_stripe(words, from.keys, from.key_stride, count);
@@ -16,6 +18,8 @@ FUNCTION bool load_tile(const key_order* order, bool reads_words, word* words, r
   return lossy;
 }
 
+// Writes the payload of each sorted key, which came from position `source[j]` of the tile: its value, widened
+// where a 4-byte index becomes one of 8, or without values that position itself.
 FUNCTION void store_payload(stripe mine, const u32* source, __local const void* values, records from,
                             records to) {
   if (bytes_read(from) == bytes_written(to)) {
@@ -39,8 +43,8 @@ FUNCTION void fetch_tile(__local key_bits* keys, __local void* values, u32 count
 }
 
 // Writes the keys of a sorted tile, and if WITH_POSITIONS its values or its items' positions. Values pass
-// through shared memory, which coalesces their reads and lets `to` be `from`. So do the keys, if a word has
-// lost bits. Shared memory: a key and a value for each item.
+// through shared memory, which coalesces their reads and lets `to` be `from`. So do the keys if the tile is
+// `lossy`. Shared memory: a key and a value for each item.
 FUNCTION void store_tile(const key_order* order, bool lossy, __local void* shared, u32 count, records from,
                          records to) {
   const stripe mine = stripe_of(count);
