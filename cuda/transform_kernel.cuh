@@ -32,7 +32,8 @@ struct transform_body {
     A_BYTES = input_size<In...>(0),
     B_BYTES = input_size<In...>(1),
     C_BYTES = input_size<In...>(2),
-    OPERATIONS = 1
+    OPERATIONS = 1,
+    LIMB_OPERATIONS = 0
   };
 
 #include "kernels/base/halves.cl"

@@ -36,7 +36,8 @@ enum {
   A_BYTES = A_TYPE % 100,
   B_BYTES = B_TYPE % 100,
   C_BYTES = C_TYPE % 100,
-  OPERATIONS = 1
+  OPERATIONS = 1,
+  LIMB_OPERATIONS = 0
 };
 
 // Each path is a program of its own, and all must round alike.

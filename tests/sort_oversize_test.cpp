@@ -75,8 +75,8 @@ void plant_against_samples(host_array& keys, i64 length, const std::vector<u32>&
   }
 }
 
-// Each key of a bucket that exceeds a tile is in exactly one listed tile, and no bucket is merged too often.
-// Returns the longest bucket.
+// Each key of a bucket that exceeds a tile is in exactly one listed tile or stretch, and no bucket is merged
+// too often. Returns the longest bucket.
 u64 check_work_is_spread(const watching_queue& seen) {
   const oversize_limits& limits = seen.lists.limits;
   std::set<std::tuple<u64, u64, u64, u64>> wanted, listed;
@@ -86,9 +86,13 @@ u64 check_work_is_spread(const watching_queue& seen) {
     const u64 length = seen.ends[bucket] - start, tiles = divide_up<u64>(length, limits.tile);
     longest = std::max(longest, length);
     if (length <= limits.longest_unlisted) continue;
+    if (length > limits.longest_merged) {
+      stretches +=
+          divide_up<u64>(length, stretch_length(length, limits.least_stretch, limits.most_stretches));
+      continue;
+    }
     for (u64 i = 0; i < tiles; ++i) wanted.emplace(bucket >> seen.bucket_bits, start, length, i);
-    if (length > limits.longest_merged) stretches += divide_up<u64>(length, limits.stretch);
-    if (length <= limits.longest_merged) passes = std::max<u64>(passes, log2_up(tiles));
+    passes = std::max<u64>(passes, log2_up(tiles));
   }
   for (const oversize_part& part : seen.tiles)
     listed.emplace(part.lane, part.bucket_start, part.bucket_length, part.index);

@@ -71,8 +71,12 @@ class map_planner {
   }
 
   void add_short(const box& part) const {
-    const bool may_be_wide = widest_ <= WIDEST_IN_VECTOR && part.shape.axis[0].stride[0] == 1;
-    if (const u32 turned = turned_axis(part.shape); turned != 0) {
+    const u64 count = lane_count(part.shape);
+    const bool may_be_wide =
+        widest_ <= WIDEST_IN_VECTOR && part.shape.axis[0].stride[0] == 1 &&
+        (count >= tweak("LEAST_GATHERED", tuning_.least_gathered) || reads_whole_vectors(part));
+    if (const u32 turned = turned_axis(part.shape);
+        turned != 0 && count >= tweak("LEAST_TILED", tuning_.least_tiled)) {
       box plane = part;
       std::rotate(plane.shape.axis + 1, plane.shape.axis + turned, plane.shape.axis + turned + 1);
       const bool wide =
@@ -80,7 +84,6 @@ class map_planner {
       if ((wide && try_tiles(plane, true)) || try_tiles(plane, false)) return;
     }
 
-    const u64 count = lane_count(part.shape);
     if (may_be_wide && rows_are_aligned(part)) return add_flat(part, 0, count, true);
     if (!may_be_wide || part.shape.axis[0].extent < vector_length(true) ||
         strides_of(part.shape, 0) != dense_strides_of(part.shape)) {
@@ -105,6 +108,21 @@ class map_planner {
   u64 elements_to_alignment(const box& part) const {
     return static_cast<u64>(out_.bytes_to_alignment(part.start[0], vector_length(true) * bytes_[0]) /
                             bytes_[0]);
+  }
+
+  // Whether each input's vectors lie as the output's do, or repeat one element.
+  bool reads_whole_vectors(const box& part) const {
+    const u32 length = vector_length(true);
+    for (std::size_t k = 1; k < MAX_OPERANDS && bytes_[k] != 0; ++k) {
+      const i64 stride = part.shape.axis[0].stride[k];
+      const auto lead =
+          static_cast<u64>(out_.bytes_to_alignment(part.start[k], length * bytes_[k]) / bytes_[k]);
+      const bool aligned =
+          stride == 1 && lead == elements_to_alignment(part) &&
+          (part.shape.rank == 1 || is_whole_vectors(part.shape, static_cast<int>(k), 0, length));
+      if (stride != 0 && !aligned) return false;
+    }
+    return true;
   }
 
   bool rows_are_aligned(const box& part) const {

@@ -42,6 +42,20 @@ void binary(const char* call, u32 operation, const queue& q, const any_view& a, 
 
 }  // namespace
 
+void detail::plan_sum_of_few(plan& out, const any_view& x, const any_view& destination) {
+  i64 stride = 0;
+  for (int axis = 0; axis < x.rank(); ++axis) {
+    if (x.shape()[axis] != destination.shape()[axis]) stride = x.strides()[axis];
+  }
+  const i64 last = x.size() / destination.size() - 1;
+  const auto term = [&](i64 i) {
+    return x.as_strided(destination.shape(), x.strides(), std::min(i, last) * stride);
+  };
+  const any_view first = term(0), second = term(1), third = term(2);
+  plan_map(out, on_type(sum_few_kernel, x.dtype(), static_cast<u32>(last)), {&first, &second, &third},
+           destination);
+}
+
 void add(const queue& q, const any_view& a, const any_view& b, const any_view& out,
          const binary_options& options) {
   binary("add", BINARY_ADD, q, a, b, out, options);

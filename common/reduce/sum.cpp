@@ -1,6 +1,7 @@
 #include <lanesort/arithmetic.hpp>
 #include <lanesort/detail/output_shapes.hpp>
 
+#include "common/elementwise/operations.hpp"
 #include "common/elementwise/reals.hpp"
 #include "common/layout/layout.hpp"
 #include "common/reduce/kernels.hpp"
@@ -47,6 +48,8 @@ void sum(const queue& q, const any_view& x, const any_view& out, const sum_optio
     const layout shape = layout_of_sum(x, out);
     execute(checked, [&](plan& launches) {
       check_can_compute(launches.device, x.dtype());
+      if (is_float(x.dtype()) && !x.empty() && x.size() / out.size() <= MAP_INPUTS)
+        return plan_sum_of_few(launches, x, out);
       plan_fold(launches, summing(x.dtype()), shape, x.empty() ? region{} : region_of(x), region_of(out));
     });
   });

@@ -41,7 +41,8 @@ bucket_finisher::bucket_finisher(plan& out, const sort_task& task, u32 bucket_bi
   merge_threads_ = threads_that_fit(
       out.device, most_threads(oversize_merge_kernel, task, tweak("MERGE_THREADS", tuning.oversize_threads)),
       [&](u32 threads) { return merge_shared_bytes(threads); });
-  merges_alone_ = tile_.items == shallow_tile_items && tile_.threads <= merge_threads_ &&
+  merges_alone_ = !out.device.fragile_barriers && tile_.items == shallow_tile_items &&
+                  tile_.threads <= merge_threads_ &&
                   u64{buckets()} * tile_.threads <= u64{1024} * out.device.compute_units && tweak("ALONE", 1);
   if (merges_alone_) merge_threads_ = tile_.threads;
   limits_.longest_unlisted = tile_.capacity();
@@ -49,18 +50,20 @@ bucket_finisher::bucket_finisher(plan& out, const sort_task& task, u32 bucket_bi
   limits_.tile_room = static_cast<u32>(keys / limits_.tile + keys / limits_.longest_unlisted + 1);
   limits_.longest_merged = task.length <= tweak("MERGED_LENGTH", tuning.merged_length)
                                ? task.length
-                               : u64{tweak("MERGED_TILES", tuning.merged_tiles)} * limits_.tile;
+                               : std::max<u64>(u64{tweak("MERGED_TILES", tuning.merged_tiles)} * limits_.tile,
+                                               limits_.longest_unlisted);
 
   if (limits_.longest_merged < task.length) {
-    // A stretch reads the counts of all others in its bucket, so there are only enough to fill the device.
     radix_threads_ = threads_that_fit(
         out.device,
         most_threads(oversize_radix_kernel, task, tweak("RADIX_THREADS", tuning.oversize_threads)),
         [&](u32 threads) { return radix_shared_bytes(task, threads); });
-    const u64 stretch = round_up<u64>(divide_up(keys, resident_blocks(out.device, radix_threads_)),
-                                      u64{radix_threads_} * oversize_radix_items);
-    limits_.stretch = static_cast<u32>(std::min(stretch, u64{1} << 30));
-    stretch_room_ = keys / limits_.stretch + keys / limits_.longest_merged + 1;
+    // Stretches that are short beside all keys spread the work of any buckets evenly, and their counts stay
+    // few.
+    limits_.most_stretches = static_cast<u32>(resident_blocks(out.device, radix_threads_));
+    limits_.least_stretch =
+        stretch_length(keys, radix_threads_ * oversize_radix_items, 8 * limits_.most_stretches);
+    stretch_room_ = keys / limits_.least_stretch + keys / limits_.longest_merged + 1;
   }
   const u64 parts = limits_.tile_room + stretch_room_;
   bucket_ends_ = out.scratch(
@@ -78,13 +81,15 @@ void bucket_finisher::add_levels(u32 levels, u64 parts, u32 threads, const Launc
 }
 
 void bucket_finisher::add_radix_sort(const lane_storage& home, const lane_storage& other) const {
-  oversize_radix_arguments arguments{.operands = operands_between(task_, home, other),
-                                     .first_bit = task_.first_bit,
-                                     .digit_bits = digit_bits_for(radix_threads_)};
-  if (!task_.stable) arguments.operands.order = order_of_words;
-  const u32 passes = round_up(divide_up(task_.end_bit - task_.first_bit, arguments.digit_bits), 2);
+  const u32 digit_bits = digit_bits_for(radix_threads_);
+  oversize_radix_arguments arguments{
+      .operands = operands_between(task_, home, outputs_of(task_)),
+      .first_bit = task_.first_bit,
+      .digit_bits = digit_bits,
+      .passes = round_up(divide_up(task_.end_bit - task_.first_bit, digit_bits), 2),
+      .reads_words = !task_.stable};
   const region counts = out_.scratch(static_cast<i64>(4 * stretch_room_ << arguments.digit_bits));
-  add_levels(2 * passes, stretch_room_, radix_threads_, [&](level_range levels, u64 blocks) {
+  add_levels(2 * arguments.passes + 1, stretch_room_, radix_threads_, [&](level_range levels, u64 blocks) {
     arguments.levels = levels;
     out_.add(oversize_radix_kernel, {task_.key_parameter(), oversize_radix_items},
              {blocks, radix_threads_, radix_shared_bytes(task_, radix_threads_)}, arguments,
@@ -92,6 +97,8 @@ void bucket_finisher::add_radix_sort(const lane_storage& home, const lane_storag
               .values = home.payload,
               .other_keys = other.keys,
               .other_values = other.payload,
+              .keys_out = task_.memory[KEYS_OUT],
+              .payload_out = task_.memory[PAYLOAD_OUT],
               .oversize = lists(),
               .counts = counts},
              constants_of(arguments.operands.order));
@@ -100,8 +107,6 @@ void bucket_finisher::add_radix_sort(const lane_storage& home, const lane_storag
 
 void bucket_finisher::add_launches(const lane_storage& home, const lane_storage& other, bool home_is_output,
                                    bool joins_buckets) const {
-  if (stretch_room_ != 0) add_radix_sort(home, other);
-
   const block_sort_arguments sort{operands_between(task_, home, outputs_of(task_)), bucket_bits_,
                                   joins_buckets};
   if (!merges_alone_) {
@@ -118,21 +123,18 @@ void bucket_finisher::add_launches(const lane_storage& home, const lane_storage&
 
   // Merge passes write narrow indices where the outputs have wide ones, so that width is not always a
   // constant.
-  specializations constants = constants_of(sort.operands);
+  specializations constants = constants_of(sort.operands, {"SORTS_BUCKETS", merges_alone_ ? -1 : 0});
   if (sort.operands.payload_bytes != sort.operands.value_bytes) {
     std::ranges::find(constants, "PAYLOAD_BYTES", &specialization::name)->value = -1;
   }
   const u32 levels = 1 + log2_up(divide_up<u64>(limits_.longest_merged, limits_.tile));
   add_levels(levels, limits_.tile_room, merge_threads_, [&](level_range range, u64 blocks) {
-    const oversize_merge_arguments arguments{
-        .sort = sort,
-        .levels = range,
-        .bucket_blocks = merges_alone_ && range.first == 0 ? buckets() : 0,
-        .follows_block_sort = !merges_alone_ && range.first == 0,
-        .starts_odd = !home_is_output};
-    // A block goes on to the jobs after its bucket, unless it cannot loop.
-    if (arguments.bucket_blocks != 0)
-      blocks = arguments.bucket_blocks + (out_.device.fragile_barriers ? blocks : 0);
+    const oversize_merge_arguments arguments{.sort = sort,
+                                             .levels = range,
+                                             .sorts_buckets = merges_alone_ && range.first == 0,
+                                             .follows_block_sort = !merges_alone_ && range.first == 0,
+                                             .starts_odd = !home_is_output};
+    if (arguments.sorts_buckets != 0) blocks = buckets();
     out_.add(oversize_merge_kernel, on_chip_parameters(out_.device, task_, shallow_tile_items),
              {blocks, merge_threads_, merge_shared_bytes(merge_threads_)}, arguments,
              {.keys = home.keys,
@@ -145,6 +147,7 @@ void bucket_finisher::add_launches(const lane_storage& home, const lane_storage&
               .oversize = lists()},
              constants);
   });
+  if (stretch_room_ != 0) add_radix_sort(home, other);
 }
 
 }  // namespace lanesort::detail

@@ -32,9 +32,10 @@ bucket_plan plan_buckets(const device_profile& device, const sort_task& finish, 
   const auto bits_for = [&](u32 tile) { return log2_up(divide_up<u64>(2 * finish.length, tile)); };
   const u32 usual_tile = tile_capacity(device, finish, tuning.bucket_threads);
   const u32 spacious_tile = tile_capacity(device, finish, tuning.lane_threads);
-  const bool spacious = finish.lanes * finish.length <= tweak("SPACIOUS", tuning.spacious_keys) &&
-                        divide_up(bits_for(spacious_tile), widest) <
-                            divide_up(bits_for(usual_tile), widest) + tweak("ALWAYS_SPACIOUS", 0);
+  // Larger blocks sort their buckets more slowly, but not by as much as another pass costs.
+  const bool spacious =
+      divide_up(bits_for(spacious_tile), widest) < divide_up(bits_for(usual_tile), widest) &&
+      tweak("SPACIOUS", 1);
   const u32 largest_tile = spacious ? spacious_tile : usual_tile;
   const u32 needed_bits = std::max(bits_for(largest_tile), 1U);
   const u32 passes = divide_up(needed_bits, widest);

@@ -22,16 +22,13 @@ struct sort_tuning {
   u32 paired_bits = 7;         // passes of this many bits keep 4-byte keys and values side by side
   u32 deep_length = ~0U;       // lanes this long take `deep_reorder_items`
   u32 bitonic_tile_bits = 10;  // the steps within a tile of this size share a launch
-  // A sort of up to this many keys has buckets for blocks of `lane_threads`, if that saves a pass. In a
-  // larger one the pass costs less than leaving a multiprocessor to one block.
-  u32 spacious_keys = 0;
   u32 oversize_threads = 256;  // of a block that works on buckets that exceed a tile
   // A merge pass moves a bucket as a radix pass does, so a bucket of more tiles than this is radix sorted
   // instead.
-  u32 merged_tiles = 32;
+  u32 merged_tiles = 8;
   // The radix sort takes a launch even when it has no work. Lanes up to this length do without, as their
   // merge passes run from the cache.
-  u32 merged_length = 5U << 19;
+  u32 merged_length = 1200000;
   bool serial = false;  // long lanes are radix sorted by threads that each take a chunk alone
 };
 
@@ -45,7 +42,6 @@ inline constexpr tuning_table<sort_tuning> sort_tunings{
                .curve_cells = 1024,
                .deep_length = 1U << 23,
                .bitonic_tile_bits = 11,
-               .spacious_keys = 1U << 23,
                .oversize_threads = 1024},
     .nvidia = {.network_length = 256,
                .lane_threads = 512,

@@ -8,6 +8,7 @@
 #include "generated/float_binary_kernel.cuh"
 #include "generated/integer_binary_kernel.cuh"
 #include "generated/sigmoid_kernel.cuh"
+#include "generated/sum_few_kernel.cuh"
 
 namespace lanesort::detail {
 
@@ -45,5 +46,7 @@ LANESORT_INSTANCES(integer_binary) {
 LANESORT_INSTANCES(float_binary) { add_float_map_instances<float_binary_kernel, float_binary_body>(list); }
 
 LANESORT_INSTANCES(sigmoid) { add_float_map_instances<sigmoid_kernel, sigmoid_body>(list); }
+
+LANESORT_INSTANCES(sum_few) { add_float_map_instances<sum_few_kernel, sum_few_body>(list); }
 
 }  // namespace lanesort::detail

@@ -2,7 +2,7 @@
 
 #pragma parameters KEY_BYTES WITH_POSITIONS AS_DOUBLE ITEMS
 
-#include "kernels/block/fetch_values.cl"
+#include "kernels/block/tile_values.cl"
 #include "kernels/block/vote.cl"
 #include "kernels/order/items.cl"
 
@@ -16,22 +16,6 @@ FUNCTION bool load_tile(const key_order* order, bool reads_words, word* words, r
   const bool lossy = WITH_POSITIONS && block_any(any_loses_bits(order, words, ITEMS), exchange);
   if (!reads_words) words_of(order, words, words, ITEMS);
   return lossy;
-}
-
-// Writes the payload of each sorted key, which came from position `source[j]` of the tile: its value, widened
-// where a 4-byte index becomes one of 8, or without values that position itself.
-FUNCTION void store_payload(stripe mine, const u32* source, __local const void* values, records from,
-                            records to) {
-  if (bytes_read(from) == bytes_written(to)) {
-    WITH_WIDTH(bytes_read(from), FOR_EACH_AT(mine, element, to.payload, to.payload_stride,
-                                             *at = ((__local const element*)values)[source[j]]));
-  } else if (has_values(from)) {
-    FOR_EACH_AT(mine, u64, to.payload, to.payload_stride, *at = ((__local const u32*)values)[source[j]]);
-  } else if (bytes_written(to) == 8) {
-    FOR_EACH_AT(mine, u64, to.payload, to.payload_stride, *at = source[j]);
-  } else {
-    FOR_EACH_AT(mine, u32, to.payload, to.payload_stride, *at = source[j]);
-  }
 }
 
 // Starts copying a tile's values, and its keys if wanted, to shared memory.

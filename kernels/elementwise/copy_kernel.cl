@@ -5,7 +5,14 @@
 #include "kernels/base/packs.cl"
 #include "kernels/elementwise/map.h"
 
-enum { OUT_BYTES = BYTES, A_BYTES = SOURCE_BYTES, B_BYTES = 0, C_BYTES = 0, OPERATIONS = 1 };
+enum {
+  OUT_BYTES = BYTES,
+  A_BYTES = SOURCE_BYTES,
+  B_BYTES = 0,
+  C_BYTES = 0,
+  OPERATIONS = 1,
+  LIMB_OPERATIONS = BYTES == SOURCE_BYTES
+};
 
 FUNCTION pack apply(const map_arguments* arguments, const int operation, pack a, pack b, pack c) { return a; }
 

@@ -6,7 +6,14 @@
 #include "kernels/base/reals.cl"
 #include "kernels/elementwise/binary.h"
 
-enum { OUT_BYTES = BYTES, A_BYTES = BYTES, B_BYTES = BYTES, C_BYTES = 0, OPERATIONS = BINARY_DIVIDE + 1 };
+enum {
+  OUT_BYTES = BYTES,
+  A_BYTES = BYTES,
+  B_BYTES = BYTES,
+  C_BYTES = 0,
+  OPERATIONS = BINARY_DIVIDE + 1,
+  LIMB_OPERATIONS = 0
+};
 
 FUNCTION pack apply(const map_arguments* arguments, const int operation, pack a, pack b, pack c) {
   const real x = widened(a), y = widened(b);

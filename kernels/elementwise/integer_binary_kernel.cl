@@ -10,7 +10,8 @@ enum {
   A_BYTES = BYTES,
   B_BYTES = BYTES,
   C_BYTES = 0,
-  OPERATIONS = BINARY_DIVIDE_UNSIGNED + 1
+  OPERATIONS = BINARY_DIVIDE_UNSIGNED + 1,
+  LIMB_OPERATIONS = BINARY_SUBTRACT + 1
 };
 
 typedef WORD_OF(BYTES) integer;
@@ -26,11 +27,15 @@ FUNCTION integer signed_quotient(integer x, integer y) {
                     unsigned_quotient(negated_if(is_negative(x), x), negated_if(is_negative(y), y)));
 }
 
+// The top bit of each narrow element of a limb. Adding those bits apart keeps a carry from reaching the next
+// element.
+FUNCTION integer top_bits() { return BYTES == 1 ? 0x80808080u : BYTES == 2 ? 0x80008000u : 0; }
+
 FUNCTION pack apply(const map_arguments* arguments, const int operation, pack a, pack b, pack c) {
   const integer x = (integer)bits_in(a), y = (integer)bits_in(b);
   switch (operation) {
-    case BINARY_ADD: return pack_of(x + y);
-    case BINARY_SUBTRACT: return pack_of(x - y);
+    case BINARY_ADD: return pack_of(((x & ~top_bits()) + (y & ~top_bits())) ^ ((x ^ y) & top_bits()));
+    case BINARY_SUBTRACT: return pack_of(((x | top_bits()) - (y & ~top_bits())) ^ (~(x ^ y) & top_bits()));
     case BINARY_MULTIPLY: return pack_of(x * y);
     case BINARY_DIVIDE: return pack_of(signed_quotient(x, y));
     default: return pack_of(unsigned_quotient(x, y));

@@ -5,8 +5,10 @@
 // is below OPERATIONS in
 //
 //   pack apply(const map_arguments*, int operation, pack a, pack b, pack c)   for one element of each.
+//
+// The first LIMB_OPERATIONS of those also take all the elements of a limb at once.
 
-#pragma parameters WIDE TILED OUT_BYTES A_BYTES B_BYTES C_BYTES OPERATIONS apply
+#pragma parameters WIDE TILED OUT_BYTES A_BYTES B_BYTES C_BYTES OPERATIONS LIMB_OPERATIONS apply
 
 #include "kernels/base/layout.cl"
 #include "kernels/base/packs.cl"
@@ -206,6 +208,14 @@ FUNCTION void load_tiled(const map_arguments* a, __local u8* shared, __global co
 FUNCTION pack apply_to_vector(const map_arguments* a, const int operation, const holdings* held,
                               const int i) {
   pack results = pack_of(0);
+  if (WIDE && operation < LIMB_OPERATIONS) {
+    UNROLL for (int j = 0; j < 4; ++j) {
+      results.limb[j] = apply(a, operation, pack_of(held->input[0][i].limb[j]),
+                              pack_of(held->input[1][i].limb[j]), pack_of(held->input[2][i].limb[j]))
+                            .limb[0];
+    }
+    return results;
+  }
   UNROLL for (int j = 0; j < VECTOR_LENGTH; ++j) {
     const pack result = apply(a, operation, element_at(held->input[0][i], j, A_BYTES, VECTOR_LENGTH),
                               element_at(held->input[1][i], j, B_BYTES, VECTOR_LENGTH),

@@ -5,7 +5,7 @@
 #include "kernels/base/reals.cl"
 #include "kernels/elementwise/map.h"
 
-enum { OUT_BYTES = BYTES, A_BYTES = BYTES, B_BYTES = 0, C_BYTES = 0, OPERATIONS = 1 };
+enum { OUT_BYTES = BYTES, A_BYTES = BYTES, B_BYTES = 0, C_BYTES = 0, OPERATIONS = 1, LIMB_OPERATIONS = 0 };
 
 FUNCTION pack apply(const map_arguments* arguments, const int operation, pack a, pack b, pack c) {
   return rounded(logistic(widened(a)));

@@ -14,8 +14,8 @@ FUNCTION __global oversize_part* stretch_parts(__global oversize_lists* lists) {
 
 FUNCTION u32 parts_of(u64 length, u32 part_length) { return (u32)((length - 1) / part_length) + 1; }
 
-FUNCTION u32 passes_of_bucket(__global const oversize_lists* lists, u64 length) {
-  return length > lists->limits.longest_merged ? 0 : merge_passes(length, lists->limits.tile);
+FUNCTION u32 stretch_of_bucket(__global const oversize_lists* lists, u64 length) {
+  return stretch_length(length, lists->limits.least_stretch, lists->limits.most_stretches);
 }
 
 // Exactly the first MAX_LEVELS threads of one block must call it.
@@ -40,10 +40,11 @@ FUNCTION void list_parts(__global job_list* list, __global oversize_part* parts,
 FUNCTION void list_if_oversize(__global oversize_lists* lists, u32 lane, u64 start, u64 length) {
   if (length <= lists->limits.longest_unlisted) return;
   const oversize_part part = {start, length, lane, 0, 0, 0};
-  list_parts(&lists->tiles, tile_parts(lists), part, lists->limits.tile);
-  atomic_max(&lists->tiles.levels, 1 + passes_of_bucket(lists, length));
   if (length > lists->limits.longest_merged) {
-    list_parts(&lists->stretches, stretch_parts(lists), part, lists->limits.stretch);
+    list_parts(&lists->stretches, stretch_parts(lists), part, stretch_of_bucket(lists, length));
+  } else {
+    list_parts(&lists->tiles, tile_parts(lists), part, lists->limits.tile);
+    atomic_max(&lists->tiles.levels, 1 + merge_passes(length, lists->limits.tile));
   }
 }
 

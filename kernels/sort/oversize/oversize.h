@@ -4,7 +4,7 @@
 // whole device finishes them in a bounded time, whatever the keys:
 //
 //   - Such a bucket is cut into tiles, which `oversize_merge` sorts and then merges in passes.
-//   - One that would need too many passes is first radix sorted, by `oversize_radix`, and then needs none.
+//   - One that would need too many passes is radix sorted instead, by `oversize_radix`.
 //
 // Either kind of work is a list of parts: tiles, or for the radix sort stretches of several tiles. A level is
 // one step over all parts, and a job is one part on one level. A job needs the jobs of its bucket on the
@@ -21,9 +21,17 @@ typedef struct {
   u64 longest_merged;    // Longer buckets are radix sorted.
   u32 longest_unlisted;  // A block of its own sorts a bucket up to this length.
   u32 tile;              // the keys of a part of the merges
-  u32 stretch;           // the keys of a part of the radix sort
+  u32 least_stretch;     // the keys of a part of the radix sort, unless that would make more than
+                         // `most_stretches`
+  u32 most_stretches;    // of a bucket; each reads the counts of all others
   u32 tile_room;         // the most tiles that any buckets can make
+  u32 unused;
 } oversize_limits;
+
+COMMON_FUNCTION u32 stretch_length(u64 bucket_length, u32 least_stretch, u32 most_stretches) {
+  const u64 even = (bucket_length / most_stretches / WARP + 1) * WARP;
+  return even < least_stretch ? least_stretch : even >> 30 != 0 ? 1u << 30 : (u32)even;
+}
 
 typedef struct {
   u32 parts;
@@ -57,16 +65,19 @@ typedef struct {
 typedef struct {
   block_sort_arguments sort;
   level_range levels;
-  u32 bucket_blocks;       // These first sort a bucket each.
+  u16 sorts_buckets;       // whether each block first sorts a bucket
   u16 follows_block_sort;  // whether that is the launch before this one
-  u16 starts_odd;          // With an odd number of passes left, a bucket lies on the first side if this is 1.
+  u32 starts_odd;          // With an odd number of passes left, a bucket lies on the first side if this is 1.
 } oversize_merge_arguments;
 
 typedef struct {
   sort_operands operands;  // The buckets lie in KEYS and VALUES. The other side has the same strides.
-  level_range levels;      // Level 2i counts digit i, and level 2i + 1 moves the keys by it.
+  // Level 2i counts digit i, level 2i + 1 moves the keys by it, and the last level writes the outputs.
+  level_range levels;
   u32 first_bit;
   u32 digit_bits;
+  u32 passes;  // an even number
+  u32 reads_words;
 } oversize_radix_arguments;
 
 // Where the arrays of `oversize_radix` start in shared memory, after a 64-bit cursor for each digit.

@@ -44,7 +44,7 @@ FUNCTION tile_job own_job(const oversize_merge_arguments* a, __global const u64*
 FUNCTION tile_job listed_job(__global oversize_lists* lists, job_ticket ticket) {
   const u32 tile = block_threads() * ITEMS;
   const oversize_part part = part_of_job(tile_parts(lists), ticket);
-  const u32 passes = passes_of_bucket(lists, part.bucket_length);
+  const u32 passes = merge_passes(part.bucket_length, tile);
   tile_job job;
   job.lane = part.lane;
   job.count = ticket.level <= passes ? (u32)min(part.bucket_length - (u64)part.index * tile, (u64)tile) : 0;
@@ -108,19 +108,19 @@ FUNCTION void run(const oversize_merge_arguments* a, oversize_merge_buffers buff
   if (!a->follows_block_sort) wait_for_previous_launch();
   const bool has_jobs = buffers.oversize->tiles.parts != 0;
 
-  // A compiler with fragile barriers cannot take this loop, so it gets a block for each job.
-  bool has_own = block_index() < a->bucket_blocks;
-  while (has_own || has_jobs) {
-    tile_job job;
-    if (has_own) {
-      job = own_job(a, buffers.bucket_ends);
-    } else {
-      const job_ticket ticket = take_job(&buffers.oversize->tiles, a->levels, exchange);
-      if (!ticket.exists) break;
-      job = listed_job(buffers.oversize, ticket);
-    }
-    has_own = false;
+  // Sort the block's own bucket. A compiler with fragile barriers would take too long over this second tile
+  // sort.
+  if (!FRAGILE_BARRIERS && SPECIALIZED(SORTS_BUCKETS, a->sorts_buckets)) {
+    const tile_job own = own_job(a, buffers.bucket_ends);
+    if (own.count != 0) run_sort_job(a, buffers, own, exchange, shared);
+  }
 
+  // Take jobs until none is left. Such a compiler cannot take this loop either, so it gets a block for each
+  // job.
+  while (has_jobs) {
+    const job_ticket ticket = take_job(&buffers.oversize->tiles, a->levels, exchange);
+    if (!ticket.exists) break;
+    const tile_job job = listed_job(buffers.oversize, ticket);
     if (job.count != 0 && job.level == 0)
       run_sort_job(a, buffers, job, exchange, shared);
     else if (job.count != 0)

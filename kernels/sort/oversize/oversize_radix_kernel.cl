@@ -1,11 +1,11 @@
 // Radix sorts the buckets that are too long to merge; see oversize.h. A job takes a stretch of one bucket.
 // The passes go back and forth between two sides, and their number is even, so a bucket ends where it
-// started.
+// started. From there it is copied to the outputs.
 
 #pragma parameters KEY_BYTES ITEMS
 
-#include "kernels/block/fetch_values.cl"
 #include "kernels/block/rank.cl"
+#include "kernels/block/tile_values.cl"
 #include "kernels/sort/lanes.cl"
 #include "kernels/sort/oversize/jobs.cl"
 
@@ -16,6 +16,8 @@ typedef struct {
   __global u8* values;
   __global key_bits* other_keys;
   __global u8* other_values;
+  __global key_bits* keys_out;
+  __global u8* payload_out;
   __global oversize_lists* oversize;
   __global u32* counts;  // of each digit, for each stretch
 } oversize_radix_buffers;
@@ -31,14 +33,15 @@ typedef struct {
 } shared_arrays;
 
 typedef struct {
-  const key_order* order;
+  const oversize_radix_arguments* a;
   u32 shift;
   u32 digits;
 } digit_field;
 
 FUNCTION void find_digits(digit_field field, const word* keys, u32* digit) {
   word words[ITEMS];
-  words_of(field.order, keys, words, ITEMS);
+  UNROLL for (int j = 0; j < ITEMS; ++j) words[j] = keys[j];
+  if (!field.a->reads_words) words_of(&field.a->operands.order, words, words, ITEMS);
   UNROLL for (int j = 0; j < ITEMS; ++j) digit[j] = (u32)(words[j] >> field.shift) & (field.digits - 1);
 }
 
@@ -124,6 +127,27 @@ FUNCTION u32 move_tile(digit_field field, shared_arrays s, records from, u32 cou
   return slots.count;
 }
 
+// `to` may be `from`, as a thread reads all that it writes. It reads only the values that it fetched itself.
+FUNCTION void deliver_stretch(const oversize_radix_arguments* a, shared_arrays s, records from, u32 length,
+                              records to) {
+  ROLLED for (u32 first = 0; first < length; first += block_threads() * ITEMS) {
+    const u32 count = min(length - first, block_threads() * ITEMS);
+    const records source = records_after(from, first), target = records_after(to, first);
+    word keys[ITEMS];
+    load_stripe(keys, source.keys, source.key_stride, count);
+    fetch_values(s.values, count, source);
+    if (a->reads_words) keys_of(&a->operands.order, keys, ITEMS);
+    const stripe mine = stripe_of(count);
+    if (target.keys) FOR_EACH_AT(mine, key_bits, target.keys, target.key_stride, *at = (key_bits)keys[j]);
+    wait_for_fetches();
+    u32 own[ITEMS];
+    UNROLL for (int j = 0; j < ITEMS; ++j) own[j] = index_of(mine, j);
+    if (has_payload(target)) store_payload(mine, own, s.values, source, target);
+  }
+}
+
+enum { WAITS_ITSELF };
+
 FUNCTION void run(const oversize_radix_arguments* a, oversize_radix_buffers buffers, __local u32* exchange,
                   __local u8* shared) {
   const oversize_radix_layout place =
@@ -135,13 +159,16 @@ FUNCTION void run(const oversize_radix_arguments* a, oversize_radix_buffers buff
                            (__local u16*)(shared + place.origins),
                            shared + place.digits};
   __global oversize_part* parts = stretch_parts(buffers.oversize);
-  const u32 stretch = buffers.oversize->limits.stretch;
+
+  // The launches since the last pass touch other buckets, so the first level has nothing to wait for.
+  if (a->levels.first != 0) wait_for_previous_launch();
 
   // A compiler with fragile barriers cannot take this loop, so it gets a block for each job.
-  do {
+  while (buffers.oversize->stretches.parts != 0) {
     const job_ticket job = take_job(&buffers.oversize->stretches, a->levels, exchange);
     if (!job.exists) break;
     const oversize_part part = part_of_job(parts, job);
+    const u32 stretch = stretch_of_bucket(buffers.oversize, part.bucket_length);
     const u32 stretches = parts_of(part.bucket_length, stretch);
     await_counter(jobs_done(parts, job), job.level * stretches);
 
@@ -149,8 +176,8 @@ FUNCTION void run(const oversize_radix_arguments* a, oversize_radix_buffers buff
     // nothing.
     const u32 pass = job.level / 2;
     const bool moves = job.level % 2 != 0;
-    const digit_field field = {&a->operands.order,
-                               min(a->first_bit + pass * a->digit_bits, 8 * KEY_BYTES - a->digit_bits),
+    const bool counts_digits = !moves && pass < a->passes;
+    const digit_field field = {a, min(a->first_bit + pass * a->digit_bits, 8 * KEY_BYTES - a->digit_bits),
                                1u << a->digit_bits};
     const records home = lane_records(&a->operands, KEYS, part.lane, buffers.keys, buffers.values);
     const records other =
@@ -162,9 +189,15 @@ FUNCTION void run(const oversize_radix_arguments* a, oversize_radix_buffers buff
     __global u32* counts = buffers.counts + (u64)(job.number - part.index) * field.digits;
 
     // On an even level, count. A step with no keys stands in for a branch around barriers.
-    count_stretch(field, s, from, moves ? 0 : length);
-    if (!moves && thread_index() < field.digits)
+    count_stretch(field, s, from, counts_digits ? length : 0);
+    if (counts_digits && thread_index() < field.digits)
       counts[(u64)part.index * field.digits + thread_index()] = s.counters[thread_index()];
+
+    // On the last, write the outputs.
+    const records out =
+        lane_records(&a->operands, KEYS_OUT, part.lane, buffers.keys_out, buffers.payload_out);
+    deliver_stretch(a, s, from, pass == a->passes ? length : 0,
+                    records_after(out, part.bucket_start + before));
 
     // On an odd one, move tile after tile.
     u64 start = start_of_digit(field, counts, moves ? stretches : 0, part.index, exchange);
@@ -175,5 +208,9 @@ FUNCTION void run(const oversize_radix_arguments* a, oversize_radix_buffers buff
                          to, start, exchange);
     }
     signal_counter(jobs_done(parts, job));
-  } while (!FRAGILE_BARRIERS);
+    if (FRAGILE_BARRIERS) break;
+  }
+
+  // Later launches wait only for this one, so it must not end before the one before it has.
+  if (a->levels.first == 0 && block_index() == 0) wait_for_previous_launch();
 }

@@ -15,10 +15,15 @@ typedef struct {
   __global u64* totals;
 } histogram_buffers;
 
+enum { WAITS_ITSELF };
+
 // Where tiles claim their offsets, it adds to the `totals`. Otherwise it writes the chunk's `counts`, and as
 // `tile_offsets` how many of them come before each tile.
 FUNCTION void run(const partition_arguments* a, histogram_buffers buffers, __local u32* exchange,
                   __local void* shared) {
+  // After the first pass's `sample`, the keys can be read before that launch ends.
+  const bool reads_early = buffers.classifiers && !buffers.chunks;
+  if (!reads_early) wait_for_previous_launch();
   const chunk mine = find_chunk(a, buffers.chunks, block_index());
   const records from =
       records_after(lane_records(&a->operands, KEYS, lane_of(a, mine.parent), buffers.keys, 0), mine.start);
@@ -29,6 +34,7 @@ FUNCTION void run(const partition_arguments* a, histogram_buffers buffers, __loc
   // The first tile's keys are on their way while the block prepares.
   word words[ITEMS];
   load_stripe(words, from.keys, from.key_stride, min(mine.count, a->tile));
+  if (reads_early) wait_for_previous_launch();
   const classifier chosen = load_classifier(a, buffers.classifiers, mine.parent, table);
   for (u32 i = thread_index(); i < buckets << a->chunk_bits; i += block_threads()) counters[i] = 0;
   block_barrier();

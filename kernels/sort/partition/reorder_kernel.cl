@@ -51,8 +51,9 @@ FUNCTION u64 moved_end(const partition_arguments* a, __global u8* classifiers, _
 
 // Where this thread's bucket starts in the lane. The parent's first block also writes where the buckets end,
 // and in the last pass lists those that exceed a tile.
-FUNCTION u64 find_bucket_start(const partition_arguments* a, chunk mine, u64 total, __global u8* classifiers,
-                               __global u64* totals, __global u64* bucket_ends, __local u32* exchange) {
+FUNCTION u64 find_bucket_start(const partition_arguments* a, chunk mine, u64 total, bool shares_keys,
+                               __global u8* classifiers, __global u64* totals, __global u64* bucket_ends,
+                               __local u32* exchange) {
   const u32 bucket = thread_index();
   // A scan of 32 bits is faster, and serves lanes of under 2^32 keys. A compiler with fragile barriers cannot
   // take the branch between the two scans, so there the wide one always runs.
@@ -61,8 +62,11 @@ FUNCTION u64 find_bucket_start(const partition_arguments* a, chunk mine, u64 tot
                                                    : block_exclusive_sum_u32((u32)total, exchange));
 
   if (bucket >> a->bucket_bits == 0 && bucket_ends && mine.start == mine.parent_start) {
-    const u64 begin = bucket == 0 ? start : moved_end(a, classifiers, totals, mine.parent, bucket - 1, start);
-    const u64 end = moved_end(a, classifiers, totals, mine.parent, bucket, start + total);
+    const u64 begin = bucket == 0 || !shares_keys
+                          ? start
+                          : moved_end(a, classifiers, totals, mine.parent, bucket - 1, start);
+    const u64 end =
+        !shares_keys ? start + total : moved_end(a, classifiers, totals, mine.parent, bucket, start + total);
     bucket_ends[entry_of(a, mine.parent, bucket)] = end;
     if (a->oversize_at != 0) {
       list_if_oversize((__global oversize_lists*)(bucket_ends + a->oversize_at), lane_of(a, mine.parent),
@@ -160,6 +164,8 @@ typedef struct {
   __global u64* bucket_ends;
 } reorder_buffers;
 
+enum { WAITS_ITSELF };
+
 FUNCTION void run(const partition_arguments* a, reorder_buffers buffers, __local u32* exchange,
                   __local u8* shared) {
   const u32 buckets = 1u << a->bucket_bits;
@@ -178,6 +184,7 @@ FUNCTION void run(const partition_arguments* a, reorder_buffers buffers, __local
       lane_records(&a->operands, KEYS, lane_of(a, mine.parent), buffers.keys, buffers.values), mine.start);
   word moved[ITEMS];
   load_stripe(moved, from.keys, from.key_stride, mine.count);
+  wait_for_previous_launch();  // It writes only the counts.
   const bool scanned = has_bucket && !a->claims;
   const u64 total = has_bucket ? total_of(a, buffers.totals, mine.parent, thread_index()) : 0;
   const u64 before_chunk =
@@ -194,7 +201,8 @@ FUNCTION void run(const partition_arguments* a, reorder_buffers buffers, __local
     if (thread_index() == 0) counters[buckets] = 0;
   }
   const u64 start =
-      find_bucket_start(a, mine, total, buffers.classifiers, buffers.totals, buffers.bucket_ends, exchange);
+      find_bucket_start(a, mine, total, chosen.method == BY_SPLITTERS || chosen.method == BY_ONE_KEY,
+                        buffers.classifiers, buffers.totals, buffers.bucket_ends, exchange);
   if (has_bucket) s.displacement[thread_index()] = (i64)(start + before_chunk + before_tile);
 
   // Classify. Padding ranks last: by its place in the last bucket, or in one more bucket.
