@@ -12,13 +12,23 @@ dims sorted_shape(const dims& keys, const axes& lane) {
   return lane.all() ? dims(element_count(keys)) : keys;
 }
 
-dims top_k_shape(const dims& keys, i64 k, i64 axis) {
-  const int lane = checked_axis(axis, keys.size());
+dims top_k_shape(const dims& keys, i64 k, const axes& lane, bool keep_axes) {
+  const axis_set chosen = checked_axes(lane, keys.size());
+  require(chosen.any(), "keys has rank 0, but needs an axis");
+  const i64 length = lane_length(keys, chosen);
   require(k >= 0, "k is ", k, ", which is negative");
-  require(k <= keys[lane], "k is ", k, ", but keys of shape ", keys, " has only ", keys[lane], " on axis ",
-          lane);
-  dims shape = keys;
-  shape[lane] = k;
+  require(k <= length, "k is ", k, ", but keys of shape ", keys, " has only ", length, " on ",
+          named_axes{chosen});
+  dims shape;
+  for (int axis = 0; axis < keys.size(); ++axis) {
+    if (!chosen[static_cast<std::size_t>(axis)]) {
+      shape.push_back(keys[axis]);
+    } else if (axis == lowest_axis(chosen)) {
+      shape.push_back(k);
+    } else if (keep_axes) {
+      shape.push_back(1);
+    }
+  }
   return shape;
 }
 

@@ -46,6 +46,14 @@ axis_set checked_axes(const axes& chosen, int rank) {
   return found;
 }
 
+std::ostream& operator<<(std::ostream& out, named_axes named) {
+  dims list;
+  for (std::size_t axis = 0; axis < named.chosen.size(); ++axis) {
+    if (named.chosen[axis]) list.push_back(static_cast<i64>(axis));
+  }
+  return list.size() == 1 ? out << "axis " << list[0] : out << "axes " << list;
+}
+
 i64 element_count(const dims& shape) {
   i64 product = 1;
   bool empty = false;

@@ -4,8 +4,10 @@
 
 #include <lanesort/view.hpp>
 
+#include <bit>
 #include <bitset>
 #include <optional>
+#include <ostream>
 
 #include "kernels/base/integers.h"
 
@@ -18,6 +20,15 @@ int checked_axis(i64 axis, int rank);
 
 // Throws on an empty set or a repeat.
 axis_set checked_axes(const axes& chosen, int rank);
+
+// Of a set that is not empty.
+inline int lowest_axis(axis_set chosen) { return std::countr_zero(chosen.to_ulong()); }
+
+// Reads "axis 1" or "axes [1, 2]" in a message.
+struct named_axes {
+  axis_set chosen;
+};
+std::ostream& operator<<(std::ostream& out, named_axes named);
 
 // Throws on a negative extent, or on a count that no memory could hold.
 i64 element_count(const dims& shape);

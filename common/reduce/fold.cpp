@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/elementwise/integers.hpp"
 #include "common/layout/layout.hpp"
 
 namespace lanesort::detail {
@@ -41,7 +42,8 @@ void plan_fold(plan& out, const fold_operation& work, layout shape, region sourc
     const bool wide = allows_wide(lanes, 0, pass.input_bytes);
     const split_lanes dealt =
         split_work(out.device, lanes, pass.input_bytes, wide, static_cast<u32>(summary_bytes));
-    const parameter_values variant{wide, size_of(pass.type), pass.type == dtype::bfloat16};
+    const int kind = is_float(pass.type) ? int{pass.type == dtype::bfloat16} : integer_kind_of(pass.type);
+    const parameter_values variant{wide, size_of(pass.type), kind};
     if (!more_axes && dealt.parts == 1) {
       const fold_arguments last{.split = dealt.split,
                                 .epsilon_fraction = work.epsilon_fraction,

@@ -8,7 +8,7 @@
 
 namespace lanesort::detail {
 
-// Its parameters are WIDE, BYTES and BFLOAT.
+// Its parameters are WIDE, BYTES, and BFLOAT or INTEGER_KIND.
 using fold_kernel = kernel<fold_arguments, fold_buffers>;
 
 struct fold_pass {

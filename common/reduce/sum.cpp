@@ -1,6 +1,7 @@
 #include <lanesort/arithmetic.hpp>
 #include <lanesort/detail/output_shapes.hpp>
 
+#include "common/elementwise/integers.hpp"
 #include "common/elementwise/reals.hpp"
 #include "common/layout/layout.hpp"
 #include "common/reduce/kernels.hpp"
@@ -24,6 +25,13 @@ layout layout_of_sum(const any_view& x, const any_view& out) {
 }
 
 fold_operation summing(dtype type) {
+  if (!is_float(type)) {
+    // The sign makes no difference to a sum that does not widen.
+    const fold_pass widest{&integer_sum_kernel, dtype::uint64, 8};
+    return {.first = size_of(type) == 8 ? widest : fold_pass{&integer_sum_kernel, type, size_of(type)},
+            .later = widest,
+            .writes = WRITE_SUMMARY};
+  }
   const dtype real = real_type_of(type);
   return {.first = {&sum_kernel, type, size_of(type)},
           .later = {&sum_kernel, real, size_of(real)},
@@ -36,8 +44,7 @@ fold_operation summing(dtype type) {
 
 void sum(const queue& q, const any_view& x, const any_view& out, const sum_options& options) {
   named("sum", [&] {
-    check_is_float({"x", &x});
-    check_same_type({"x", &x}, {"out", &out});
+    check_sum_types({"x", &x}, {"out", &out});
     const dims wanted = reduced_shape(x.shape(), options.axis, true);
     require(out.shape() == wanted, "out has shape ", out.shape(), ", but the sum of x, of shape ", x.shape(),
             ", has ", wanted);

@@ -2,6 +2,8 @@
 
 #include <lanesort/detail/output_shapes.hpp>
 
+#include <algorithm>
+
 #include "common/failure.hpp"
 #include "common/layout/shapes.hpp"
 #include "common/order/key_order.hpp"
@@ -12,28 +14,27 @@ namespace lanesort {
 namespace detail {
 namespace {
 
-int checked_lane_axis(const axes& chosen, int rank) {
-  require(!chosen.all(), "it works along one axis, not along all_axes");
-  require(chosen.list().size() == 1, "it works along one axis, not along ", chosen.list());
-  return checked_axis(chosen.list()[0], rank);
-}
-
-// An output's extent on the axis sets k.
-void check_output_shape(const input& out, const dims& keys, int axis) {
+// An output's extent on the lowest of the lane's axes sets k. Over all axes it may also be flat.
+void check_output_shape(const input& out, const dims& keys, const axes& along) {
+  const axis_set lane = checked_axes(along, keys.size());
   const dims& shape = out.view->shape();
-  require(shape.size() == keys.size() && shape == top_k_shape(keys, shape[axis], axis), out.name,
-          " has shape ", shape, ", but keys has ", keys, "; they may differ only on axis ", axis);
+  const bool flat = along.all() && shape.size() == 1;
+  const i64 k = lane.any() && (flat || shape.size() == keys.size()) ? shape[lowest_axis(lane)] : 0;
+  require(shape == top_k_shape(keys, k, along, !flat), out.name, " has shape ", shape, ", but keys has ",
+          keys, "; they may differ only on ", named_axes{lane},
+          lane.count() > 1 ? ", where all extents but the first must be 1" : "");
 }
 
 checked_call check(const queue& q, const top_k_operands& given, const top_k_options& options) {
-  const int axis = checked_lane_axis(options.axis, given.keys->rank());
+  const axis_set lane = checked_axes(options.axis, given.keys->rank());
   const input keys{"keys", given.keys}, values{"values", given.values},
-      lengths{"lengths", options.lengths ? &*options.lengths : nullptr};
+      lengths{"lengths", options.lengths ? &*options.lengths : nullptr},
+      valid{"valid", options.valid ? &*options.valid : nullptr};
   const input keys_out{"keys_out", given.keys_out};
   const input payload_out{given.values != nullptr ? "values_out" : "indices_out", given.payload_out};
   check_is_key(keys);
   make_key_order(given.keys->dtype(), options.largest, options.nans, ties::by_position);
-  check_output_shape(payload_out, given.keys->shape(), axis);
+  check_output_shape(payload_out, given.keys->shape(), options.axis);
   if (given.keys_out != nullptr) {
     check_same_type(keys, keys_out);
     check_same_shape(payload_out, keys_out);
@@ -42,17 +43,18 @@ checked_call check(const queue& q, const top_k_operands& given, const top_k_opti
     check_same_shape(keys, values);
     check_same_type(values, payload_out);
   } else {
-    check_indices(payload_out, given.keys->shape()[axis]);
+    check_indices(payload_out, lane_length(given.keys->shape(), lane));
   }
   if (lengths.view != nullptr) {
     require(lengths.view->dtype() == dtype::int32, "lengths has type ", lengths.view->dtype(),
             ", but must be int32");
-    require(lengths.view->shape() == reduced_shape(given.keys->shape(), axis, true), "lengths has shape ",
-            lengths.view->shape(), ", but keys has ", given.keys->shape(), "; its extent on axis ", axis,
-            " must be 1, and the others the same");
+    require(lengths.view->shape() == reduced_shape(given.keys->shape(), options.axis, true),
+            "lengths has shape ", lengths.view->shape(), ", but keys has ", given.keys->shape(),
+            "; its extent on ", named_axes{lane}, " must be 1, and the others the same");
   }
+  if (valid.view != nullptr) check_mask(valid, keys);
   return checked_call(
-      q, {keys, values, lengths},
+      q, {keys, values, lengths, valid},
       {{keys_out.name, given.keys_out, {given.keys}}, {payload_out.name, given.payload_out, {given.values}}});
 }
 
@@ -64,6 +66,18 @@ void run(const char* call, const queue& q, const top_k_operands& given, const to
 }
 
 }  // namespace
+
+void check_mask(const input& mask, const input& keys) {
+  const dims &shape = mask.view->shape(), &wanted = keys.view->shape();
+  require(mask.view->dtype() == dtype::boolean, mask.name, " has type ", mask.view->dtype(),
+          ", but a mask of ", keys.name, " must be bool");
+  const auto fits = [](i64 extent, i64 of_keys) { return extent == 1 || extent == of_keys; };
+  require(shape.size() <= wanted.size() &&
+              std::equal(shape.begin(), shape.end(), wanted.end() - shape.size(), fits),
+          mask.name, " has shape ", shape, ", which does not broadcast to ", keys.name, ", of shape ",
+          wanted);
+}
+
 }  // namespace detail
 
 void top_k(const queue& q, const any_view& keys, const any_view& keys_out, const any_view& indices_out,

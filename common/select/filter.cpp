@@ -1,8 +1,8 @@
 #include <algorithm>
-#include <cmath>
 
 #include "common/arithmetic.hpp"
 #include "common/layout/layout.hpp"
+#include "common/select/filter_room.hpp"
 #include "common/select/kernels.hpp"
 #include "common/select/top_k.hpp"
 #include "common/select/tuning.hpp"
@@ -10,11 +10,9 @@
 namespace lanesort::detail {
 namespace {
 
-constexpr u64 max_capacity = 0xFFFF;  // candidates are numbered in 16 bits
-// The shared memory that each thread's counters take.
-constexpr u32 counter_bytes = lay_out_filter(1, 4, 0, 0).bytes - lay_out_filter(0, 4, 0, 0).bytes;
-
-u64 root(u64 value) { return static_cast<u64>(std::ceil(std::sqrt(static_cast<double>(value)))); }
+filter_room room_for(const device_profile& device, const top_k_job& job) {
+  return {device, lane_length(job.select.shape), job.select.k, job.key_bytes};
+}
 
 // The sizes of one round.
 class filter_sizes {
@@ -26,28 +24,7 @@ class filter_sizes {
         length_(lane_length(job.select.shape)),
         k_(job.select.k),
         key_bytes_(static_cast<u64>(job.key_bytes)),
-        slot_bytes_(key_bytes_ + job.select.payload_bytes) {}
-
-  // The counters get at most a third of the shared memory.
-  u32 max_threads() const {
-    return std::bit_floor(
-        std::min({tuning_.max_threads, device_.max_threads, device_.shared_bytes / 3 / counter_bytes}));
-  }
-
-  // With less room the exact select would need all its passes on any data.
-  u64 min_capacity() const { return std::min(length_, k_ + k_ / 4) + SIEVE_LOAD_BYTES; }
-
-  u32 shared_bytes(u32 threads, u64 capacity) const {
-    return lay_out_filter(threads, static_cast<u32>(key_bytes_), static_cast<u32>(capacity),
-                          static_cast<u32>(k_) + tuning_.crowd)
-        .bytes;
-  }
-
-  u64 capacity_for(u32 threads) const {
-    const u64 room = std::min(device_.shared_bytes, threads * tuning_.shared_per_thread);
-    return std::min(max_capacity, (room - std::min<u64>(room, shared_bytes(threads, 0))) /
-                                      candidate_bytes(static_cast<u32>(key_bytes_)));
-  }
+        slot_bytes_(key_bytes_ + job.select.payload_bytes + job.select.has_valid) {}
 
   // Where lanes are too few to fill the device, each is split into chunks. Two things limit their number: the
   // k results of all chunks must be no more keys for the next round than one chunk has, and must fit scratch
@@ -55,42 +32,17 @@ class filter_sizes {
   u64 chunk_length() const {
     const u64 scratch = std::max(lanes_ * length_ * key_bytes_ / 10, u64{1} << 19);
     const u64 most = std::min({filling_chunks(), std::bit_floor(length_ / tuning_.min_chunk),
-                               root(length_ / k_ + 1) - 1, scratch / (lanes_ * k_ * slot_bytes_)});
+                               root_up(length_ / k_ + 1) - 1, scratch / (lanes_ * k_ * slot_bytes_)});
     const u64 chunks = most > 1 && keys_saved(most) >= tuning_.round_cost ? most : 1;
     const u64 even = divide_up(length_, std::max(chunks, divide_up(length_, max_top_k_chunk)));
     return round_up<u64>(even, SIEVE_LOAD_BYTES);
   }
 
   // Many small blocks hide each other's pauses; a few blocks must be large to fill the device.
-  u32 threads(u64 blocks, u64 chunk) const {
+  u64 wanted_threads(u64 blocks, u64 chunk) const {
     const u64 filling = std::min(u64{device_.compute_units} * tuning_.unit_threads / blocks,
                                  chunk / tuning_.least_thread_keys);
-    const u64 wanted = std::max({u64{WARP}, filling, std::min<u64>(tuning_.min_threads, chunk / 32)});
-    auto threads = static_cast<u32>(std::bit_floor(std::min<u64>(wanted, max_threads())));
-    while (threads < max_threads() && capacity_for(threads) < std::min(chunk, 2 * k_)) threads *= 2;
-    while (capacity_for(threads) < min_capacity()) threads *= 2;
-    return threads;
-  }
-
-  // The thinnest sample whose bound will hardly ever admit too few keys, or more than there is room for.
-  bound_request first_try(u64 chunk, u32 threads) const {
-    const u64 room = capacity_for(threads), cheap = u64{threads} * tuning_.cheap_candidates;
-    for (auto shift = static_cast<u32>(std::bit_width(chunk / threads / tuning_.samples_per_thread));
-         shift > 1;) {
-      --shift;
-      const u64 least = with_margin(divide_up(k_, u64{1} << shift));
-      const u64 most = std::max(least + least / 8 + 2, cheap >> shift);
-      const bound_request sampled{shift, static_cast<u32>(least), static_cast<u32>(most)};
-      if (capacity_needed(sampled) <= room) return sampled;
-    }
-    const u64 most = std::max(cheap, chunk <= 2 * k_ ? chunk : k_ + k_ / 2);
-    return {0, static_cast<u32>(k_), static_cast<u32>(std::min(most, room - SIEVE_LOAD_BYTES))};
-  }
-
-  u64 capacity_needed(const bound_request& request) const {
-    const u64 admitted =
-        request.step_shift == 0 ? request.most : with_margin(request.most) << request.step_shift;
-    return std::max(admitted + SIEVE_LOAD_BYTES, min_capacity());
+    return std::max(filling, std::min<u64>(tuning_.min_threads, chunk / 32));
   }
 
  private:
@@ -106,10 +58,6 @@ class filter_sizes {
     const u64 by_memory = length_ / tuning_.saturating_bytes * lanes_ * key_bytes_;
     return length_ - std::max(length_ / chunks, std::min(by_memory, length_ - length_ / 8));
   }
-
-  // Adds some standard deviations to a count of samples. The constant term covers smooth data, where the
-  // SAMPLE_RUN neighbouring keys of a stratum count as one draw.
-  u64 with_margin(u64 count) const { return count + tuning_.deviations * (root(count) + SAMPLE_RUN / 4); }
 
   const device_profile& device_;
   const top_k_tuning& tuning_;
@@ -127,10 +75,14 @@ top_k_job divert_to_next_round(plan& out, top_k_job& job, u64 chunks, u64 chunk_
   const u64 payload_bytes = round_up<u64>(slots * select.payload_bytes, scratch_alignment);
 
   top_k_job next = job;
-  next.keys = out.scratch(static_cast<i64>(key_bytes + payload_bytes + lanes * sizeof(i32)));
+  const u64 filled_bytes = select.has_valid != 0 ? slots : lanes * sizeof(i32);
+  next.keys = out.scratch(static_cast<i64>(key_bytes + payload_bytes + filled_bytes));
   next.values = next.keys + static_cast<i64>(key_bytes);
-  next.lengths = next.values + static_cast<i64>(payload_bytes);
+  // The first round says which slots it has filled: by a mask if it has one, and otherwise by lengths.
+  next.lengths = next.valid = next.values + static_cast<i64>(payload_bytes);
   next.select.lengths = {.lane_stride = 1};
+  next.select.valid = {.lane_stride = static_cast<i64>(chunks * select.k), .stride = 1};
+  if (select.has_valid != 0) next.select.has_lengths = false;
   if (select.payload == PAYLOAD_POSITIONS) next.select.payload = PAYLOAD_INDICES;
   next.select.shape.axis[0].extent = chunks * select.k;
   const stride_column dense = dense_strides_of(next.select.shape);
@@ -163,6 +115,7 @@ void plan_next_round(plan& out, const top_k_job& job, u64 lists) {
           {.keys = job.keys,
            .values = job.values,
            .lengths = job.lengths,
+           .valid = job.valid,
            .keys_out = job.keys_out,
            .payload_out = job.payload_out});
 }
@@ -170,32 +123,30 @@ void plan_next_round(plan& out, const top_k_job& job, u64 lists) {
 }  // namespace
 
 bool suits_filter(const device_profile& device, const top_k_job& job) {
-  const filter_sizes sizes(device, job);
-  return job.select.k <= max_capacity && sizes.max_threads() >= WARP &&
-         sizes.capacity_for(sizes.max_threads()) >= sizes.min_capacity();
+  return room_for(device, job).suffices();
 }
 
 void plan_top_k_filter(plan& out, const top_k_job& job) {
-  const top_k_tuning& tuning = top_k_tunings[out.device.row];
+  const filter_room room = room_for(out.device, job);
   const filter_sizes sizes(out.device, job);
   const u64 chunk = sizes.chunk_length();
   const u64 chunks = divide_up(lane_length(job.select.shape), chunk);
   const u64 blocks = lane_count(job.select.shape) * chunks;
-  const u32 threads = sizes.threads(blocks, chunk);
-  const bound_request first_try = sizes.first_try(chunk, threads);
-  const u64 capacity = sizes.capacity_needed(first_try);
+  const u32 threads = room.threads(sizes.wanted_threads(blocks, chunk), chunk);
+  const filter_method method = room.method(chunk, threads);
 
   top_k_job first = job;
   const top_k_job next = chunks > 1 ? divert_to_next_round(out, first, chunks, chunk) : top_k_job{};
-  out.add(top_k_filter_kernel, {job.key_bytes}, {blocks, threads, sizes.shared_bytes(threads, capacity)},
-          {first.select, first_try, static_cast<u32>(chunks), static_cast<u32>(chunk),
-           static_cast<u32>(capacity), tuning.crowd, 0, divisor_of(chunks)},
+  out.add(top_k_filter_kernel, {job.key_bytes, job.select.has_valid},
+          {blocks, threads, room.shared_bytes(threads, method.capacity)},
+          {first.select, method, static_cast<u32>(chunks), static_cast<u32>(chunk), divisor_of(chunks)},
           {.keys = first.keys,
            .values = first.values,
            .lengths = first.lengths,
+           .valid = first.valid,
            .keys_out = first.keys_out,
            .payload_out = first.payload_out,
-           .lengths_out = next.lengths});
+           .filled_out = next.lengths});
   if (chunks > 1) plan_next_round(out, next, chunks);
 }
 

@@ -51,6 +51,7 @@ void plan_top_k_network(plan& out, const top_k_job& job) {
       {.keys = job.keys,
        .values = job.values,
        .lengths = job.lengths,
+       .valid = job.valid,
        .keys_out = job.keys_out,
        .payload_out = job.payload_out});
 }

@@ -38,13 +38,18 @@ void plan_top_k_radix(plan& out, const top_k_job& job) {
     while (arguments.shift > 0) {
       arguments.shift -= SELECT_DIGIT_BITS;
       out.add(top_k_count_kernel, {job.key_bytes}, {blocks, threads, SELECT_DIGITS * sizeof(u32)}, arguments,
-              {.keys = job.keys, .lengths = job.lengths, .progress = progress, .counts = counts});
+              {.keys = job.keys,
+               .lengths = job.lengths,
+               .valid = job.valid,
+               .progress = progress,
+               .counts = counts});
       out.add(top_k_choose_kernel, {job.key_bytes}, {lanes, threads, SELECT_DIGITS * sizeof(u64)}, arguments,
-              {.lengths = job.lengths, .counts = counts, .progress = progress, .tallies = tallies});
+              {.counts = counts, .progress = progress, .tallies = tallies});
     }
     out.add(top_k_collect_kernel, {job.key_bytes}, {blocks, threads, sizeof(u32)}, arguments,
             {.keys = job.keys,
              .lengths = job.lengths,
+             .valid = job.valid,
              .progress = progress,
              .tallies = tallies,
              .words_out = region_of(words),
@@ -54,7 +59,6 @@ void plan_top_k_radix(plan& out, const top_k_job& job) {
   out.add(top_k_emit_kernel, {job.key_bytes}, {divide_up(lanes * job.select.k, threads), threads}, arguments,
           {.keys = job.keys,
            .values = job.values,
-           .lengths = job.lengths,
            .keys_out = job.keys_out,
            .payload_out = job.payload_out,
            .words = region_of(words),

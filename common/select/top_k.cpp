@@ -14,39 +14,58 @@ namespace {
 
 const dims* strides_if(const any_view* view) { return view != nullptr ? &view->strides() : nullptr; }
 
-// The kernels read their inputs while they write, so in place they get a copy.
-const any_view* apart_from(plan& out, const any_view* input, const any_view* output, any_view& copy) {
-  if (input == nullptr || output == nullptr || !same_view(*input, *output)) return input;
-  copy = out.scratch_view(input->dtype(), input->shape());
+// The kernels step along a lane with one stride, and read their inputs while they write. So an input gets a
+// copy if the axes of its lane do not join, or if it is its own output.
+const any_view* usable_input(plan& out, const any_view* input, const any_view* output, const axes& along,
+                             any_view& copy) {
+  if (input == nullptr) return input;
+  const axis_set lane = checked_axes(along, input->rank());
+  const bool joins = lane.count() == 1 || collapse(input->shape(), {&input->strides()}, lane).lane_rank == 1;
+  if (joins && (output == nullptr || !same_view(*input, *output))) return input;
+  copy = staging_buffer(out, *input, input->dtype(), along);
   plan_copy(out, *input, copy);
   return &copy;
+}
+
+// An output's strides over the keys' shape, such that the lane's axes join into the one that holds the slots.
+dims strides_over_keys(const any_view& output, const dims& keys, axis_set lane) {
+  dims strides = keys;
+  i64 step = output.strides()[lowest_axis(lane)];
+  for (int axis = keys.size() - 1; axis >= 0; --axis) {
+    const bool of_lane = lane[static_cast<std::size_t>(axis)];
+    strides[axis] = of_lane ? step : output.strides()[axis];
+    if (of_lane && axis != lowest_axis(lane)) step *= keys[axis];
+  }
+  return strides;
 }
 
 }  // namespace
 
 void plan_top_k(plan& out, top_k_operands given, const top_k_options& options) {
-  const int axis = checked_axis(options.axis.list()[0], given.keys->rank());
-  if (!options.lengths && given.payload_out->shape() == given.keys->shape()) {
+  if (!options.lengths && !options.valid && given.payload_out->shape() == given.keys->shape()) {
     return plan_sort(out, {given.keys, given.values, given.keys_out, given.payload_out},
-                     {axis, options.largest, options.nans});
+                     {options.axis, options.largest, options.nans});
   }
 
   const scratch_scope scope(out);
   any_view keys_copy, values_copy;
-  given.keys = apart_from(out, given.keys, given.keys_out, keys_copy);
-  given.values = apart_from(out, given.values, given.payload_out, values_copy);
+  given.keys = usable_input(out, given.keys, given.keys_out, options.axis, keys_copy);
+  given.values = usable_input(out, given.values, given.payload_out, options.axis, values_copy);
 
-  const axis_set lane = axis_set().set(static_cast<std::size_t>(axis));
-  const operand_strides strides{strides_if(given.keys), strides_if(given.values), strides_if(given.keys_out),
-                                strides_if(given.payload_out)};
+  const axis_set lane = checked_axes(options.axis, given.keys->rank());
+  const dims of_payload = strides_over_keys(*given.payload_out, given.keys->shape(), lane);
+  const dims of_keys =
+      given.keys_out != nullptr ? strides_over_keys(*given.keys_out, given.keys->shape(), lane) : of_payload;
+  const operand_strides strides{strides_if(given.keys), strides_if(given.values), &of_keys, &of_payload};
   top_k_job job{
       .select = {.shape = collapse(given.keys->shape(), strides, lane),
                  .order =
                      make_key_order(given.keys->dtype(), options.largest, options.nans, ties::by_position),
-                 .k = static_cast<u64>(given.payload_out->shape()[axis]),
+                 .k = static_cast<u64>(given.payload_out->shape()[lowest_axis(lane)]),
                  .padding_key = last_key(given.keys->dtype(), options.largest),
                  .padding_byte = static_cast<u8>(given.payload_out->dtype() == dtype::boolean ? 0 : 0xFF),
                  .has_lengths = options.lengths.has_value(),
+                 .has_valid = options.valid.has_value(),
                  .has_keys_out = given.keys_out != nullptr,
                  .sorted = options.sorted,
                  .payload = static_cast<u8>(given.values != nullptr ? PAYLOAD_VALUES : PAYLOAD_POSITIONS),
@@ -55,12 +74,19 @@ void plan_top_k(plan& out, top_k_operands given, const top_k_options& options) {
       .keys = region_of(*given.keys),
       .values = region_if(given.values),
       .lengths = {},
+      .valid = {},
       .keys_out = region_if(given.keys_out),
       .payload_out = region_of(*given.payload_out)};
   if (options.lengths) {
     const placed_operand lengths = plan_extra_operand(out, *given.keys, *options.lengths, lane);
     job.lengths = lengths.memory;
     job.select.lengths = lengths.strides;
+  }
+  if (options.valid) {
+    const placed_operand valid =
+        plan_extra_operand(out, *given.keys, options.valid->broadcast_to(given.keys->shape()), lane);
+    job.valid = valid.memory;
+    job.select.valid = valid.strides;
   }
 
   if (suits_network(out.device, job)) {

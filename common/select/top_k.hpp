@@ -4,6 +4,7 @@
 
 #include <lanesort/top_k.hpp>
 
+#include "common/runtime/operands.hpp"
 #include "common/runtime/plan.hpp"
 #include "kernels/select/top_k.h"
 
@@ -17,6 +18,9 @@ struct top_k_operands {
   const any_view* payload_out;
 };
 
+// Throws unless the mask is of bools and broadcasts to the keys.
+void check_mask(const input& mask, const input& keys);
+
 // For checked operands whose outputs are not empty.
 void plan_top_k(plan& out, top_k_operands given, const top_k_options& options);
 
@@ -27,7 +31,7 @@ inline constexpr u64 max_top_k_chunk = u64{1} << 30;
 struct top_k_job {
   selection select;
   int key_bytes;
-  region keys, values, lengths, keys_out, payload_out;
+  region keys, values, lengths, valid, keys_out, payload_out;
 };
 
 // A small k of short lanes: sorting networks in registers.

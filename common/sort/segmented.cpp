@@ -3,6 +3,8 @@
 
 #include "common/sort/segmented.hpp"
 
+#include "common/sort/offsets.hpp"
+
 namespace lanesort::detail {
 namespace {
 
@@ -12,10 +14,7 @@ class segmented_planner {
                     const any_view& offsets)
       : out_(out), task_(task), offsets_(offsets), tuning_(segmented_tunings[out.device.row]) {
     first_.operands = operands;
-    first_.offsets = {.segments = static_cast<u64>(offsets.size() - 1),
-                      .keys = task.length,
-                      .stride = offsets.strides()[0],
-                      .bytes = static_cast<u32>(size_of(offsets.dtype()))};
+    first_.offsets = list_of(offsets, task.length);
     first_.team_sizes = tuning_.team_sizes;
   }
 
@@ -51,23 +50,6 @@ class segmented_planner {
     return entries;
   }
 
-  // Returns the floors of the batches, and clears the counters; see kernels/sort/segmented/offsets.h.
-  region add_offset_checks(u64 batches) {
-    const offset_list& list = first_.offsets;
-    const u32 threads = std::min(tuning_.tile_threads, out_.device.max_threads);
-    const u64 wanted = std::min(divide_up<u64>(list.segments, u64{2} * threads), blocks_to_fill(threads));
-    const u64 searches = list.segments > tuning_.block_offsets ? wanted : 0;
-    const region descents = out_.scratch(static_cast<i64>(searches * sizeof(u32)));
-    const region floors = out_.scratch(static_cast<i64>(batches * sizeof(u64)));
-    if (searches != 0)
-      out_.add(find_descents_kernel, {}, {searches, threads}, list,
-               {.offsets = region_of(offsets_), .descents = descents});
-    out_.add(offset_floors_kernel, {}, {1, threads, threads * u32{sizeof(u64)}},
-             {list, static_cast<u32>(searches), OFFSETS_DESCEND},
-             {.offsets = region_of(offsets_), .descents = descents, .counters = counters_, .floors = floors});
-    return floors;
-  }
-
   void add_short_segments() {
     const auto shared_bytes = [&](u32 threads) {
       return lay_out_short_segments(threads, team_items, task_.key_bytes, task_.stable,
@@ -80,7 +62,7 @@ class segmented_planner {
     list.batch =
         static_cast<u32>(std::clamp<u64>(list.segments / blocks_to_fill(threads), 1, BLOCK_SEGMENTS));
     const u64 batches = divide_up<u64>(list.segments, list.batch);
-    const region floors = add_offset_checks(batches);
+    const region floors = plan_offset_floors(out_, list, offsets_, counters_, OFFSETS_DESCEND);
     const auto& [keys, values, keys_out, values_out] = task_.memory;
     out_.add(short_segments_kernel, on_chip_parameters(out_.device, task_, team_items),
              {batches, threads, shared_bytes(threads)}, first_,

@@ -4,8 +4,6 @@
 
 #include "common/sort/sort.hpp"
 #include "common/sort/task.hpp"
-#include "generated/find_descents_kernel.hpp"
-#include "generated/offset_floors_kernel.hpp"
 #include "generated/segment_merge_kernel.hpp"
 #include "generated/segment_tiles_kernel.hpp"
 #include "generated/short_segments_kernel.hpp"
@@ -18,8 +16,6 @@ constexpr occupancy half_block(const parameter_values& key_bytes_first) {
   return {512, key_bytes_first[0] == 8 ? 1 : 2};
 }
 
-inline constexpr kernel find_descents_kernel(find_descents_file);
-inline constexpr kernel offset_floors_kernel(offset_floors_file);
 inline constexpr kernel short_segments_kernel(short_segments_file, half_block);
 inline constexpr kernel segment_tiles_kernel(segment_tiles_file, half_block);
 inline constexpr kernel segment_merge_kernel(segment_merge_file, half_block);

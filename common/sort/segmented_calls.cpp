@@ -4,6 +4,7 @@
 
 #include "common/failure.hpp"
 #include "common/runtime/execute.hpp"
+#include "common/sort/offsets.hpp"
 #include "common/sort/segmented.hpp"
 
 namespace lanesort {
@@ -16,10 +17,7 @@ checked_call check_segmented_sort(const queue& q, const sort_views& views, const
   require(views.keys->rank() == 1, "keys must have rank 1, but has shape ", views.keys->shape());
   checked_axes(options.axis, 1);
   require(options.algorithm == sort_algorithm::automatic, "the algorithm must be automatic");
-  require(offsets.dtype() == dtype::int32 || offsets.dtype() == dtype::int64,
-          "offsets must be int32 or int64, but is ", offsets.dtype());
-  require(offsets.rank() == 1 && !offsets.empty(), "offsets must have shape [n + 1] for n segments, but has ",
-          offsets.shape());
+  check_offsets(offsets);
   return check_sort_call(q, views, {.nans = options.nans, .bits = options.bits}, &offsets);
 }
 

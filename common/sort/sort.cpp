@@ -66,7 +66,8 @@ bool needs_staging(const sort_method& method, const dims& shape, const dims& str
   return !method.suits_outer_axes && lanes_are_denser(alone, 0) && alone.axis[1].extent >= many_lanes;
 }
 
-// Scratch of a view's shape that holds lane after lane.
+}  // namespace
+
 any_view staging_buffer(plan& out, const any_view& view, dtype type, const axes& chosen) {
   const any_view dense = out.scratch_view(type, view.shape());
   const axis_set lane = checked_axes(chosen, view.rank());
@@ -81,8 +82,6 @@ any_view staging_buffer(plan& out, const any_view& view, dtype type, const axes&
   }
   return dense.as_strided(view.shape(), strides);
 }
-
-}  // namespace
 
 sort_task describe_task(const sort_views& views, const sort_options& options, axis_set lane) {
   const any_view& keys = *views.keys;

@@ -27,4 +27,7 @@ sort_task describe_task(const sort_views& views, const sort_options& options, ax
 // For checked, non-empty operands.
 void plan_sort(plan& out, const sort_views& views, const sort_options& options);
 
+// Scratch of a view's shape that holds lane after lane.
+any_view staging_buffer(plan& out, const any_view& view, dtype type, const axes& chosen);
+
 }  // namespace lanesort::detail

@@ -1,6 +1,7 @@
 // The instances of the reductions.
 
 #include "common/reduce/kernels.hpp"
+#include "generated/integer_sum_kernel.cuh"
 #include "generated/measure_moments_kernel.cuh"
 #include "generated/merge_moments_kernel.cuh"
 #include "generated/normalize_kernel.cuh"
@@ -19,6 +20,14 @@ void add_float_instances(instance_list& list) {
 }
 
 LANESORT_INSTANCES(sum) { add_float_instances<sum_kernel, sum_body>(list); }
+
+LANESORT_INSTANCES(integer_sum) {
+  using narrow_widths = value_list<1, 2, 4>;
+  LANESORT_BUILD_DOUBLE_TEMPLATE(integer_sum, both_ways, narrow_widths, UNSIGNED_INTEGER);
+  LANESORT_BUILD_DOUBLE_TEMPLATE(integer_sum, both_ways, narrow_widths, SIGNED_INTEGER);
+  LANESORT_BUILD_SINGLE_TEMPLATE(integer_sum, both_ways, 1, BOOL_INTEGER);
+  LANESORT_BUILD_TEMPLATE(integer_sum, false, 8, UNSIGNED_INTEGER);
+}
 
 LANESORT_INSTANCES(measure_moments) {
   add_float_instances<measure_moments_kernel, measure_moments_body>(list);

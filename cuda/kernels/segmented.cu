@@ -1,5 +1,6 @@
 // The instances of the segmented sort.
 
+#include "common/sort/offsets.hpp"
 #include "common/sort/segmented.hpp"
 #include "generated/find_descents_kernel.cuh"
 #include "generated/offset_floors_kernel.cuh"

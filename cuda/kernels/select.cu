@@ -16,7 +16,7 @@ LANESORT_INSTANCES(top_k_network) {
   for_each_value(kept_counts{}, [&]<int kept>() { LANESORT_BUILD_TEMPLATE(top_k_network, 4, kept, true); });
 }
 
-LANESORT_INSTANCES(top_k_filter) { LANESORT_BUILD_SINGLE_TEMPLATE(top_k_filter, key_widths); }
+LANESORT_INSTANCES(top_k_filter) { LANESORT_BUILD_DOUBLE_TEMPLATE(top_k_filter, key_widths, both_ways); }
 
 LANESORT_INSTANCES(top_k_merge) { LANESORT_BUILD_SINGLE_TEMPLATE(top_k_merge, key_widths); }
 

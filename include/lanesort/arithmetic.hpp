@@ -43,7 +43,13 @@ LANESORT_API void divide(const queue& q, const any_view& a, const any_view& b, c
 /// 1 / (1 + exp(-x)).
 LANESORT_API void sigmoid(const queue& q, const any_view& x, const any_view& out);
 
-/// `out` has the shape of `x`, with extent 1 on each summed axis.
+/// The type of a sum: a float's own, `uint64_t` for unsigned integers, and `int64_t` for the others and
+/// `bool`.
+constexpr dtype sum_type(dtype type) noexcept {
+  return is_float(type) ? type : is_unsigned_integer(type) ? dtype::uint64 : dtype::int64;
+}
+
+/// `out` has the shape of `x`, with extent 1 on each summed axis, and its `sum_type`.
 LANESORT_API void sum(const queue& q, const any_view& x, const any_view& out,
                       const sum_options& options = {});
 
@@ -109,7 +115,11 @@ void sigmoid(const queue& q, const view<T>& x, const view<Out>& out) {
 
 template <class T, class Out>
 void sum(const queue& q, const view<T>& x, const view<Out>& out, const sum_options& options = {}) {
-  sum(q, detail::as_floats(x), detail::as_output_of<T>(out), options);
+  static_assert(is_key(dtype_of<T>), "lanesort: a sum takes bool, an integer of up to 64 bits or a float");
+  static_assert(
+      dtype_of<Out> == sum_type(dtype_of<T>),
+      "lanesort: a sum of floats has their type, of unsigned integers uint64_t, and otherwise int64_t");
+  sum(q, detail::erased(x), detail::as_output_of<Out>(out), options);
 }
 
 template <class T, class Out>

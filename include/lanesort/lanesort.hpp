@@ -9,6 +9,7 @@
 #include <lanesort/per_lane.hpp>
 #include <lanesort/queue.hpp>
 #include <lanesort/segmented_sort.hpp>
+#include <lanesort/segments.hpp>
 #include <lanesort/sort.hpp>
 #include <lanesort/top_k.hpp>
 #include <lanesort/view.hpp>

@@ -10,17 +10,20 @@
 namespace lanesort {
 
 struct top_k_options {
-  axes axis = -1;  ///< exactly one
+  axes axis = -1;  ///< several make one lane, as in a sort
   bool largest = true;
   bool sorted = true;  ///< if not, the same keys may come in any order
   nan_order nans = nan_order::largest;
-  /// How much of each lane counts: `int32_t`, of the keys' shape with extent 1 on the axis, clamped to
-  /// `[0, n]`. Slots beyond a lane's length get the key that loses (an infinity, or the type's limit), index
-  /// -1, and values with all bits set (`false` for `bool`).
+  /// How much of each lane counts: `int32_t`, of the keys' shape with extent 1 on the lane's axes, clamped to
+  /// `[0, n]`.
   std::optional<any_view> lengths = {};
+  /// Which keys count: a `bool` view that broadcasts to the keys.
+  std::optional<any_view> valid = {};
 };
 
-// Each call gives the first k of the stable sort, where k is the outputs' extent on the axis.
+// Each call gives the first k of the stable sort, where k is the outputs' extent on the axis. Of several
+// axes the lowest has extent k, and the others 1. Slots for which no key is left get the key that loses (an
+// infinity, or the type's limit), index -1, and values with all bits set (`false` for `bool`).
 
 /// Writes the keys, and where in its lane each came from, as `int32_t` or `int64_t`.
 LANESORT_API void top_k(const queue& q, const any_view& keys, const any_view& keys_out,

@@ -57,12 +57,33 @@ FUNCTION void append_element(pack* elements, const int j, pack element, const in
   }
 }
 
+// Bit j says whether byte j of a pack of bytes is not 0. The product gathers the top bits of a limb's bytes.
+FUNCTION u32 true_bytes(pack bytes, const int length) {
+  u32 bits = 0;
+  UNROLL for (int i = 0; 4 * i < length; ++i) {
+    const u32 tops = (((bytes.limb[i] & 0x7F7F7F7Fu) + 0x7F7F7F7Fu) | bytes.limb[i]) & 0x80808080u;
+    bits |= tops * 0x00204081u >> 28 << 4 * i;
+  }
+  return bits;
+}
+
 FUNCTION bool is_aligned(__global const u8* address, const int bytes) {
   return ((u32)(size_t)address & (u32)(bytes - 1)) == 0;
 }
 
-// Loads elements that lie `stride` apart. The vector may cross the end of a row: its elements from index
-// `before_jump` on then lie `jump` elements further.
+// Loads elements that lie `stride` apart, one by one. The vector may cross the end of a row: its elements
+// from index `before_jump` on then lie `jump` elements further.
+FUNCTION pack gather_vector(__global const u8* first, i32 stride, u32 before_jump, i32 jump, const int bytes,
+                            const int length) {
+  pack gathered = pack_of(0);
+  UNROLL for (int j = 0; j < length; ++j) {
+    const i32 at = (i32)((u32)j * (u32)stride + ((u32)j < before_jump ? 0 : (u32)jump));
+    append_element(&gathered, j, load_pack(first + (i64)at * bytes, bytes), bytes, length);
+  }
+  return gathered;
+}
+
+// The same in one access, where that can be done.
 FUNCTION pack load_broken_vector(__global const u8* first, i32 stride, u32 before_jump, i32 jump,
                                  const int bytes, const int length) {
   if (length == 1 || (stride == 1 && jump == 0 && is_aligned(first, length * bytes))) {
@@ -73,12 +94,7 @@ FUNCTION pack load_broken_vector(__global const u8* first, i32 stride, u32 befor
     const pack repeated = {{limb, limb, limb, limb}};
     return repeated;
   }
-  pack gathered = pack_of(0);
-  UNROLL for (int j = 0; j < length; ++j) {
-    const i32 at = (i32)((u32)j * (u32)stride + ((u32)j < before_jump ? 0 : (u32)jump));
-    append_element(&gathered, j, load_pack(first + (i64)at * bytes, bytes), bytes, length);
-  }
-  return gathered;
+  return gather_vector(first, stride, before_jump, jump, bytes, length);
 }
 
 FUNCTION pack load_vector(__global const u8* first, i32 stride, const int bytes, const int length) {

@@ -7,11 +7,15 @@
 #include "kernels/order/key_order.cl"
 #include "kernels/select/top_k.h"
 
-// A lane's keys, or the chunk of them that one block works on.
+// A lane's keys, or the chunk of them that one block works on. If it is `masked`, only the keys whose
+// byte of `valid` is not 0 count.
 typedef struct {
   __global const key_bits* keys;
   i64 stride;
   u32 length;
+  bool masked;
+  __global const u8* valid;
+  i64 valid_stride;
 } lane_chunk;
 
 typedef struct {
@@ -37,6 +41,28 @@ FUNCTION lane_chunk chunk_of_lane(const selection* s, __global const key_bits* k
   const lane_chunk chunk = {keys + lane.of[TOP_K_KEYS] + (i64)start * stride, stride,
                             length_of_chunk(length, start, most)};
   return chunk;
+}
+
+// Gives a chunk the call's mask, if that has one.
+FUNCTION void mask_chunk(lane_chunk* chunk, const selection* s, __global const u8* valid, u64 lane,
+                         u64 start) {
+  chunk->masked = s->has_valid;
+  chunk->valid = valid + locate_extra(s->valid, lane, start);
+  chunk->valid_stride = s->valid.stride;
+}
+
+FUNCTION bool is_valid(const lane_chunk* chunk, u32 position) {
+  return !chunk->masked || chunk->valid[(i64)position * chunk->valid_stride] != 0;
+}
+
+// Bit j is `is_valid` of `first + j * step`, or anything beyond the end of the chunk, which is not empty.
+FUNCTION u32 valid_bits(const lane_chunk* chunk, u32 first, u32 step, const int count) {
+  u32 bits = 0;
+  if (!chunk->masked) return ~bits;
+  UNROLL for (int j = 0; j < count; ++j) {
+    bits |= (u32)is_valid(chunk, min(first + j * step, chunk->length - 1)) << j;
+  }
+  return bits;
 }
 
 FUNCTION word key_in(const lane_chunk* chunk, u32 position) {
@@ -73,7 +99,7 @@ FUNCTION void write_slot(const selection* s, const selection_memory* in, offsets
   }
 }
 
-// Fills a slot that lies beyond the lane's length.
+// Fills a slot for which the lane has no key left.
 FUNCTION void pad_slot(const selection* s, const selection_memory* in, offsets lane, u64 slot) {
   const i64 to = offset_in_lane(s, lane, TOP_K_PAYLOAD_OUT, slot);
   if (s->has_keys_out) in->keys_out[offset_in_lane(s, lane, TOP_K_KEYS_OUT, slot)] = (key_bits)s->padding_key;

@@ -20,14 +20,16 @@ typedef struct {
   key_order order;
   u64 k;
   extra_operand lengths;
-  u64 padding_key;  // for the slots beyond a lane's length
+  extra_operand valid;
+  u64 padding_key;  // for the slots that no key fills
   u8 padding_byte;  // each byte of their values
   u8 has_lengths;
+  u8 has_valid;
   u8 has_keys_out;
   u8 sorted;
   u8 payload;
   u8 payload_bytes;
-  u16 unused;
+  u8 unused;
 } selection;
 
 typedef struct {

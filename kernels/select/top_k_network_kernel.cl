@@ -20,6 +20,15 @@ FUNCTION void load_keys(word* keys, const lane_chunk* lane, u32 first, u32 team)
   }
 }
 
+FUNCTION void drop_invalid(item* fresh, const lane_chunk* lane, u32 first, u32 team) {
+  __global const u8* next = lane->valid + (i64)first * lane->valid_stride;
+  u32 valid[KEPT];
+  UNROLL for (int j = 0; j < KEPT; ++j, next += team * lane->valid_stride) {
+    valid[j] = first + j * team < lane->length ? *next : 0;
+  }
+  UNROLL for (int j = 0; j < KEPT; ++j) fresh[j] = choose(valid[j] != 0, fresh[j], last_item());
+}
+
 // The best of every team-th key from `first` on. The next KEPT keys are loaded while the ones before are
 // sorted.
 FUNCTION void select_strided(item* best, const key_order* order, const lane_chunk* lane, u32 first,
@@ -36,6 +45,7 @@ FUNCTION void select_strided(item* best, const key_order* order, const lane_chun
     }
     item fresh[KEPT];
     UNROLL for (int j = 0; j < KEPT; ++j) fresh[j] = make_item(words[j], first + j * team);
+    if (lane->masked) drop_invalid(fresh, lane, first, team);
     load_keys(keys, lane, first + KEPT * team, team);
     sort_registers(fresh, KEPT);
     keep_best(best, fresh);
@@ -50,6 +60,7 @@ typedef struct {
   __global const key_bits* keys;
   __global const void* values;
   __global const i32* lengths;
+  __global const u8* valid;
   __global key_bits* keys_out;
   __global void* payload_out;
 } top_k_network_buffers;
@@ -64,7 +75,8 @@ FUNCTION void run(const top_k_network_arguments* a, top_k_network_buffers buffer
   const u64 lane_index = (u64)block_index() * teams + own_team;
   const offsets lane = locate_lane(&s->shape, min(lane_index, a->lanes - 1));
   const u32 length = lane_index < a->lanes ? (u32)length_of_lane(s, buffers.lengths, lane_index) : 0;
-  const lane_chunk whole = chunk_of_lane(s, buffers.keys, lane, length, 0, length);
+  lane_chunk whole = chunk_of_lane(s, buffers.keys, lane, length, 0, length);
+  mask_chunk(&whole, s, buffers.valid, lane_index, 0);
 
   // Each thread selects from its own keys, and lists what it keeps.
   item best[KEPT];
@@ -93,7 +105,7 @@ FUNCTION void run(const top_k_network_arguments* a, top_k_network_buffers buffer
   if (lane_index >= a->lanes) return;
   ROLLED for (u32 slot = member; slot < (u32)s->k; slot += team) {
     const item found = *list_entry(lists, own_team, slot);
-    if (slot < length) {
+    if (item_position(found) < length) {
       write_slot(s, &memory, lane, slot, item_word(found), item_position(found));
     } else {
       pad_slot(s, &memory, lane, slot);

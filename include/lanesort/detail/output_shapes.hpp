@@ -13,7 +13,9 @@ namespace lanesort::detail {
 // The keys' shape, or a flat one for `all_axes`, where a sort takes any shape of that size.
 LANESORT_API dims sorted_shape(const dims& keys, const axes& lane);
 
-LANESORT_API dims top_k_shape(const dims& keys, std::int64_t k, std::int64_t axis);
+// The lowest of the lane's axes has extent k. The others have extent 1 if `keep_axes` is set, and are left
+// out otherwise.
+LANESORT_API dims top_k_shape(const dims& keys, std::int64_t k, const axes& lane, bool keep_axes);
 
 // Each reduced axis has extent 1 if `keep_axes` is set, and is left out otherwise.
 LANESORT_API dims reduced_shape(const dims& x, const axes& reduced, bool keep_axes);

@@ -64,19 +64,20 @@ FUNCTION void count_digits(const key_order* order, const lane_chunk* chunk, u32 
     const u32 position = sampled_place(first, step_shift);
     word words[BATCH];
     UNROLL for (int j = 0; j < BATCH; ++j) words[j] = key_in(chunk, min(position + j, chunk->length - 1));
+    const u32 valid = valid_bits(chunk, position, 1, BATCH);
     words_of(order, words, words, BATCH);
     UNROLL for (int j = 0; j < BATCH; ++j) {
       // What lies below the prefix wraps around, and fails the test of the digit like what lies above it.
       const word past = words[j] - place.prefix.sorted;
       const word digit = (place.of_positions ? position + j - place.prefix.position : past) >> place.shift;
       const bool counts = digit >> place.bits == 0 && !(place.of_positions && past != 0);
-      if (counts && first + j < samples) atomic_inc(&counters[digit]);
+      if (counts && first + j < samples && (valid >> j & 1) != 0) atomic_inc(&counters[digit]);
     }
   }
 }
 
 // Returns a bound that admits from `request.least` to `request.most` of the samples, or that admits
-// everything if there are no more samples than `request.most`. A pass fixes one more digit of word and
+// everything if too few of them count. A pass fixes one more digit of word and
 // position, and with all of them fixed exactly `least` keys are admitted. It is a barrier, and leaves the
 // counters clear.
 FUNCTION candidate find_bound(const key_order* order, const lane_chunk* chunk, bound_request request,
@@ -109,6 +110,12 @@ FUNCTION candidate find_bound(const key_order* order, const lane_chunk* chunk, b
       notes->digit = digit;
       notes->before_digit = sum;
       notes->through_digit = sum + counters[digit];
+    }
+    // A mask may leave fewer than `least`. The last digit then admits them all, which ends the search.
+    if (chunk->masked && thread_index() == block_threads() - 1 && sum + sum_of(own) < request.least) {
+      notes->digit = (1u << place.bits) - 1;
+      notes->before_digit = 0;
+      notes->through_digit = 0;
     }
     block_barrier();
 

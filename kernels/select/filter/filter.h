@@ -27,6 +27,8 @@ typedef struct {
 typedef struct {
   i64 lane[MAX_OPERANDS];  // its offsets
   i64 first_key;           // the offset of the chunk
+  i64 first_valid;         // and of its mask
+  u64 unused;
   u32 chunk_length;
   u32 chunk_index;
   u32 digit;
@@ -53,14 +55,18 @@ COMMON_FUNCTION filter_layout lay_out_filter(u32 threads, u32 key_bytes, u32 cap
   return at;
 }
 
+// How a block goes about a chunk.
+typedef struct {
+  bound_request first_try;
+  u16 capacity;  // of the candidate buffer
+  u16 crowd;     // the most candidates in one bin that are still ranked by comparing all pairs
+} filter_method;
+
 typedef struct {
   selection select;
-  bound_request first_try;
+  filter_method method;
   u32 chunks;  // of a lane; each fills k slots of the outputs
   u32 chunk_length;
-  u32 capacity;  // of the candidate buffer
-  u32 crowd;     // the most candidates in one bin that are still ranked by comparing all pairs
-  u32 unused;
   divisor by_chunks;
 } top_k_filter_arguments;
 

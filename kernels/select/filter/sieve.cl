@@ -5,6 +5,7 @@
 #pragma parameters KEY_BYTES
 
 #include "kernels/base/hints.cl"
+#include "kernels/base/packs.cl"
 #include "kernels/select/filter/bound.cl"
 
 enum {
@@ -100,22 +101,24 @@ FUNCTION void set_bound(sieve* through, const key_order* order, candidate bound)
 
 // Key `index` of a thread's loads, which stay in registers.
 FUNCTION word pick_key(const key_vector* loads, u32 index) {
-  key_vector load = loads[0];
+  word load[VECTOR_WORDS];
+  UNROLL for (int i = 0; i < VECTOR_WORDS; ++i) load[i] = loads[0].words[i];
   UNROLL for (int j = 1; j < SIEVE_LOADS; ++j) {
     UNROLL for (int i = 0; i < VECTOR_WORDS; ++i) {
-      load.words[i] = index >= j * VECTOR_KEYS ? loads[j].words[i] : load.words[i];
+      load[i] = index >= j * VECTOR_KEYS ? loads[j].words[i] : load[i];
     }
   }
   const u32 byte = index * KEY_BYTES % SIEVE_LOAD_BYTES;
-  word found = load.words[0];
-  UNROLL for (int i = 1; i < VECTOR_WORDS; ++i) found = byte >= i * sizeof(word) ? load.words[i] : found;
+  word found = load[0];
+  UNROLL for (int i = 1; i < VECTOR_WORDS; ++i) found = byte >= i * sizeof(word) ? load[i] : found;
   return found >> 8 * (byte % (u32)sizeof(word)) & KEY_ONES;
 }
 
 // Sifts a thread's loads, which start at `position` and lie a warp's loads apart, up to `end`. One limit
 // serves a whole load. So a load that starts at or before `last_tie` keeps all its keys that have the bound's
 // word, even those after it, which only admits a few more candidates.
-FUNCTION void sift_vectors(const sieve* through, const key_vector* loads, u32 position, u32 end) {
+// `valid` has a bit for each key of the loads.
+FUNCTION void sift_vectors(const sieve* through, const key_vector* loads, u32 valid, u32 position, u32 end) {
   u32 passed = 0;
   UNROLL for (int j = 0; j < SIEVE_LOADS; ++j) {
     const word limit = limit_at(through, position + j * WARP * VECTOR_KEYS);
@@ -127,6 +130,7 @@ FUNCTION void sift_vectors(const sieve* through, const key_vector* loads, u32 po
     }
     if (position + j * WARP * VECTOR_KEYS < end) passed |= ~misses << j * VECTOR_KEYS;
   }
+  passed &= valid;
   if (passed == 0) return;
 
   u32 place = atomic_add(through->count, popcount(passed));
@@ -137,6 +141,24 @@ FUNCTION void sift_vectors(const sieve* through, const key_vector* loads, u32 po
                              pick_key(loads, index)};
     through->kept[place] = found;
   }
+}
+
+// A bit for each key of a thread's loads, from a dense mask that starts where the vectors do.
+FUNCTION u32 valid_in_vectors(__global const u8* valid, u32 first, u32 vectors) {
+  pack bytes[SIEVE_LOADS];
+  if (is_aligned(valid, VECTOR_KEYS)) {
+    UNROLL for (int j = 0; j < SIEVE_LOADS; ++j) {
+      bytes[j] = load_pack(valid + min(first + j * WARP, vectors - 1) * VECTOR_KEYS, VECTOR_KEYS);
+    }
+  } else {
+    UNROLL for (int j = 0; j < SIEVE_LOADS; ++j) {
+      bytes[j] =
+          gather_vector(valid + min(first + j * WARP, vectors - 1) * VECTOR_KEYS, 1, 0, 0, 1, VECTOR_KEYS);
+    }
+  }
+  u32 bits = 0;
+  UNROLL for (int j = 0; j < SIEVE_LOADS; ++j) bits |= true_bytes(bytes[j], VECTOR_KEYS) << j * VECTOR_KEYS;
+  return bits;
 }
 
 // Starts a chunk of up to four loads for each thread on its way to the cache, while the bound is found.
@@ -156,7 +178,8 @@ FUNCTION void sift_chunk(sieve* through, const key_order* order, const lane_chun
   const bool ends_early = bound.sorted == first_word(order) && bound.position < chunk->length;
   const u32 length = ends_early ? bound.position + 1 : chunk->length;
   const u32 head = min(length, (u32)(0 - (size_t)chunk->keys) % SIEVE_LOAD_BYTES / KEY_BYTES);
-  const u32 vectors = chunk->stride == 1 ? (length - head) / VECTOR_KEYS : 0;
+  const bool dense = chunk->stride == 1 && (!chunk->masked || chunk->valid_stride == 1);
+  const u32 vectors = dense ? (length - head) / VECTOR_KEYS : 0;
   const u32 middle_length = vectors * VECTOR_KEYS;
   const u32 step = SIEVE_LOADS * block_threads();
 
@@ -167,21 +190,25 @@ FUNCTION void sift_chunk(sieve* through, const key_order* order, const lane_chun
     UNROLL for (int j = 0; j < SIEVE_LOADS; ++j) {
       loads[j].whole = ((__global const uint4*)(chunk->keys + head))[min(first + j * WARP, vectors - 1)];
     }
-    sift_vectors(through, loads, head + first * VECTOR_KEYS, head + middle_length);
+    const u32 valid = chunk->masked ? valid_in_vectors(chunk->valid + head, first, vectors) : ~0u;
+    sift_vectors(through, loads, valid, head + first * VECTOR_KEYS, head + middle_length);
   }
 
   // Its two ends, or all of a strided chunk, come key by key.
   ROLLED for (u32 first = thread_index(); first < length - middle_length; first += step) {
     candidate singles[SIEVE_LOADS];
+    bool valid[SIEVE_LOADS];
     UNROLL for (int j = 0; j < SIEVE_LOADS; ++j) {
       const u32 index = first + j * block_threads();
       singles[j].position = index < head ? index : index + middle_length;
       singles[j].sorted = key_in(chunk, min(singles[j].position, length - 1));
+      valid[j] = is_valid(chunk, min(singles[j].position, length - 1));
     }
     UNROLL for (int j = 0; j < SIEVE_LOADS; ++j) {
       const u32 position = singles[j].position;
-      if (position >= length || grade_of(through, unfolded(through, singles[j].sorted) << GRADE_SHIFT) >
-                                    limit_at(through, position))
+      if (position >= length || !valid[j] ||
+          grade_of(through, unfolded(through, singles[j].sorted) << GRADE_SHIFT) >
+              limit_at(through, position))
         continue;
       const u32 place = atomic_inc(through->count);
       if (place < through->capacity) through->kept[place] = singles[j];

@@ -14,6 +14,7 @@ enum { SELECT_DIGIT_BITS = 8, SELECT_DIGITS = 1 << SELECT_DIGIT_BITS, COLLECTED_
 typedef struct {
   u64 prefix;  // the digits of the k-th word that are known, and zeros below them
   u64 wanted;  // how many of the words with that prefix belong to the result
+  u64 filled;  // the slots that keys fill: k, unless fewer keys count
 } select_progress;
 
 // How many words of a chunk lie below the prefix, and how many have it.

@@ -4,11 +4,9 @@
 #pragma parameters KEY_BYTES
 
 #include "kernels/select/radix/radix.h"
-#include "kernels/select/selection.cl"
 #include "kernels/thread/bisect.cl"
 
 typedef struct {
-  __global const i32* lengths;
   __global const u32* counts;
   __global select_progress* progress;
   __global chunk_tally* tallies;
@@ -18,7 +16,7 @@ FUNCTION void run(const top_k_radix_arguments* a, top_k_choose_buffers buffers, 
                   __local u64* through_digit) {
   const u32 lane = block_index();
   const bool first_digit = a->shift + SELECT_DIGIT_BITS == 8 * KEY_BYTES;
-  select_progress known = {0, min(a->select.k, length_of_lane(&a->select, buffers.lengths, lane))};
+  select_progress known = {0, 0, 0};
   if (!first_digit) known = buffers.progress[lane];
   buffers.counts += (u64)lane * a->chunks * SELECT_DIGITS;
   buffers.tallies += (u64)lane * a->chunks;
@@ -32,6 +30,7 @@ FUNCTION void run(const top_k_radix_arguments* a, top_k_choose_buffers buffers, 
   block_barrier_global();  // every thread has read `progress` before one rewrites it
 
   // Find the digit at which the count reaches what is wanted.
+  if (first_digit) known.wanted = known.filled = min(a->select.k, through_digit[SELECT_DIGITS - 1]);
   u32 digit = 0;
   BISECT(u32, digit, SELECT_DIGITS - 1, through_digit[probe] < known.wanted);
   known.prefix |= (u64)digit << a->shift;

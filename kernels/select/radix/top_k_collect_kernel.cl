@@ -16,6 +16,7 @@ enum { HALF_BITS = 16, HALF_ONES = 0xFFFF };
 typedef struct {
   __global const key_bits* keys;
   __global const i32* lengths;
+  __global const u8* valid;
   __global const select_progress* progress;
   __global const chunk_tally* tallies;
   __global key_bits* words_out;
@@ -27,10 +28,11 @@ FUNCTION void run(const top_k_radix_arguments* a, top_k_collect_buffers buffers,
   const selection* s = &a->select;
   const u32 lane = block_index() / a->chunks, chunk_index = block_index() % a->chunks;
   const u64 length = length_of_lane(s, buffers.lengths, lane), start = (u64)chunk_index * a->chunk_length;
-  const lane_chunk chunk =
+  lane_chunk chunk =
       chunk_of_lane(s, buffers.keys, locate_lane(&s->shape, lane), length, start, a->chunk_length);
+  mask_chunk(&chunk, s, buffers.valid, lane, start);
   const word last = (word)buffers.progress[lane].prefix;
-  const u64 lane_start = lane * s->k, filled_end = lane_start + min(s->k, length);
+  const u64 lane_start = lane * s->k, filled_end = lane_start + buffers.progress[lane].filled;
 
   // The chunks before this one say where its words go.
   u64 below = 0, equal = 0;
@@ -51,16 +53,18 @@ FUNCTION void run(const top_k_radix_arguments* a, top_k_collect_buffers buffers,
     UNROLL for (int j = 0; j < COLLECTED_PER_THREAD; ++j) {
       words[j] = key_in(&chunk, min(first + j, chunk.length - 1));
     }
+    const u32 inside = min(chunk.length - min(first, chunk.length), (u32)COLLECTED_PER_THREAD);
+    const u32 counted = valid_bits(&chunk, first, 1, COLLECTED_PER_THREAD) & ((1u << inside) - 1);
     words_of(&s->order, words, words, COLLECTED_PER_THREAD);
     u32 own = 0;
     UNROLL for (int j = 0; j < COLLECTED_PER_THREAD; ++j) {
-      if (first + j < chunk.length && words[j] <= last) own += words[j] < last ? 1 : 1 << HALF_BITS;
+      if ((counted >> j & 1) != 0 && words[j] <= last) own += words[j] < last ? 1 : 1 << HALF_BITS;
     }
 
     u32 before = block_exclusive_sum_u32(own, exchange);
     if (thread_index() == block_threads() - 1) *tile_counts = before + own;
     UNROLL for (int j = 0; j < COLLECTED_PER_THREAD; ++j) {
-      if (first + j >= chunk.length || words[j] > last) continue;
+      if ((counted >> j & 1) == 0 || words[j] > last) continue;
       const u64 slot =
           words[j] < last ? next_below + (before & HALF_ONES) : next_equal + (before >> HALF_BITS);
       before += words[j] < last ? 1 : 1 << HALF_BITS;
@@ -73,10 +77,11 @@ FUNCTION void run(const top_k_radix_arguments* a, top_k_collect_buffers buffers,
     next_equal += *tile_counts >> HALF_BITS;
   }
 
-  // The slots beyond the lane's length get the greatest word, so that the sort leaves them where they are.
+  // The slots left over get a position that no key has, and the greatest word, so that the sort leaves them
+  // where they are.
   for (u64 slot = filled_end + chunk_index * block_threads() + thread_index(); slot < lane_start + s->k;
        slot += a->chunks * block_threads()) {
     buffers.words_out[slot] = (key_bits)KEY_ONES;
-    store_index(buffers.positions_out, slot, 0, a->position_bytes);
+    store_index(buffers.positions_out, slot, ~(u64)0, a->position_bytes);
   }
 }

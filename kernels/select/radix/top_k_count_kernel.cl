@@ -13,6 +13,7 @@ enum { LOADS_IN_FLIGHT = 8 };
 typedef struct {
   __global const key_bits* keys;
   __global const i32* lengths;
+  __global const u8* valid;
   __global const select_progress* progress;
   __global u32* counts;
 } top_k_count_buffers;
@@ -21,9 +22,10 @@ FUNCTION void run(const top_k_radix_arguments* a, top_k_count_buffers buffers, _
                   __local u32* counters) {
   const selection* s = &a->select;
   const u32 lane = block_index() / a->chunks;
-  const lane_chunk chunk =
-      chunk_of_lane(s, buffers.keys, locate_lane(&s->shape, lane), length_of_lane(s, buffers.lengths, lane),
-                    (u64)(block_index() % a->chunks) * a->chunk_length, a->chunk_length);
+  const u64 start = (u64)(block_index() % a->chunks) * a->chunk_length;
+  lane_chunk chunk = chunk_of_lane(s, buffers.keys, locate_lane(&s->shape, lane),
+                                   length_of_lane(s, buffers.lengths, lane), start, a->chunk_length);
+  mask_chunk(&chunk, s, buffers.valid, lane, start);
   const word prefix = a->shift + SELECT_DIGIT_BITS == 8 * KEY_BYTES ? 0 : (word)buffers.progress[lane].prefix;
 
   // Count.
@@ -34,10 +36,12 @@ FUNCTION void run(const top_k_radix_arguments* a, top_k_count_buffers buffers, _
     UNROLL for (int j = 0; j < LOADS_IN_FLIGHT; ++j) {
       words[j] = key_in(&chunk, min(first + j * block_threads(), chunk.length - 1));
     }
+    const u32 valid = valid_bits(&chunk, first, block_threads(), LOADS_IN_FLIGHT);
     words_of(&s->order, words, words, LOADS_IN_FLIGHT);
     UNROLL for (int j = 0; j < LOADS_IN_FLIGHT; ++j) {
       const word digit = (words[j] ^ prefix) >> a->shift;
-      if (digit < SELECT_DIGITS && first + j * block_threads() < chunk.length) atomic_inc(&counters[digit]);
+      const bool counts = first + j * block_threads() < chunk.length && (valid >> j & 1) != 0;
+      if (digit < SELECT_DIGITS && counts) atomic_inc(&counters[digit]);
     }
   }
   block_barrier();

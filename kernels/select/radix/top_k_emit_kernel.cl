@@ -8,7 +8,6 @@
 typedef struct {
   __global const key_bits* keys;
   __global const void* values;
-  __global const i32* lengths;
   __global key_bits* keys_out;
   __global void* payload_out;
   __global const key_bits* words;
@@ -23,9 +22,9 @@ FUNCTION void run(const top_k_radix_arguments* a, top_k_emit_buffers buffers, __
   const u64 lane_index = index / s->k, slot = index % s->k;
   if (lane_index >= a->lanes) return;
   const offsets lane = locate_lane(&s->shape, lane_index);
-  if (slot < length_of_lane(s, buffers.lengths, lane_index)) {
-    const u64 position = a->position_bytes == 8 ? ((__global const u64*)buffers.positions)[index]
-                                                : ((__global const u32*)buffers.positions)[index];
+  const u64 position = a->position_bytes == 8 ? ((__global const u64*)buffers.positions)[index]
+                                              : ((__global const u32*)buffers.positions)[index];
+  if (position < s->shape.axis[0].extent) {
     write_slot(s, &memory, lane, slot, buffers.words[index], position);
   } else {
     pad_slot(s, &memory, lane, slot);

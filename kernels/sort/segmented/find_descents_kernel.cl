@@ -1,7 +1,7 @@
-// Each block writes whether any of its offsets is below the one before; see offsets.h.
+// Each block writes whether any of its offsets is below the one before; see base/offsets.h.
 
+#include "kernels/base/offsets.cl"
 #include "kernels/block/vote.cl"
-#include "kernels/sort/segmented/offsets.cl"
 
 typedef struct {
   __global const void* offsets;

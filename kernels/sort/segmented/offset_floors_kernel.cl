@@ -1,9 +1,9 @@
-// One block notes whether any offset descends, and if so writes the floor of each batch; see offsets.h. It
-// also clears the counters of the kernels that follow, which saves them a launch. Its shared memory is a u64
-// for each thread.
+// One block notes whether any offset descends, and if so writes the floor of each batch; see base/offsets.h.
+// It also clears the counters of the kernels that follow, which saves them a launch. Its shared memory is a
+// u64 for each thread.
 
+#include "kernels/base/offsets.cl"
 #include "kernels/block/vote.cl"
-#include "kernels/sort/segmented/offsets.cl"
 
 typedef struct {
   __global const void* offsets;

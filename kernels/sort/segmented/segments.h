@@ -4,11 +4,11 @@
 // lists the others; `segment_tiles` sorts a list's tiles on the chip; and passes of `segment_merge` join the
 // tiles of the segments that have several.
 
+#include "kernels/base/offsets.h"
 #include "kernels/block/tile.h"
 #include "kernels/order/items.h"
 #include "kernels/sort/merged_tile.h"
 #include "kernels/sort/operands.h"
-#include "kernels/sort/segmented/offsets.h"
 
 BEGIN_COMMON
 

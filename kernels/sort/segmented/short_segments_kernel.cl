@@ -3,27 +3,14 @@
 
 #pragma parameters KEY_BYTES WITH_POSITIONS ITEMS AS_DOUBLE
 
-#include "kernels/sort/segmented/offsets.cl"
+#include "kernels/base/offsets.cl"
 #include "kernels/sort/segmented/segments.cl"
 #include "kernels/warp/team_sort.cl"
-
-typedef struct {
-  u64 start;
-  u64 length;
-} segment;
 
 // The block's i-th segment.
 FUNCTION segment read_segment(const short_segments_arguments* a, __local const segment_census* census,
                               __global const void* offsets, u32 i) {
-  const u64 first = (u64)block_index() * a->offsets.batch;
-  segment found;
-  found.start = clamped_offset(&a->offsets, offsets, first + i);
-  const u64 end = clamped_offset(&a->offsets, offsets, first + i + 1);
-  if (census->descends) {
-    found.start = largest_offset(&a->offsets, offsets, first, first + i, max(found.start, census->floor));
-  }
-  found.length = max(end, found.start) - found.start;
-  return found;
+  return segment_of_batch(&a->offsets, offsets, block_index(), i, census->descends != 0, census->floor);
 }
 
 FUNCTION u32 kind_of(const short_segments_arguments* a, u64 length) {
@@ -177,7 +164,7 @@ FUNCTION void run(const short_segments_arguments* a, short_segments_buffers buff
   if (thread_index() < SEGMENT_KINDS) found->count[thread_index()] = 0;
   if (thread_index() == 0) {
     found->descends = buffers.counters[OFFSETS_DESCEND];
-    if (found->descends) found->floor = buffers.floors[block_index()];
+    found->floor = found->descends ? buffers.floors[block_index()] : 0;
   }
   block_barrier();
   const u32 segments =

@@ -1,6 +1,6 @@
 // Reads the offsets of segments; offsets.h says what they mean.
 
-#include "kernels/sort/segmented/offsets.h"
+#include "kernels/base/offsets.h"
 
 FUNCTION u64 clamped_offset(const offset_list* list, __global const void* offsets, u64 index) {
   const i64 at = (i64)index * list->stride;
@@ -14,6 +14,23 @@ FUNCTION u64 largest_offset(const offset_list* list, __global const void* offset
                             u64 floor) {
   ROLLED for (u64 i = first; i < end; ++i) floor = max(floor, clamped_offset(list, offsets, i));
   return floor;
+}
+
+typedef struct {
+  u64 start;
+  u64 length;
+} segment;
+
+// Segment i of a batch. Its floor only counts if some offset `descends`.
+FUNCTION segment segment_of_batch(const offset_list* list, __global const void* offsets, u64 batch, u32 i,
+                                  bool descends, u64 floor) {
+  const u64 first = batch * list->batch;
+  segment found;
+  found.start = clamped_offset(list, offsets, first + i);
+  const u64 end = clamped_offset(list, offsets, first + i + 1);
+  if (descends) found.start = largest_offset(list, offsets, first, first + i, max(found.start, floor));
+  found.length = max(end, found.start) - found.start;
+  return found;
 }
 
 // Whether one of this thread's segments ends before it starts. The whole grid shares the segments.

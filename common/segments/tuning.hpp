@@ -1,0 +1,46 @@
+#pragma once
+
+#include "common/runtime/profile.hpp"
+
+namespace lanesort::detail {
+
+// The defaults suit NVIDIA's GPUs. The teams of a segmented top-k follow `segmented_tuning`.
+struct segments_tuning {
+  // segmented_reduce
+  u32 tile_threads = 256;
+  u32 split_threads = 1024;
+  u32 most_columns = 32;  // of one block
+
+  // compact
+  u32 move_threads = 256;
+
+  // top_k_chunks
+  u32 chunk_threads = 32;      // the least; a small block has the least to do for a short segment
+  u32 round_threads = 256;     // of the second round, and the most that a large k asks for
+  u32 least_thread_keys = 64;  // of a part of a split segment, for each thread
+  u32 most_thread_keys = 256;
+  u32 keys_a_result = 64;  // a part has at least this many keys for each that it leaves to the second round
+};
+
+inline constexpr tuning_table<segments_tuning> segments_tunings{
+    .hopper = {},
+    .nvidia = {},
+    .gpu = {.split_threads = 256, .chunk_threads = 64},
+    .cpu = {.tile_threads = 64,
+            .split_threads = 32,
+            .most_columns = 16,
+            .move_threads = 64,
+            .round_threads = 32,
+            .least_thread_keys = 1024,
+            .most_thread_keys = 1024},
+    .miniature = {.tile_threads = 32,
+                  .split_threads = 32,
+                  .most_columns = 8,
+                  .move_threads = 32,
+                  .round_threads = 64,
+                  .least_thread_keys = 4,
+                  .most_thread_keys = 8,
+                  .keys_a_result = 2},
+};
+
+}  // namespace lanesort::detail

@@ -1,0 +1,25 @@
+#pragma once
+
+// The offsets of every call that works by segment; see kernels/base/offsets.h.
+
+#include "common/runtime/plan.hpp"
+#include "generated/find_descents_kernel.hpp"
+#include "generated/offset_floors_kernel.hpp"
+
+namespace lanesort::detail {
+
+inline constexpr kernel find_descents_kernel(find_descents_file);
+inline constexpr kernel offset_floors_kernel(offset_floors_file);
+
+// Throws unless the view has the type and the shape of offsets.
+void check_offsets(const any_view& offsets);
+
+// A batch is one segment, until the caller says otherwise.
+offset_list list_of(const any_view& offsets, u64 keys);
+
+// Returns the floors of the list's batches. It also clears `cleared` counters, and sets the one after them to
+// whether any offset descends.
+region plan_offset_floors(plan& out, const offset_list& list, const any_view& offsets, region counters,
+                          u32 cleared);
+
+}  // namespace lanesort::detail

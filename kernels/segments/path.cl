@@ -1,0 +1,31 @@
+// Reads the offsets of a path; see reduce.h.
+
+#include "kernels/base/offsets.cl"
+#include "kernels/segments/reduce.h"
+
+// Offsets that never descend: the caller's if they do not, and otherwise the copy that split_path has mended.
+typedef struct {
+  offset_list list;
+  __global const void* entries;
+} rising_offsets;
+
+FUNCTION rising_offsets choose_offsets(const segment_path* path, bool descends, __global const void* given,
+                                       __global const void* mended) {
+  const rising_offsets chosen = {
+      {path->list.segments, path->list.keys, descends ? 1 : path->list.stride, path->list.bytes, 0},
+      descends ? mended : given};
+  return chosen;
+}
+
+FUNCTION u64 row_of_offset(const rising_offsets* rising, u64 index) {
+  return clamped_offset(&rising->list, rising->entries, index);
+}
+
+FUNCTION u64 place_in_path(const rising_offsets* rising, u64 index) {
+  return index + row_of_offset(rising, index);
+}
+
+// The splits of all tiles are followed by the number of all offsets, and then by this flag.
+FUNCTION bool offsets_descend(const segment_path* path, __global const u64* splits) {
+  return splits[(u64)path->tiles + 1] != 0;
+}

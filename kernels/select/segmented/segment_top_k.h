@@ -1,0 +1,99 @@
+#pragma once
+
+// A segmented top-k treats each segment by its length. `top_k_teams` sorts the short ones in registers, and
+// lists the others as chunks for `top_k_chunks`, which runs the filter on each. Where a segment is split into
+// several chunks, each fills k slots of scratch, and a second round of that kernel selects from those.
+//
+// A k that is too large for the filter takes a segmented sort, between `number_keys` and `take_sorted`.
+
+#include "kernels/base/offsets.h"
+#include "kernels/order/items.h"
+#include "kernels/select/filter/filter.h"
+
+BEGIN_COMMON
+
+// The strides of a round's inputs, and where the k results of each segment go.
+typedef struct {
+  key_order order;
+  i64 key_stride;
+  i64 valid_stride;
+  i64 keys_out_strides[2];  // from segment to segment, and from slot to slot
+  i64 indices_out_strides[2];
+  u64 k;
+  u64 padding_key;
+  u32 index_bytes;
+  u32 has_valid;
+} segment_selection;
+
+// The counters of the chunks.
+enum {
+  LISTED_CHUNKS,                     // one for each round
+  TAKEN_CHUNKS = LISTED_CHUNKS + 2,  // likewise
+  SPLIT_CHUNKS = TAKEN_CHUNKS + 2,   // how many write to scratch
+  CHUNK_OFFSETS_DESCEND,
+  CHUNK_COUNTERS
+};
+
+typedef struct {
+  u64 start;
+  u64 target;  // its segment, or for a part of one the number of its k slots of scratch
+  u32 length;
+  u32 is_part;
+} listed_chunk;
+
+// A team has 1, 2, 4 ... 32 threads. A short segment's kind is the log2 of that size.
+enum { TEAM_KEYS = 8, WHOLE_CHUNK = 6, SPLIT_SEGMENT, SELECTION_KINDS, MOST_BATCHED = 128 };
+
+// The segments of a block of top_k_teams.
+typedef struct {
+  u64 start[MOST_BATCHED];
+  u64 length[MOST_BATCHED];
+  u32 count[SELECTION_KINDS];
+  u32 parts;        // of its split segments
+  u32 first_chunk;  // These three are the first that the block has claimed.
+  u32 first_part;
+  u32 first_split;
+  u8 member[SELECTION_KINDS][MOST_BATCHED];
+} batch_census;
+
+typedef struct {
+  segment_selection select;
+  offset_list offsets;
+  divisor by_k;
+  u32 team_sizes;    // those in use
+  u32 chunk_length;  // the most keys of a chunk
+} top_k_teams_arguments;
+
+// After the census, `found` has a row of 16-bit positions for each segment.
+typedef struct {
+  u32 row, swapped, found, bytes;
+} top_k_teams_layout;
+
+// `swaps` says whether teams swap their items through shared memory.
+COMMON_FUNCTION top_k_teams_layout lay_out_top_k_teams(u32 threads, u32 batch, u32 k, u32 team_sizes,
+                                                       u32 key_bytes, bool swaps) {
+  const u32 longest = (u32)TEAM_KEYS << (team_sizes - 1);
+  top_k_teams_layout at = {k < longest ? k : longest, 0, 0, sizeof(batch_census)};
+  at.swapped = next_array(&at.bytes, swaps ? threads * TEAM_KEYS * item_bytes(key_bytes, true) : 0);
+  at.found = next_array(&at.bytes, 2 * batch * at.row);
+  return at;
+}
+
+enum { CHUNK_METHODS = 31 };
+
+typedef struct {
+  segment_selection select;
+  filter_method methods[CHUNK_METHODS];  // entry i serves chunks of up to 2^i keys
+  u32 round;
+  u32 unused;
+} top_k_chunks_arguments;
+
+// A key's number is its position, with the top bit set if it is not valid.
+typedef struct {
+  segment_selection select;
+  offset_list offsets;
+  u32 number_bytes;
+  u32 unused;
+} sorted_segments_arguments;
+
+END_COMMON
