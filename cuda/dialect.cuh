@@ -19,6 +19,7 @@
 #define WORD_OF(bytes) unsigned_of<(bytes) == 8 ? 8 : 4>
 #define LOW_BYTES(bytes, number) low_bytes<bytes>(number)
 #define REAL_OF(bytes) std::conditional_t<(bytes) == 8, double, float>
+#define NUMBER_OF(bytes, is_float) std::conditional_t<(is_float) != 0, REAL_OF(bytes), WORD_OF(bytes)>
 
 #define HAS_SUBGROUPS 1
 #define HAS_PTX 1

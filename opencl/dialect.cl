@@ -29,6 +29,9 @@
 #define WORD_OF(bytes) JOINED(word_of_, bytes)
 #define LOW_BYTES(bytes, number) ((UNSIGNED_OF(bytes))((bytes) == 16 ? 0 : (number)))
 #define REAL_OF(bytes) JOINED(real_of_, bytes)
+#define NUMBER_OF(bytes, is_float) JOINED(NUMBER_IF_FLOAT_, is_float)(bytes)
+#define NUMBER_IF_FLOAT_0 WORD_OF
+#define NUMBER_IF_FLOAT_1 REAL_OF
 typedef uchar unsigned_of_0, unsigned_of_1;
 typedef ushort unsigned_of_2;
 typedef uint unsigned_of_4, word_of_1, word_of_2, word_of_4;

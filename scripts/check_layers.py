@@ -8,7 +8,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 LAYERS = ["base", "order", "thread", "warp", "block"]
-HOST_LAYERS = ["layout", "runtime", "order", "elementwise", "reduce", "sort", "select"]
+HOST_LAYERS = ["layout", "runtime", "order", "elementwise", "reduce", "scan", "sort", "select"]
 EVERY_HELPER = ROOT / "tests/every_helper_kernel.cl"
 
 DIRECTIVE = re.compile(r'^#(?:include|pragma instantiate) "([^"]+)"(.*)', re.MULTILINE)

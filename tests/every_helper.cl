@@ -20,6 +20,7 @@
 #include "kernels/thread/search.cl"
 #include "kernels/warp/team_sort.cl"
 
+#pragma instantiate "kernels/block/chain.cl" as chained with NUMBER = u64
 #pragma instantiate "kernels/sort/counting/counting.cl" as counted with KEY_BYTES = 2
 
 enum { OUT_BYTES = BYTES, A_BYTES = BYTES, B_BYTES = 0, C_BYTES = 0, OPERATIONS = 1 };

@@ -22,6 +22,20 @@ dims top_k_shape(const dims& keys, i64 k, i64 axis) {
   return shape;
 }
 
+dims gathered_shape(const dims& source, const dims& indices, i64 axis) {
+  require(indices.size() == source.size(), "indices has shape ", indices,
+          ", but must have the rank of source, of shape ", source);
+  const int lane = checked_axis(axis, source.size());
+  dims shape = indices;
+  for (int d = 0; d < shape.size(); ++d) {
+    if (d == lane || source[d] == 1) continue;
+    require(indices[d] == 1 || indices[d] == source[d], "indices has shape ", indices,
+            ", which does not broadcast with source, of shape ", source, ", on axis ", d);
+    shape[d] = source[d];
+  }
+  return shape;
+}
+
 dims reduced_shape(const dims& x, const axes& reduced, bool keep_axes) {
   const axis_set chosen = checked_axes(reduced, x.size());
   dims shape;

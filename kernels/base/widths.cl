@@ -29,3 +29,7 @@ FUNCTION void store_index(__global void* indices, i64 at, u64 index, u32 bytes) 
     ((__global u32*)indices)[at] = (u32)index;
   }
 }
+
+FUNCTION i64 load_index(__global const void* indices, i64 at, u32 bytes) {
+  return bytes == 8 ? ((__global const i64*)indices)[at] : ((__global const i32*)indices)[at];
+}

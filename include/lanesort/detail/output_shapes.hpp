@@ -15,6 +15,8 @@ LANESORT_API dims sorted_shape(const dims& keys, const axes& lane);
 
 LANESORT_API dims top_k_shape(const dims& keys, std::int64_t k, std::int64_t axis);
 
+LANESORT_API dims gathered_shape(const dims& source, const dims& indices, std::int64_t axis);
+
 // Each reduced axis has extent 1 if `keep_axes` is set, and is left out otherwise.
 LANESORT_API dims reduced_shape(const dims& x, const axes& reduced, bool keep_axes);
 
