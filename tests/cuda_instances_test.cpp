@@ -73,7 +73,28 @@ TEST_CASE("cuda instances: segmented sorts and top-k") {
       segmented_sort_by_key(q, flat, values, offsets, flat, values);
       for (const i64 k : {i64{1}, i64{16}, i64{100}, length / 2}) {
         arg_top_k(q, keys, fresh(q, dtype::int64, {lanes, std::min(k, length)}));
+        arg_top_k(q, keys, fresh(q, dtype::int64, {lanes, std::min(k, length)}),
+                  {.valid = fresh(q, dtype::boolean, {length})});
+        segmented_top_k(q, flat, offsets.slice(0, 0, 2), fresh(q, key, {1, k}),
+                        fresh(q, dtype::int64, {1, k}), {.valid = fresh(q, dtype::boolean, flat.shape())});
       }
+    }
+  });
+}
+
+TEST_CASE("cuda instances: segmented_reduce, compact and sums of integers") {
+  check_instances(i64{1} << 20, [](const queue& q, i64 lanes, i64 length) {
+    const dims shape{length, lanes};
+    for (const dtype type : value_types) {
+      compact(q, fresh(q, type, shape), fresh(q, dtype::boolean, {length}), fresh(q, type, shape),
+              fresh(q, dtype::int32, {}));
+    }
+    for (const dtype type : key_types) {
+      const any_view x = fresh(q, type, shape), offsets = fresh(q, dtype::int32, {2});
+      const any_view totals = fresh(q, sum_type(type), {1, lanes});
+      sum(q, x, totals, {.axis = 0});
+      segmented_reduce(q, x, offsets, totals);
+      segmented_reduce(q, x, offsets, fresh(q, type, {1, lanes}), {reduce_op::min});
     }
   });
 }

@@ -11,6 +11,7 @@
 #include "kernels/elementwise/map.h"
 #include "kernels/reduce/moments.cl"
 #include "kernels/select/filter/filter.cl"
+#include "kernels/select/segmented/segment_slots.cl"
 #include "kernels/sort/bitonic/bitonic.cl"
 #include "kernels/sort/lanes.cl"
 #include "kernels/sort/merged_tile.cl"
@@ -22,6 +23,7 @@
 #include "kernels/warp/team_sort.cl"
 
 #pragma instantiate "kernels/block/chain.cl" as chained with NUMBER = u64
+#pragma instantiate "kernels/segments/summaries.cl" as summed with COMBINATION = 0, KEY_BYTES = 4, BYTES = 4
 #pragma instantiate "kernels/sort/counting/counting.cl" as counted with KEY_BYTES = 2
 
 enum { OUT_BYTES = BYTES, A_BYTES = BYTES, B_BYTES = 0, C_BYTES = 0, OPERATIONS = 1 };

@@ -10,29 +10,13 @@
 #include "tests/support/recorder.hpp"
 #include "tests/support/reference.hpp"
 #include "tests/support/refusal.hpp"
+#include "tests/support/segments.hpp"
 #include "tests/support/targets.hpp"
 
 namespace lanesort::test {
 namespace {
 
 using detail::tuning_row;
-using numbers = std::vector<i64>;
-
-numbers offsets_of(const numbers& lengths, i64 first = 0) {
-  numbers offsets{first};
-  for (const i64 length : lengths) offsets.push_back(offsets.back() + length);
-  return offsets;
-}
-
-// Calls `visit(begin, end)` for each segment that the offsets make of `size` keys.
-template <class Visit>
-void for_each_segment(const numbers& offsets, i64 size, Visit visit) {
-  i64 begin = std::clamp<i64>(offsets[0], 0, size);
-  for (std::size_t i = 1; i < offsets.size(); ++i) {
-    const i64 end = std::clamp(offsets[i], begin, size);
-    visit(std::exchange(begin, end), end);
-  }
-}
 
 // Where each output element comes from, or -1 outside every segment.
 numbers reference_sources(const host_array& keys, const numbers& offsets, const key_comparison& order) {

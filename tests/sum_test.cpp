@@ -201,6 +201,42 @@ TEST_CASE("sum: plans fit every known device, and scratch is a small share of th
   });
 }
 
+TEST_CASE("sum: integers and bools add up in 64 bits") {
+  on_affordable_rows([](const target& on) {
+    random_source random(1);
+    for (const dtype type : key_types) {
+      if (is_float(type)) continue;
+      for (const auto& [shape, axis] :
+           {std::pair{dims{3, 9008}, 1}, {dims{700, 48}, 0}, {dims{67, 129}, 0}, {dims{2, 0}, 1}}) {
+        INFO(name_of(type), " ", to_string(shape));
+        const host_array data = make_data(type, shape, distribution::special, 1);
+        const dims totals = summed_shape(shape, {axis});
+        const guarded_view x(on.q, data,
+                             shape[0] == 67 ? random_placement(shape, random) : dense_placement(shape));
+        const guarded_view out(on.q, sum_type(type), totals, random_placement(totals, random));
+        sum(on.q, x.view(), out.view(), {.axis = axis});
+
+        host_array wanted(sum_type(type), totals);
+        for_each_offset(shape, axis == 0 ? dims{0, 1} : dims{1, 0}, [&](i64 index, i64 lane) {
+          const long double term = data.value(index);
+          wanted.set_bits(lane, wanted.bits(lane) + (term < 0 ? static_cast<u64>(static_cast<i64>(term))
+                                                              : static_cast<u64>(term)));
+        });
+        check_same("out", out.read(), wanted);
+      }
+    }
+  });
+}
+
+TEST_CASE("sum: a long lane of the largest 16-bit integers does not overflow") {
+  on_each_row([](const target& on) {
+    const i64 length = i64{1} << 22;
+    const array<std::uint64_t> total(on.q, {1});
+    sum(on.q, upload(on.q, std::vector<std::uint16_t>(length, 0xFFFF)), total);
+    CHECK(download(on.q, total)[0] == 0xFFFF * length);
+  });
+}
+
 TEST_CASE("sum: refusals") {
   on_each_device([](const target& on) {
     const array<float> x(on.q, {2, 3});
@@ -210,7 +246,7 @@ TEST_CASE("sum: refusals") {
     check_refusal({"sum: ", "axis 2"}, [&] { sum(on.q, x, out, {.axis = 2}); });
     check_refusal({"sum: ", "twice"}, [&] { sum(on.q, x, out, {.axis = {1, -1}}); });
     check_refusal({"sum: ", "overlaps x"}, [&] { sum(on.q, x, x.slice(1, 0, 1)); });
-    check_refusal({"sum: ", "int32"}, [&] { sum(on.q, any_view(integers), any_view(integers)); });
+    check_refusal({"sum: ", "int32", "int64"}, [&] { sum(on.q, any_view(integers), any_view(integers)); });
     check_refusal({"sum: ", "int32", "float32"}, [&] { sum(on.q, any_view(x), any_view(integers)); });
   });
 }

@@ -40,14 +40,17 @@ host_array limit_of(bool least) {
   return {std::vector{least ? std::numeric_limits<Key>::min() : std::numeric_limits<Key>::max()}, {}};
 }
 
-host_array losing_key(dtype type, bool largest) {
-#define LANESORT_LIMIT(name, Key) \
-  if (type == dtype::name) return limit_of<Key>(largest);
-  LANESORT_INTEGER_TYPES(LANESORT_LIMIT)
-#undef LANESORT_LIMIT
-  host_array key(type, {});
-  key.set_value(0, type == dtype::boolean ? (largest ? 0 : 1) : (largest ? -HUGE_VAL : HUGE_VAL));
-  return key;
+// Whether the mask keeps each of the keys.
+std::vector<bool> spread_mask(const host_array& mask, const dims& shape) {
+  const dims own = dense_strides(mask.shape());
+  dims strides = shape;
+  for (int axis = 0; axis < shape.size(); ++axis) {
+    const int from = axis - (shape.size() - own.size());
+    strides[axis] = from < 0 || mask.shape()[from] == 1 ? 0 : own[from];
+  }
+  std::vector<bool> kept;
+  for_each_offset(shape, strides, [&](i64 /*index*/, i64 offset) { kept.push_back(mask.bits(offset) != 0); });
+  return kept;
 }
 
 host_array missing_value(dtype type) {
@@ -58,6 +61,16 @@ host_array missing_value(dtype type) {
 
 }  // namespace
 
+host_array losing_key(dtype type, bool largest) {
+#define LANESORT_LIMIT(name, Key) \
+  if (type == dtype::name) return limit_of<Key>(largest);
+  LANESORT_INTEGER_TYPES(LANESORT_LIMIT)
+#undef LANESORT_LIMIT
+  host_array key(type, {});
+  key.set_value(0, type == dtype::boolean ? (largest ? 0 : 1) : (largest ? -HUGE_VAL : HUGE_VAL));
+  return key;
+}
+
 host_array selected_keys(const host_array& keys, const host_array& indices, int axis, bool largest) {
   return padded(take_along(keys, indices, axis), indices, losing_key(keys.type(), largest));
 }
@@ -66,17 +79,20 @@ host_array selected_values(const host_array& values, const host_array& indices, 
   return padded(take_along(values, indices, axis), indices, missing_value(values.type()));
 }
 
-// Leaving out the indices beyond a length leaves the stable order of the keys within it.
+// Leaving out the indices of the keys that do not count leaves the stable order of those that do.
 host_array reference_top_k(const top_k_case& task) {
   const host_array order = reference_order(task.keys, {task.axis, task.largest, task.nans});
   host_array wanted = first_along(order, task.axis, task.k);
-  if (!task.lengths) return wanted;
+  if (!task.lengths && !task.valid) return wanted;
+  const std::vector<bool> kept = task.valid ? spread_mask(*task.valid, order.shape()) : std::vector<bool>{};
   const lane_map whole(order.shape(), task.axis), slots(wanted.shape(), task.axis);
   for (i64 lane = 0; lane < whole.count; ++lane) {
     i64 slot = 0;
     for (i64 rank = 0; rank < whole.length && slot < task.k; ++rank) {
       const i64 at = whole.position(lane, rank);
-      if (order.value(at) < task.lengths->value(lane)) {
+      const auto index = static_cast<i64>(order.bits(at));
+      if ((!task.lengths || index < task.lengths->value(lane)) &&
+          (!task.valid || kept.begin()[whole.position(lane, index)])) {
         wanted.copy_element(slots.position(lane, slot++), order, at);
       }
     }
@@ -99,8 +115,9 @@ void check_top_k(const queue& q, const top_k_case& task) {
   const guarded_view keys_out(q, task.keys.type(), indices.shape(), place(indices.shape()));
   const guarded_view payload_out(q, task.payload, indices.shape(), place(indices.shape()));
   top_k_options options{task.axis, task.largest, task.sorted, task.nans};
-  std::optional<guarded_view> lengths;
+  std::optional<guarded_view> lengths, valid;
   if (task.lengths) options.lengths = lengths.emplace(q, *task.lengths, place(task.lengths->shape())).view();
+  if (task.valid) options.valid = valid.emplace(q, *task.valid, place(task.valid->shape())).view();
 
   host_array wanted_payload = indices;
   if (task.call == top_k_call::top_k_by_key) {

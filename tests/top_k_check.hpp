@@ -22,10 +22,14 @@ struct top_k_case {
   top_k_call call = top_k_call::top_k;
   dtype payload = dtype::int32;            // of the indices or the values
   std::optional<u64> placement_seed = {};  // gives each operand random strides
+  std::optional<host_array> valid = {};    // broadcasts to the keys
 };
 
 // The indices that the call must give when sorted, as int64.
 host_array reference_top_k(const top_k_case& task);
+
+// The padding's key, as one element.
+host_array losing_key(dtype type, bool largest);
 
 // The keys or the values at such indices, and the contract's padding where an index is -1.
 host_array selected_keys(const host_array& keys, const host_array& indices, int axis, bool largest);

@@ -218,10 +218,10 @@ TEST_CASE("top-k: refusals") {
     check_refusal({"arg_top_k: ", "[2, 3]", "[2, 5]", "axis 0"}, [&] { arg_top_k(q, keys, where, {0}); });
     check_refusal({"arg_top_k: ", "[6]", "[2, 5]"}, [&] { arg_top_k(q, keys, where.reshape({6})); });
     check_refusal({"arg_top_k: ", "axis 2", "rank 2"}, [&] { arg_top_k(q, keys, where, {2}); });
-    check_refusal({"arg_top_k: ", "one axis", "[0, 1]"}, [&] {
+    check_refusal({"arg_top_k: ", "[2, 3]", "axes [0, 1]"}, [&] {
       arg_top_k(q, keys, where, {.axis = {0, 1}});
     });
-    check_refusal({"arg_top_k: ", "one axis", "all_axes"}, [&] { arg_top_k(q, keys, where, {all_axes}); });
+    check_refusal({"arg_top_k: ", "[2, 3]", "[2, 5]"}, [&] { arg_top_k(q, keys, where, {all_axes}); });
     check_refusal({"arg_top_k: ", "float32", "int32 or int64"},
                   [&] { arg_top_k(q, any_view(keys), any_view(best)); });
     check_refusal({"top_k: ", "overlaps keys"}, [&] { top_k(q, keys, keys.slice(1, 0, 3), where); });

@@ -14,10 +14,11 @@ namespace lanesort::detail {
 inline constexpr int few_kept = 8, most_kept = 16;
 using kept_counts = value_list<few_kept, most_kept>;
 
-// A thread holds two lists of items and one of keys.
+// A thread holds two lists of items and one of keys, and perhaps one of their mask.
 constexpr occupancy network_occupancy(const parameter_values& values) {
   const int key_bytes = values[0], kept = values[1];
-  return {256, (key_bytes == 8 ? 2 : 4) * few_kept / kept};
+  const bool masked = values[3] != 0;
+  return {masked ? 192 : 256, (key_bytes == 8 ? 2 : 4) * few_kept / kept};
 }
 
 inline constexpr kernel top_k_network_kernel(top_k_network_file, network_occupancy);

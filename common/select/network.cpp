@@ -43,17 +43,17 @@ void plan_top_k_network(plan& out, const top_k_job& job) {
   const u64 sharing = lanes_fastest ? 1 : std::min<u64>(WARP, length / tuning.network_thread_keys);
   const u64 useful = std::min<u64>(threads, divide_up(length, static_cast<u64>(kept_for(job))));
   const u64 team = std::bit_floor(std::clamp<u64>(std::max(filling, sharing), 1, useful));
-  out.add(
-      top_k_network_kernel,
-      {job.key_bytes, kept_for(job), items_are_doubles(out.device, static_cast<u32>(job.key_bytes), true)},
-      {divide_up(lanes, threads / team), threads, shared_bytes(job, threads)},
-      {job.select, lanes, log2_up(team), lanes_fastest},
-      {.keys = job.keys,
-       .values = job.values,
-       .lengths = job.lengths,
-       .valid = job.valid,
-       .keys_out = job.keys_out,
-       .payload_out = job.payload_out});
+  out.add(top_k_network_kernel,
+          {job.key_bytes, kept_for(job), items_are_doubles(out.device, static_cast<u32>(job.key_bytes), true),
+           job.select.has_valid},
+          {divide_up(lanes, threads / team), threads, shared_bytes(job, threads)},
+          {job.select, lanes, log2_up(team), lanes_fastest},
+          {.keys = job.keys,
+           .values = job.values,
+           .lengths = job.lengths,
+           .valid = job.valid,
+           .keys_out = job.keys_out,
+           .payload_out = job.payload_out});
 }
 
 }  // namespace lanesort::detail

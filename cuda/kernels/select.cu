@@ -12,8 +12,10 @@
 namespace lanesort::detail {
 
 LANESORT_INSTANCES(top_k_network) {
-  LANESORT_BUILD_DOUBLE_TEMPLATE(top_k_network, key_widths, kept_counts, false);
-  for_each_value(kept_counts{}, [&]<int kept>() { LANESORT_BUILD_TEMPLATE(top_k_network, 4, kept, true); });
+  for_each_pair(kept_counts{}, both_ways{}, [&]<int kept, int masked>() {
+    LANESORT_BUILD_SINGLE_TEMPLATE(top_k_network, key_widths, kept, false, masked);
+    LANESORT_BUILD_TEMPLATE(top_k_network, 4, kept, true, masked);
+  });
 }
 
 LANESORT_INSTANCES(top_k_filter) { LANESORT_BUILD_DOUBLE_TEMPLATE(top_k_filter, key_widths, both_ways); }

@@ -1,7 +1,8 @@
 // A team of threads selects the first k of a short lane, in a time that does not depend on the keys. A thread
-// keeps the best KEPT of its keys in registers, and the team's lists are merged in pairs.
+// keeps the best KEPT of its keys in registers, and the team's lists are merged in pairs. MASKED
+// says whether the call has a mask.
 
-#pragma parameters KEY_BYTES KEPT AS_DOUBLE
+#pragma parameters KEY_BYTES KEPT AS_DOUBLE MASKED
 
 #include "kernels/select/selection.cl"
 
@@ -45,7 +46,7 @@ FUNCTION void select_strided(item* best, const key_order* order, const lane_chun
     }
     item fresh[KEPT];
     UNROLL for (int j = 0; j < KEPT; ++j) fresh[j] = make_item(words[j], first + j * team);
-    if (lane->masked) drop_invalid(fresh, lane, first, team);
+    if (MASKED) drop_invalid(fresh, lane, first, team);
     load_keys(keys, lane, first + KEPT * team, team);
     sort_registers(fresh, KEPT);
     keep_best(best, fresh);
@@ -76,7 +77,7 @@ FUNCTION void run(const top_k_network_arguments* a, top_k_network_buffers buffer
   const offsets lane = locate_lane(&s->shape, min(lane_index, a->lanes - 1));
   const u32 length = lane_index < a->lanes ? (u32)length_of_lane(s, buffers.lengths, lane_index) : 0;
   lane_chunk whole = chunk_of_lane(s, buffers.keys, lane, length, 0, length);
-  mask_chunk(&whole, s, buffers.valid, lane_index, 0);
+  if (MASKED) mask_chunk(&whole, s, buffers.valid, lane_index, 0);
 
   // Each thread selects from its own keys, and lists what it keeps.
   item best[KEPT];
@@ -105,7 +106,7 @@ FUNCTION void run(const top_k_network_arguments* a, top_k_network_buffers buffer
   if (lane_index >= a->lanes) return;
   ROLLED for (u32 slot = member; slot < (u32)s->k; slot += team) {
     const item found = *list_entry(lists, own_team, slot);
-    if (item_position(found) < length) {
+    if ((MASKED ? item_position(found) : slot) < length) {
       write_slot(s, &memory, lane, slot, item_word(found), item_position(found));
     } else {
       pad_slot(s, &memory, lane, slot);

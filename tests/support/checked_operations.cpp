@@ -7,6 +7,7 @@
 
 #include "tests/support/floats.hpp"
 #include "tests/support/reference.hpp"
+#include "tests/support/segments.hpp"
 #include "tests/top_k_check.hpp"
 
 namespace lanesort::test {
@@ -75,6 +76,41 @@ void check_ragged_lanes(const arrays& before, const arrays& after) {
   check_same("values_out", after[1], selected_values(before[1], order, -1));
 }
 
+void check_segment_sums(const arrays& before, const arrays& after) {
+  check_reduced(after[2], before[1], numbers_in(before[0]), reduce_op::sum);
+}
+
+void check_best_of_segments(const arrays& before, const arrays& after) {
+  numbers offsets = numbers_in(before[0]);
+  if (after[4].shape()[0] == 1) offsets = {offsets.end()[-251], offsets.back()};
+  const host_array order =
+      reference_segmented_top_k(before[1], offsets, after[4].shape()[1], {.descending = true}, before[2]);
+  const host_array keys = selected_keys(before[1], order.as(dtype::int64, {order.size()}), 0, true);
+  check_same("keys_out", after[3], keys.as(keys.type(), order.shape()));
+  check_same("indices_out", after[4], order);
+}
+
+void check_kept_rows(const arrays& before, const arrays& after) {
+  host_array wanted = before[2];
+  const i64 count = reference_compact(before[0], before[1], wanted);
+  check_same("out", after[2], wanted);
+  check_same("count_out", after[3], {std::vector{static_cast<int>(count)}, {1}});
+}
+
+void check_largest_valid(const arrays& before, const arrays& after) {
+  const host_array order = reference_top_k({.keys = before[0], .k = after[1].shape()[1], .valid = before[3]});
+  check_same("keys_out", after[1], selected_keys(before[0], order, -1, true));
+  check_same("indices_out", after[2], order.converted(dtype::int32));
+}
+
+void check_wrapped_sums(const arrays& before, const arrays& after) {
+  const i64 length = before[0].shape()[1];
+  host_array wanted(dtype::int64, before[1].shape());
+  for (i64 i = 0; i < before[0].size(); ++i)
+    wanted.set_bits(i / length, wanted.bits(i / length) + before[0].bits(i));
+  check_same("out", after[1], wanted);
+}
+
 // OpenCL allows a quotient to be off by 2.5 units in the last place.
 void check_quotients(const arrays& before, const arrays& after) {
   const i64 length = before[0].shape()[1];
@@ -139,6 +175,12 @@ const std::vector<checked_operation>& checked_operations() {
       {named("top_k of 300"), check_largest},
       {named("top_k of 5000"), check_largest},
       {named("top_k_by_key in place"), check_ragged_lanes},
+      {named("segmented_reduce"), check_segment_sums},
+      {named("segmented_top_k of 3"), check_best_of_segments},
+      {named("segmented_top_k of 70000"), check_best_of_segments},
+      {named("compact"), check_kept_rows},
+      {named("top_k with a mask"), check_largest_valid},
+      {named("sum of integers"), check_wrapped_sums},
       {named("divide by a column"), check_quotients},
       {named("add of two tiles"), check_tiled_sums},
       {named("sigmoid in place"), check_sigmoids},

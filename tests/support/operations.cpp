@@ -2,6 +2,7 @@
 
 #include <lanesort/opencl.hpp>
 
+#include "tests/support/segments.hpp"
 #include "tests/transform_functors.hpp"
 
 namespace lanesort::test {
@@ -106,6 +107,54 @@ void add_selections(std::vector<operation>& all) {
                  }});
 }
 
+void add_segments_and_masks(std::vector<operation>& all) {
+  constexpr dtype real = dtype::float32;
+  const auto mask = [](const dims& shape) {
+    return operand{dtype::boolean, shape, [=](u64 seed) {
+                     random_source random(seed);
+                     return random_mask(random, shape);
+                   }};
+  };
+  const auto points = [](i64 length) {
+    const operand offsets = segments_with(real)(length)[0];
+    return operands{offsets, {real, {length, 3}}, {real, {offsets.shape[0] - 1, 3}}};
+  };
+  all.push_back({"segmented_reduce", points,
+                 [](const queue& q, const views& x) { segmented_reduce(q, x[1], x[0], x[2]); }});
+
+  // The large k gets one segment, which ends at the last offset.
+  for (const i64 k : {3, 70000}) {
+    const i64 step = k == 3 ? 1 : 250;
+    const auto lists = [=](i64 length) {
+      const operand offsets = segments_with(real)(length)[0];
+      const dims slots{k == 3 ? offsets.shape[0] - 1 : 1, k == 3 ? k : std::min(k, length)};
+      return operands{offsets, {real, {length}}, mask({length}), {real, slots}, {dtype::int64, slots}};
+    };
+    all.push_back({"segmented_top_k of " + std::to_string(k), lists, [=](const queue& q, const views& x) {
+                     segmented_top_k(q, x[1], x[0].slice(0, -1 - step * x[3].shape()[0], x[0].size(), step),
+                                     x[3], x[4], {.valid = x[2]});
+                   }});
+  }
+  all.push_back(
+      {"compact",
+       [=](i64 length) {
+         return operands{{real, {length}}, mask({length}), {real, {length / 2 + 1}}, {dtype::int32, {1}}};
+       },
+       [](const queue& q, const views& x) { compact(q, x[0], x[1], x[2], x[3]); }});
+  const auto masked_lanes = [=](i64 length) {
+    operands x = selection_of(8, {real, dtype::int32})(length);
+    x.push_back(mask({length}));
+    return x;
+  };
+  all.push_back({"top_k with a mask", masked_lanes,
+                 [](const queue& q, const views& x) { top_k(q, x[0], x[1], x[2], {.valid = x[3]}); }});
+  all.push_back({"sum of integers",
+                 [](i64 length) {
+                   return operands{{dtype::int64, {lanes, length}}, {dtype::int64, {lanes, 1}}};
+                 },
+                 [](const queue& q, const views& x) { sum(q, x[0], x[1]); }});
+}
+
 // A recording queue passes for an OpenCL one, so it plans the expression where a CUDA queue runs the functor.
 void add_transform(std::vector<operation>& all) {
   all.push_back({"transform", rows_of({dtype::float16, dtype::float16}), [](const queue& q, const views& x) {
@@ -166,6 +215,7 @@ const std::vector<operation>& all_operations() {
     add_sorts(all);
     add_segmented_sorts(all);
     add_selections(all);
+    add_segments_and_masks(all);
     add_arithmetic(all);
     add_transform(all);
     return all;
