@@ -24,6 +24,13 @@ peer_call cub_radix_sort(const queue& q, const sort_operands& operands, int bits
 // cub::DeviceSegmentedSort, stable, with int32 offsets and its scratch allocated beforehand.
 peer_call cub_segmented_sort(const queue& q, const sort_operands& operands, const any_view& offsets);
 
+// cub::DeviceSegmentedReduce of one float or three in a row, likewise.
+peer_call cub_segmented_sum(const queue& q, const any_view& x, const any_view& offsets, const any_view& out);
+
+// cub::DeviceSelect::Flagged of 4-byte elements, with an int32 count.
+peer_call cub_select_flagged(const queue& q, const any_view& x, const any_view& keep, const any_view& out,
+                             const any_view& count);
+
 // boost::compute::sort or sort_by_key, in the outputs.
 peer_call boost_compute_sort(const queue& q, const sort_operands& operands);
 

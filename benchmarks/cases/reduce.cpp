@@ -28,9 +28,14 @@ void run_sum(trial& t) {
   dims shape = t.task.shape;
   shape[(t.task.axis + shape.size()) % shape.size()] = 1;
   const strided_input x = t.laid_out_input();
-  const any_view out = t.output(shape, t.task.type);
+  const any_view out = t.output(shape, sum_type(t.task.type));
   t.time([&](const queue& q) { sum(q, x.given, out, {.axis = t.task.axis}); });
   t.check([&] {
+    if (!is_float(t.task.type)) {
+      return t.on.sum("weighted_sum", out.size(), {type_code(out.dtype()), 1, t.lane_stride()}, {out}) ==
+             t.on.sum("weighted_sum", x.dense.size(),
+                      {type_code(t.task.type), t.lane_length(), t.lane_stride()}, {x.dense});
+    }
     const any_view wanted = totals_of_groups(t, x.dense, t.lane_length(), t.lane_stride(), 1);
     return t.on.sum("check_sum", out.size(), {type_code(t.task.type), t.lane_length()}, {out, wanted}) == 0;
   });
@@ -70,14 +75,18 @@ void run_group_norm(trial& t) {
                last ? "x0 = x0.movedim(-1, 1)" : "");
 }
 
+void add_sums(catalogue& all, dtype type) {
+  for (const int axis : {0, 1}) {
+    all.cases.push_back({"reduce/sum-axis" + std::to_string(axis) + "/" + short_name(type),
+                         {"sum", {8192, 8192}, type, {}, axis},
+                         {{{"floor", 0.85}}, 8192 * 8192 * size_of(type) / 3e6 / 0.85}});
+  }
+}
+
 void add_cases(catalogue& all, dtype type) {
   const std::string suffix = "/" + short_name(type);
   const double microseconds_each = size_of(type) / 3e6;
-  for (const int axis : {0, 1}) {
-    all.cases.push_back({"reduce/sum-axis" + std::to_string(axis) + suffix,
-                         {"sum", {8192, 8192}, type, {}, axis},
-                         {{{"floor", 0.85}}, 8192 * 8192 * microseconds_each / 0.85}});
-  }
+  add_sums(all, type);
   const auto add_norms = [&](const std::string& label, i64 samples, i64 channels, i64 side,
                              const goals& wanted) {
     all.cases.push_back({"reduce/group_norm-" + label + suffix,
@@ -95,6 +104,7 @@ const family reductions([](catalogue& all) {
   all.operations.insert({{"sum", run_sum}, {"group_norm", run_group_norm}});
   add_cases(all, dtype::float32);
   add_cases(all, dtype::float16);
+  for (const dtype type : {dtype::uint8, dtype::int32, dtype::int64}) add_sums(all, type);
 });
 
 }  // namespace

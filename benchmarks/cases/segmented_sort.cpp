@@ -1,35 +1,11 @@
 // segmented_sort_by_key with 32-bit values and offsets.
-// Settings: shortest (1) and longest (2000) bound the segments' lengths, which are uniform; with zipf=S a
-// length k has a probability of about 1 / k^S instead. With torch=1, one torch.sort of all keys is a peer.
+// Settings: those of offsets.hpp. With torch=1, one torch.sort of all keys is a peer.
 
-#include <algorithm>
-#include <climits>
-#include <cmath>
-#include <random>
-
+#include "benchmarks/offsets.hpp"
 #include "benchmarks/trial.hpp"
 
 namespace lanesort::bench {
 namespace {
-
-std::vector<int> draw_offsets(const trial& t) {
-  const auto low = static_cast<double>(t.setting("shortest", 1));
-  const auto high = static_cast<double>(t.setting("longest", 2000)) + 1;
-  const auto power = static_cast<double>(1 - t.setting("zipf", 0));
-  if (t.task.shape.size() != 1 || t.lane_length() > INT_MAX || low < 1 || high <= low) {
-    throw std::invalid_argument("segments need one axis of under 2^31 keys, and 1 <= shortest <= longest");
-  }
-  std::mt19937_64 random(1);  // NOLINT(cert-msc51-cpp): every run gets the same segments
-  std::vector<int> offsets{0};
-  while (offsets.back() < t.lane_length()) {
-    const double fraction = static_cast<double>(random() >> 11) * 0x1p-53;
-    const double length =
-        power == 0 ? low * std::pow(high / low, fraction)
-                   : std::pow(std::lerp(std::pow(low, power), std::pow(high, power), fraction), 1 / power);
-    offsets.push_back(static_cast<int>(std::min(offsets.back() + static_cast<i64>(length), t.lane_length())));
-  }
-  return offsets;
-}
 
 void run_segmented_sort(trial& t) {
   const array<int> offsets = upload(t.q, draw_offsets(t));

@@ -1,6 +1,8 @@
 #include <cuda_fp16.h>
 #include <cub/device/device_radix_sort.cuh>
+#include <cub/device/device_segmented_reduce.cuh>
 #include <cub/device/device_segmented_sort.cuh>
+#include <cub/device/device_select.cuh>
 #include <lanesort/cuda.hpp>
 
 #include <climits>
@@ -46,6 +48,21 @@ peer_call sort_pairs(const queue& q, const sort_operands& o, int bits) {
   });
 }
 
+struct add_rows {
+  __device__ float operator()(float a, float b) const { return a + b; }
+  __device__ float3 operator()(float3 a, float3 b) const { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
+};
+
+template <class Row>
+peer_call sum_segments(const queue& q, const any_view& x, const any_view& offsets, const any_view& out) {
+  return with_scratch(q, [=, stream = cuda_stream(q)](void* scratch, std::size_t& bytes) {
+    const int* starts = pointer<const int>(offsets);
+    return cub::DeviceSegmentedReduce::Reduce(scratch, bytes, pointer<const Row>(x), pointer<Row>(out),
+                                              static_cast<int>(offsets.size() - 1), starts, starts + 1,
+                                              add_rows{}, Row{}, stream);
+  });
+}
+
 }  // namespace
 
 peer_call cub_radix_sort(const queue& q, const sort_operands& operands, int bits) {
@@ -77,6 +94,21 @@ peer_call cub_segmented_sort(const queue& q, const sort_operands& o, const any_v
         scratch, bytes, pointer<const float>(o.keys), pointer<float>(o.keys_out),
         pointer<const value>(o.values), pointer<value>(o.values_out), static_cast<int>(o.keys.size()),
         static_cast<int>(offsets.size() - 1), starts, starts + 1, stream);
+  });
+}
+
+peer_call cub_segmented_sum(const queue& q, const any_view& x, const any_view& offsets, const any_view& out) {
+  if (x.size() == x.shape()[0]) return sum_segments<float>(q, x, offsets, out);
+  return x.size() == 3 * x.shape()[0] ? sum_segments<float3>(q, x, offsets, out) : peer_call{};
+}
+
+peer_call cub_select_flagged(const queue& q, const any_view& x, const any_view& keep, const any_view& out,
+                             const any_view& count) {
+  if (x.rank() != 1 || size_of(x.dtype()) != sizeof(value) || x.size() > INT_MAX) return {};
+  return with_scratch(q, [=, stream = cuda_stream(q)](void* scratch, std::size_t& bytes) {
+    return cub::DeviceSelect::Flagged(scratch, bytes, pointer<const value>(x), pointer<const bool>(keep),
+                                      pointer<value>(out), pointer<int>(count), static_cast<int>(x.size()),
+                                      stream);
   });
 }
 

@@ -22,7 +22,7 @@ void plan_compact(plan& out, const any_view& x, const any_view& keep, const any_
   const any_view counts = out.scratch_view(dtype::int64, dims(tiles));
   out.add(rank_rows_kernel, {}, {tiles, threads}, {rows, keep.strides()[0]},
           {.keep = region_unless_empty(keep), .marks = marks, .counts = region_of(counts)});
-  if (tiles > 1) plan_cumsum(out, counts, counts);
+  if (tiles > 1) plan_cumsum(out, counts, counts, 0, false);
 
   // With nothing to move, one block still writes the count.
   const bool moves = !x.empty() && !kept.empty();
