@@ -4,6 +4,7 @@
 
 #include "common/elementwise/integers.hpp"
 #include "common/elementwise/reals.hpp"
+#include "common/layout/shapes.hpp"
 #include "common/order/key_order.hpp"
 #include "common/runtime/execute.hpp"
 #include "common/segments/segments.hpp"
