@@ -49,7 +49,7 @@ TEST_CASE("compact: random calls on long arrays" * doctest::test_suite("large"))
 
 TEST_CASE("compact: the first and the last row, at lengths around the tiles'") {
   on_each_row([](const target& on) {
-    for (const i64 rows : {1, 31, 32, 33, 1023, 1024, 1025, 8191, 8192, 8193}) {
+    for (const i64 rows : {1, 31, 32, 33, 1024, 1025, 4095, 4096, 4097, 32767, 32768, 32769}) {
       host_array mask(dtype::boolean, {rows});
       for (const i64 row : {i64{0}, rows - 1}) mask.set_bits(row, 1);
       check_compaction(on.q, make_data(dtype::int32, {rows}, distribution::uniform, 1), mask, 3);

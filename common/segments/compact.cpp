@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "common/arithmetic.hpp"
-#include "common/scan/cumsum.hpp"
+#include "common/scan/chain.hpp"
 #include "common/segments/kernels.hpp"
 #include "common/segments/segments.hpp"
 #include "common/segments/tuning.hpp"
@@ -15,14 +15,20 @@ void plan_compact(plan& out, const any_view& x, const any_view& keep, const any_
   const u32 threads =
       std::bit_floor(std::min(segments_tunings[out.device.row].move_threads, out.device.max_threads));
   const auto rows = static_cast<u64>(keep.size());
-  const u64 tile_length = u64{threads} * MARKED_ROWS, tiles = std::max<u64>(divide_up(rows, tile_length), 1);
+  const u64 tile_length = u64{threads} * THREAD_MARKS * MARKED_ROWS,
+            tiles = std::max<u64>(divide_up(rows, tile_length), 1);
 
   const scratch_scope scope(out);
-  const region marks = out.scratch(static_cast<i64>(tiles * threads * sizeof(u64)));
-  const any_view counts = out.scratch_view(dtype::int64, dims(tiles));
-  out.add(rank_rows_kernel, {}, {tiles, threads}, {rows, keep.strides()[0]},
-          {.keep = region_unless_empty(keep), .marks = marks, .counts = region_of(counts)});
-  if (tiles > 1) plan_cumsum(out, counts, counts, 0, false);
+  const region marks = out.scratch(static_cast<i64>(tiles * threads * THREAD_MARKS * sizeof(u64)));
+  const region kept_through = out.scratch(static_cast<i64>(tiles * sizeof(u64)));
+  plan_chain(out, {.chains = 1, .tiles = tiles, .number = dtype::uint64},
+             [&](const tile_chain& chain, region links) {
+               out.add(rank_rows_kernel, {}, {tiles, threads}, {rows, keep.strides()[0], chain},
+                       {.keep = region_unless_empty(keep),
+                        .links = links,
+                        .marks = marks,
+                        .kept_through = kept_through});
+             });
 
   // With nothing to move, one block still writes the count.
   const bool moves = !x.empty() && !kept.empty();
@@ -40,7 +46,7 @@ void plan_compact(plan& out, const any_view& x, const any_view& keep, const any_
            .count_bytes = static_cast<u32>(size_of(count_out.dtype()))},
           {.x = region_unless_empty(x),
            .marks = marks,
-           .kept_through = region_of(counts),
+           .kept_through = kept_through,
            .out = region_unless_empty(kept),
            .count_out = region_of(count_out)});
 }

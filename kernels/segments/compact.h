@@ -1,17 +1,24 @@
 #pragma once
 
-// `rank_rows` packs a mask into bits, and counts the rows that each tile keeps. A scan adds up those counts.
-// `move_rows` then knows the place of any row by itself, and reads only the rows that are kept.
+// `rank_rows` gives every 32 rows a mark: a bit for each that the mask keeps and, above those, how many rows
+// their tile keeps before them. It also counts the rows that are kept up to the end of each tile. `move_rows`
+// then knows the place of any row by itself, and reads only the rows that are kept.
 
+#include "kernels/block/chain.h"
 #include "kernels/segments/columns.h"
 
 BEGIN_COMMON
 
-enum { MARKED_ROWS = 32, MOVED_ROWS = 8 };  // for each thread of the two kernels
+enum {
+  MARKED_ROWS = 32,
+  THREAD_MARKS = 4,  // of rank_rows
+  MOVED_ROWS = 8,    // of a thread of move_rows
+};
 
 typedef struct {
   u64 rows;
   i64 stride;
+  tile_chain chain;
 } rank_rows_arguments;
 
 typedef struct {

@@ -1,34 +1,62 @@
-// A thread writes the mark of 32 rows: a bit for each that is kept and, above those, how many rows its tile
-// keeps before them. A block is a tile; see compact.h.
+// A block marks the rows of a tile, and adds the count of those kept to that of the tiles before; see
+// compact.h.
 
 #include "kernels/base/packs.cl"
 #include "kernels/segments/compact.h"
 
-#pragma instantiate "kernels/block/scan.cl" as u32 with NUMBER = u32
+#pragma instantiate "kernels/block/chain.cl" as u64 with NUMBER = u64
 
-FUNCTION u32 kept_rows(__global const u8* keep, i64 stride, u32 count) {
-  if (count == MARKED_ROWS && stride == 1) {
-    const pack low = load_vector(keep, 1, 1, 16), high = load_vector(keep + 16, 1, 1, 16);
-    return true_bytes(low, 16) | true_bytes(high, 16) << 16;
+// A tile has a part for each mark of a thread. The counts of all parts are scanned together, as fields of a
+// u64.
+enum { PART_BITS = 64 / THREAD_MARKS, PART_ONES = (1 << PART_BITS) - 1 };
+
+// A bit for each row of a thread's marks, of which the first is `mark`.
+FUNCTION void load_marks(u32* bits, const rank_rows_arguments* a, __global const u8* keep, u64 mark) {
+  const u32 step = block_threads() * MARKED_ROWS;
+  const u64 first = mark * MARKED_ROWS;
+  if (a->stride == 1 && is_aligned(keep, 16) && first + (THREAD_MARKS - 1) * step + MARKED_ROWS <= a->rows) {
+    UNROLL for (int j = 0; j < THREAD_MARKS; ++j) {
+      __global const u8* bytes = keep + first + j * step;
+      bits[j] = true_bytes(load_pack(bytes, 16), 16) | true_bytes(load_pack(bytes + 16, 16), 16) << 16;
+    }
+    return;
   }
-  u32 bits = 0;
-  for (u32 j = 0; j < count; ++j) bits |= (u32)(keep[j * stride] != 0) << j;
-  return bits;
+  UNROLL for (int j = 0; j < THREAD_MARKS; ++j) {
+    const u64 start = min(first + j * step, a->rows);
+    const u32 count = (u32)min(a->rows - start, (u64)MARKED_ROWS);
+    bits[j] = 0;
+#pragma unroll 8
+    for (u32 i = 0; i < count; ++i) bits[j] |= (u32)(keep[(i64)(start + i) * a->stride] != 0) << i;
+  }
 }
 
 typedef struct {
   __global const u8* keep;
+  __global u64* links;
   __global u64* marks;
-  __global u64* counts;
+  __global u64* kept_through;
 } rank_rows_buffers;
 
 FUNCTION void run(const rank_rows_arguments* a, rank_rows_buffers buffers, __local u32* exchange,
                   __local void* shared) {
-  const u64 mark = (u64)block_index() * block_threads() + thread_index();
-  const u64 first = min(mark * MARKED_ROWS, a->rows);
-  const u32 bits = kept_rows(buffers.keep + (i64)first * a->stride, a->stride,
-                             (u32)min(a->rows - first, (u64)MARKED_ROWS));
-  const u32 before = block_exclusive_sum_u32(popcount(bits), exchange);
-  buffers.marks[mark] = upsample(before, bits);
-  if (thread_index() == block_threads() - 1) buffers.counts[block_index()] = before + popcount(bits);
+  // Count the kept rows of each part.
+  const u32 tile = take_tile(a->chain, buffers.links, exchange);
+  const u64 mark = (u64)tile * THREAD_MARKS * block_threads() + thread_index();
+  u32 bits[THREAD_MARKS];
+  load_marks(bits, a, buffers.keep, mark);
+  u64 own = 0;
+  UNROLL for (int j = 0; j < THREAD_MARKS; ++j) own |= (u64)popcount(bits[j]) << j * PART_BITS;
+  const u64 earlier = block_exclusive_sum_u64(own, exchange), parts = block_sum_u64(own, exchange);
+
+  // Write the marks.
+  const bool writes = a->chain.stage != CHAIN_TOTALS;
+  u32 total = 0;
+  UNROLL for (int j = 0; j < THREAD_MARKS; ++j) {
+    const u32 before = total + ((u32)(earlier >> j * PART_BITS) & PART_ONES);
+    if (writes) buffers.marks[mark + j * block_threads()] = upsample(before, bits[j]);
+    total += (u32)(parts >> j * PART_BITS) & PART_ONES;
+  }
+
+  const u64 through = sum_before_tile_u64(a->chain, buffers.links, tile, total, exchange) + total;
+  if (writes && thread_index() == 0) buffers.kept_through[tile] = through;
 }
