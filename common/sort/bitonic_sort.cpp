@@ -27,7 +27,7 @@ void plan_bitonic_sort(plan& out, const sort_task& task) {
     for (u32 reach = arguments.stage; reach > tile_bits; --reach) {
       arguments.distance = reach - 1;
       out.add(bitonic_step_kernel, {task.key_parameter()}, {divide_up<u64>(places / 2, threads), threads},
-              arguments, {.keys = keys_out, .positions = positions});
+              arguments, {.keys = keys_out, .positions = positions, .lane_ends = task.lane_ends});
     }
     out.add(bitonic_tile_kernel, {task.key_parameter()},
             {divide_up(places, u64{1} << tile_bits), threads, slot_bytes << tile_bits}, arguments,
@@ -35,7 +35,7 @@ void plan_bitonic_sort(plan& out, const sort_task& task) {
              .values = task.memory[VALUES],
              .keys_out = keys_out,
              .payload_out = task.memory[PAYLOAD_OUT],
-             .positions = positions});
+             .positions = positions, .lane_ends = task.lane_ends});
   }
 }
 

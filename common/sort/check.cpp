@@ -1,3 +1,4 @@
+#include "common/elementwise/per_lane.hpp"
 #include "common/failure.hpp"
 #include "common/order/key_order.hpp"
 #include "common/runtime/operands.hpp"
@@ -13,7 +14,10 @@ checked_call check_sort_call(const queue& q, const sort_views& views, const sort
   const input payload{views.values != nullptr ? "values_out" : "indices_out", views.payload_out};
 
   check_is_key(keys);
-  const i64 length = lane_length(views.keys->shape(), checked_axes(options.axis, views.keys->rank()));
+  const axis_set lane = checked_axes(options.axis, views.keys->rank());
+  const i64 length = lane_length(views.keys->shape(), lane);
+  const any_view* lengths = options.lengths ? &*options.lengths : nullptr;
+  if (lengths != nullptr) check_per_lane<i64>("lengths", *lengths, views.keys->shape(), lane);
   make_key_order(views.keys->dtype(), options.descending, options.nans, ties::by_position, options.bits);
   require(options.algorithm >= sort_algorithm::automatic && options.algorithm <= sort_algorithm::radix,
           "the algorithm ", static_cast<int>(options.algorithm), " is unknown");
@@ -31,7 +35,7 @@ checked_call check_sort_call(const queue& q, const sort_views& views, const sort
     check_indices(payload, length);
   }
   return checked_call(
-      q, {keys, values, {"offsets", offsets}},
+      q, {keys, values, {"offsets", offsets}, {"lengths", lengths}},
       {{keys_out.name, views.keys_out, {views.keys}}, {payload.name, views.payload_out, {views.values}}});
 }
 

@@ -11,6 +11,7 @@
 #include "generated/bitonic_tile_kernel.hpp"
 #include "generated/block_sort_kernel.hpp"
 #include "generated/histogram_kernel.hpp"
+#include "generated/list_chunks_kernel.hpp"
 #include "generated/network_sort_kernel.hpp"
 #include "generated/oversize_merge_kernel.hpp"
 #include "generated/oversize_radix_kernel.hpp"
@@ -59,6 +60,7 @@ inline constexpr kernel oversize_radix_kernel(oversize_radix_file, [](const para
   return occupancy{values[0] < 8 ? 1024 : 768, 1};
 });
 inline constexpr kernel histogram_kernel(histogram_file);
+inline constexpr kernel list_chunks_kernel(list_chunks_file);
 inline constexpr kernel scan_chunks_kernel(scan_chunks_file);
 inline constexpr kernel reorder_kernel(reorder_file);
 inline constexpr kernel serial_histogram_kernel(serial_histogram_file);

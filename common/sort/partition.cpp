@@ -116,7 +116,7 @@ partition_arguments partitioner::shape_of_pass(u32 parent_bits, u32 bucket_bits)
     pass.chunk_bits = static_cast<u16>(std::min(tuning_.chunk_bits, log2_down(room | 1)));
   }
   const u64 chunk_length = u64{pass.tile} << pass.chunk_bits;
-  pass.lane_chunks = static_cast<u32>(parents == 1 ? divide_up(task_.length, chunk_length)
+  pass.lane_chunks = static_cast<u32>(parents == 1 && !task_.lane_ends ? divide_up(task_.length, chunk_length)
                                                    : task_.length / chunk_length + parents);
   return pass;
 }
@@ -154,13 +154,14 @@ void partitioner::add_pass(partition_arguments pass, const lane_storage& from, c
   const int key_bytes = task_.key_parameter();
   if (tuning_.serial) {
     out_.add(serial_histogram_kernel, {key_bytes}, {chunks, 1, 4 * buckets}, pass,
-             {.keys = from.keys, .counts = counts_});
-    add_scan(pass, {});
+             {.keys = from.keys, .chunks = sampled.chunks, .counts = counts_});
+    add_scan(pass, sampled.parent_ends);
     out_.add(serial_reorder_kernel, {key_bytes}, {chunks, 1, 8 * buckets}, pass,
              {.keys = from.keys,
               .values = from.payload,
               .keys_out = to.keys,
               .payload_out = to.payload,
+              .chunks = sampled.chunks,
               .counts = counts_,
               .totals = totals_});
     return;

@@ -18,6 +18,14 @@ void plan_radix_sort(plan& out, const sort_task& task) {
   passes.reserve(pass);
   passes.take_scratch();
 
+  const u64 listed = task.lane_ends ? task.lanes * pass.lane_chunks : 0;
+  const region chunks = out.scratch(static_cast<i64>(listed * sizeof(chunk)));
+  if (chunks) {
+    const u32 threads = std::min(256U, out.device.max_threads);
+    out.add(list_chunks_kernel, {}, {divide_up<u64>(listed, threads), threads}, {pass, listed},
+            {.lane_ends = task.lane_ends, .chunks = chunks});
+  }
+
   // Passes alternate so that the one before the last writes scratch. The outputs can be the other side,
   // unless the first pass would then write what it reads.
   std::array<lane_storage, 2> sides{};
@@ -32,7 +40,7 @@ void plan_radix_sort(plan& out, const sort_task& task) {
     // Bits that a pass takes again, or that lie outside the range, leave the order as it is.
     pass.digit_shift =
         static_cast<u16>(std::min(task.first_bit + i * digit_bits, 8 * task.key_bytes - digit_bits));
-    passes.add_pass(pass, from, to);
+    passes.add_pass(pass, from, to, {.parent_ends = task.lane_ends, .chunks = chunks});
     from = to;
   }
 }

@@ -95,7 +95,7 @@ void plan_sample_sort(plan& out, const sort_task& task) {
   u64 listed_chunks = 0;
   for (u32 i = 0; i < count; ++i) {
     passes.reserve(shape_of(i));
-    if (i > 0) listed_chunks = std::max(listed_chunks, task.lanes * shape_of(i).lane_chunks);
+    if (i > 0 || task.lane_ends) listed_chunks = std::max(listed_chunks, task.lanes * shape_of(i).lane_chunks);
   }
   const region chunks = out.scratch(static_cast<i64>(listed_chunks * sizeof(chunk)));
   passes.take_scratch();
@@ -114,7 +114,7 @@ void plan_sample_sort(plan& out, const sort_task& task) {
   // and the tables of ends alternate so that the last pass writes the first.
   const std::array sides{scratch_for(out, task, paired), outputs_as_scratch(out, task, paired)};
   lane_storage from = inputs_of(task);
-  region parent_ends;
+  region parent_ends = task.lane_ends;
   for (u32 i = 0; i < count; ++i) {
     const bool last = i + 1 == count;
     const lane_storage& to = sides[i % 2];
@@ -123,7 +123,7 @@ void plan_sample_sort(plan& out, const sort_task& task) {
     pass.oversize_at = last ? finisher.buckets() : 0;
     pass.writes_pairs = paired;
     pass.reads_words = i > 0 && !task.stable;
-    const region listed = i > 0 ? chunks : region{};
+    const region listed = parent_ends ? chunks : region{};
     const region bucket_ends = ends[(count - 1 - i) % 2];
     add_sample(out, task, split, pass, finisher.limits(),
                {.keys = from.keys,

@@ -16,6 +16,7 @@ checked_call check_segmented_sort(const queue& q, const sort_views& views, const
   require(views.keys->rank() == 1, "keys must have rank 1, but has shape ", views.keys->shape());
   checked_axes(options.axis, 1);
   require(options.algorithm == sort_algorithm::automatic, "the algorithm must be automatic");
+  require(!options.lengths, "it takes no lengths, as the offsets say where the keys end");
   require(offsets.dtype() == dtype::int32 || offsets.dtype() == dtype::int64,
           "offsets must be int32 or int64, but is ", offsets.dtype());
   require(offsets.rank() == 1 && !offsets.empty(), "offsets must have shape [n + 1] for n segments, but has ",

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "common/elementwise/copy.hpp"
+#include "common/elementwise/lengths.hpp"
 #include "common/layout/overlap.hpp"
 #include "common/order/key_order.hpp"
 #include "common/sort/counting.hpp"
@@ -32,12 +33,12 @@ constexpr sort_method radix_sort{plan_radix_sort};
 constexpr sort_method sample_sort{plan_sample_sort};
 
 const sort_method& choose_method(const device_profile& device, const sort_task& task,
-                                 sort_algorithm algorithm) {
+                                 const sort_options& options) {
   const sort_tuning& tuning = sort_tunings[device.row];
-  if (algorithm == sort_algorithm::bitonic) return bitonic_sort;
-  if (algorithm == sort_algorithm::radix) return radix_sort;
+  if (options.algorithm == sort_algorithm::bitonic) return bitonic_sort;
+  if (options.algorithm == sort_algorithm::radix) return radix_sort;
   if (task.length <= tuning.network_length) return network_sort;
-  if (suits_counting_sort(device, task)) return counting_sort;
+  if (!options.lengths && suits_counting_sort(device, task)) return counting_sort;
   if (task.length <= tile_capacity(device, task, tuning.lane_threads)) return block_sort;
   return tuning.serial || task.end_bit - task.first_bit <= 16 ? radix_sort : sample_sort;
 }
@@ -54,16 +55,17 @@ dims common_shape(const operand_views& operands) {
   return operands[KEYS]->rank() == 0 ? dims{1} : operands[KEYS]->shape();
 }
 
-// Whether a method needs, or is faster on, a dense copy of an operand with these strides.
+// Whether a method needs, or is faster on, a dense copy of an operand with these strides. A copy that stops at
+// the lanes' lengths does not transpose, and so would gain no speed.
 bool needs_staging(const sort_method& method, const dims& shape, const dims& strides, axis_set lane,
-                   int operand) {
+                   int operand, bool has_lengths) {
   if (method.gathers_values && operand == VALUES) return true;
   if (method.suits_outer_axes && (method.takes_any_lane || lane.count() == 1)) return false;
   const layout alone = collapse(shape, {&strides}, lane);
   if (alone.lane_rank > 1 && !method.takes_any_lane) return true;
   // A block that walked a lane across a denser axis would use a sliver of each cache line.
   constexpr u64 many_lanes = 8;
-  return !method.suits_outer_axes && lanes_are_denser(alone, 0) && alone.axis[1].extent >= many_lanes;
+  return !has_lengths && !method.suits_outer_axes && lanes_are_denser(alone, 0) && alone.axis[1].extent >= many_lanes;
 }
 
 // Scratch of a view's shape that holds lane after lane.
@@ -106,11 +108,16 @@ sort_task describe_task(const sort_views& views, const sort_options& options, ax
 void plan_sort(plan& out, const sort_views& views, const sort_options& options) {
   const scratch_scope scope(out);
   sort_task task = describe_task(views, options, checked_axes(options.axis, views.keys->rank()));
-  const sort_method& chosen = choose_method(out.device, task, options.algorithm);
+  const sort_method& chosen = choose_method(out.device, task, options);
 
   const operand_views operands{views.keys, views.values, views.keys_out, views.payload_out};
   const dims shape = options.axis.all() ? common_shape(operands) : views.keys->shape();
   const axis_set lane = checked_axes(options.axis, shape.size());
+  const bool has_lengths = options.lengths.has_value();
+  const auto copy = [&](const any_view& from, const any_view& to) {
+    if (!has_lengths) return plan_copy(out, from, to);
+    plan_copy_prefixes(out, from, to, checked_axes(options.axis, from.rank()), *options.lengths);
+  };
   std::array<std::optional<any_view>, MAX_OPERANDS> staged;
   std::array<dims, MAX_OPERANDS> strides;
   operand_strides present{};
@@ -118,21 +125,23 @@ void plan_sort(plan& out, const sort_views& views, const sort_options& options) 
     const any_view* view = operands[k];
     if (view == nullptr) continue;
     std::optional<dims> found = strides_as(*view, shape);
-    if (!found || needs_staging(chosen, shape, *found, lane, static_cast<int>(k))) {
+    if (!found || needs_staging(chosen, shape, *found, lane, static_cast<int>(k), has_lengths)) {
       // An output reuses its input's staging buffer, and is sorted in place there. Indices are staged as
       // int32 where they fit.
-      const bool narrows = k == PAYLOAD_OUT && views.values == nullptr && task.length >> 31 == 0;
+      const bool narrows = k == PAYLOAD_OUT && views.values == nullptr && task.length >> 31 == 0 && !has_lengths;
       const bool reuses = k >= KEYS_OUT && !chosen.gathers_values && staged[k - KEYS_OUT].has_value();
       view = &staged[k].emplace(
           reuses ? staged[k - KEYS_OUT]->reshape(view->shape())
                  : staging_buffer(out, *view, narrows ? dtype::int32 : view->dtype(), options.axis));
       if (narrows) task.operands.payload_bytes = 4;
-      if (k < KEYS_OUT) plan_copy(out, *operands[k], *view);
+      if (k < KEYS_OUT) copy(*operands[k], *view);
       found = strides_as(*view, shape);
     }
     strides[k] = found.value();
     present[k] = &strides[k];
     task.memory[k] = region_of(*view);
+    if (k == KEYS && has_lengths)
+      task.lane_ends = plan_lane_ends(out, view->as_strided(shape, strides[k]), lane, *options.lengths);
   }
   task.in_place = (staged[KEYS] && staged[KEYS_OUT]) || (staged[VALUES] && staged[PAYLOAD_OUT]) ||
                   is_in_place(views.keys, views.keys_out) || is_in_place(views.values, views.payload_out);
@@ -141,7 +150,7 @@ void plan_sort(plan& out, const sort_views& views, const sort_options& options) 
   chosen.planner(out, task);
 
   for (const std::size_t k : {KEYS_OUT, PAYLOAD_OUT}) {
-    if (const std::optional<any_view>& buffer = staged[k]) plan_copy(out, *buffer, *operands[k]);
+    if (const std::optional<any_view>& buffer = staged[k]) copy(*buffer, *operands[k]);
   }
 }
 

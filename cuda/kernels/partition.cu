@@ -2,6 +2,7 @@
 
 #include "common/sort/kernels.hpp"
 #include "generated/histogram_kernel.cuh"
+#include "generated/list_chunks_kernel.cuh"
 #include "generated/reorder_kernel.cuh"
 #include "generated/sample_kernel.cuh"
 #include "generated/scan_chunks_kernel.cuh"
@@ -19,6 +20,8 @@ LANESORT_INSTANCES(histogram) {
   LANESORT_BUILD_DOUBLE_TEMPLATE(histogram, key_widths, partition_items);
   LANESORT_BUILD_TEMPLATE(histogram, 4, deep_reorder_items);
 }
+
+LANESORT_INSTANCES(list_chunks) { LANESORT_BUILD_TEMPLATE(list_chunks); }
 
 LANESORT_INSTANCES(scan_chunks) { LANESORT_BUILD_TEMPLATE(scan_chunks); }
 

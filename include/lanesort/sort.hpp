@@ -4,6 +4,8 @@
 #include <lanesort/queue.hpp>
 #include <lanesort/view.hpp>
 
+#include <optional>
+
 namespace lanesort {
 
 enum class nan_order {
@@ -36,6 +38,9 @@ struct sort_options {
   nan_order nans = nan_order::largest;
   bit_range bits = {};
   sort_algorithm algorithm = sort_algorithm::automatic;
+  /// How much of each lane to sort: `int32_t` or `int64_t`, clamped to `[0, n]`. It broadcasts to the keys'
+  /// shape with extent 1 on the axis. The rest of a lane is neither read nor written.
+  std::optional<any_view> lengths = {};
 };
 
 // Every sort is stable. An output may be the very same view as its input.

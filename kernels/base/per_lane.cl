@@ -9,6 +9,12 @@ FUNCTION i64 per_lane_integer(per_lane_operand operand, __global const void* ent
   return operand.entry_bytes == 8 ? ((__global const i64*)entries)[at] : ((__global const i32*)entries)[at];
 }
 
+// How much of a lane of `extent` elements counts.
+FUNCTION u64 per_lane_length(per_lane_operand operand, __global const void* entries, u64 lane, u64 extent) {
+  const i64 length = per_lane_integer(operand, entries, lane);
+  return length < 0 ? 0 : min((u64)length, extent);
+}
+
 FUNCTION float per_lane_float(per_lane_operand operand, __global const void* entries, u64 lane) {
   float_or_bits found;
   found.bits = (u32)operand.number;

@@ -10,8 +10,10 @@ FUNCTION u64 position_in_lane(const bitonic_arguments* a, u64 index) {
   return index & (((u64)1 << a->lane_bits) - 1);
 }
 
-FUNCTION bool is_element(const bitonic_arguments* a, u64 index) {
-  return index >> a->lane_bits < a->lanes && position_in_lane(a, index) < a->length;
+// `lane_ends` is null unless lanes have lengths.
+FUNCTION bool is_element(const bitonic_arguments* a, __global const u64* lane_ends, u64 index) {
+  const u64 lane = index >> a->lane_bits;
+  return lane < a->lanes && position_in_lane(a, index) < (lane_ends ? lane_ends[lane] : a->length);
 }
 
 // The index among the elements that exist.

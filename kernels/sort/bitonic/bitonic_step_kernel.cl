@@ -7,13 +7,14 @@
 typedef struct {
   __global key_bits* keys;
   __global u64* positions;
+  __global const u64* lane_ends;
 } bitonic_step_buffers;
 
 FUNCTION void run(const bitonic_arguments* a, bitonic_step_buffers buffers, __local u32* exchange,
                   __local void* shared) {
   const u64 lower = lower_end((u64)block_index() * block_threads() + thread_index(), a->distance);
   const u64 upper = upper_end(lower, a->stage, a->distance);
-  if (!is_element(a, upper)) return;
+  if (!is_element(a, buffers.lane_ends, upper)) return;
 
   __global key_bits* first = buffers.keys + locate_element(a, lower).of[KEYS_OUT];
   __global key_bits* second = buffers.keys + locate_element(a, upper).of[KEYS_OUT];

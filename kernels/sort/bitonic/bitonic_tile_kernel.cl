@@ -24,6 +24,7 @@ typedef struct {
   __global key_bits* keys_out;
   __global void* payload_out;
   __global u64* positions;
+  __global const u64* lane_ends;
 } bitonic_tile_buffers;
 
 // `values` is a copy whose lanes are dense. Shared memory: a key for each element of the tile, and a position
@@ -37,7 +38,7 @@ FUNCTION void run(const bitonic_arguments* a, bitonic_tile_buffers buffers, __lo
 
   // Load the tile, from the inputs at first and later from the outputs.
   for (u32 i = thread_index(); i < tile; i += block_threads()) {
-    if (!is_element(a, first + i)) continue;
+    if (!is_element(a, buffers.lane_ends, first + i)) continue;
     const offsets at = locate_element(a, first + i);
     tile_keys[i] = first_launch ? buffers.keys[at.of[KEYS]] : buffers.keys_out[at.of[KEYS_OUT]];
     if (a->stable)
@@ -52,7 +53,7 @@ FUNCTION void run(const bitonic_arguments* a, bitonic_tile_buffers buffers, __lo
       for (u32 comparator = thread_index(); comparator < tile / 2; comparator += block_threads()) {
         const u32 lower = (u32)lower_end(comparator, steps - 1);
         const u32 upper = (u32)upper_end(lower, stage, steps - 1);
-        if (is_element(a, first + upper)) compare_in_tile(a, tile_keys, tile_positions, lower, upper);
+        if (is_element(a, buffers.lane_ends, first + upper)) compare_in_tile(a, tile_keys, tile_positions, lower, upper);
       }
       block_barrier();
     }
@@ -60,7 +61,7 @@ FUNCTION void run(const bitonic_arguments* a, bitonic_tile_buffers buffers, __lo
 
   // Store the keys, and the positions or at last the payload.
   for (u32 i = thread_index(); i < tile; i += block_threads()) {
-    if (!is_element(a, first + i)) continue;
+    if (!is_element(a, buffers.lane_ends, first + i)) continue;
     const offsets at = locate_element(a, first + i);
     if (buffers.keys_out) buffers.keys_out[at.of[KEYS_OUT]] = tile_keys[i];
     if (a->stage < a->lane_bits) {

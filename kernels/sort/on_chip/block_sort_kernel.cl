@@ -14,6 +14,7 @@ typedef struct {
   __global key_bits* keys_out;
   __global u8* payload_out;
   __global const u64* bucket_ends;
+  __global const u64* lane_ends;
 } block_sort_buffers;
 
 // With buckets, `keys` and `values` are what the last pass wrote: words unless WITH_POSITIONS. Only keys of 4
@@ -27,6 +28,7 @@ FUNCTION void run(const block_sort_arguments* a, block_sort_buffers buffers, __l
   const bool has_buckets = KEY_BYTES >= 4 && SPECIALIZED(HAS_BUCKETS, buffers.bucket_ends != 0);
   key_span mine = {0, operands->shape.axis[0].extent};
   if (has_buckets) mine = keys_of_block(a, buffers.bucket_ends, block_threads() * ITEMS);
+  if (!has_buckets && buffers.lane_ends) mine.length = buffers.lane_ends[lane];
   if (mine.length == 0) return;
 
   // Load, sort and store them as one tile.

@@ -19,16 +19,28 @@ typedef struct {
   offsets jump;
 } walk;
 
-FUNCTION walk plan_walk(const network_sort_arguments* a, const bool packed, u64 first_lane, u32 lanes) {
+typedef struct {
+  u64 first;
+  u32 count;
+  __global const u64* ends;  // of all lanes, if they have lengths. The walk is then not packed.
+} block_lanes;
+
+// The keys from `position` on in one of the block's lanes. It may be negative.
+FUNCTION i32 keys_left(block_lanes lanes, u32 lane, u32 length, u32 position) {
+  if (lane >= lanes.count) return 0;
+  return (i32)((lanes.ends ? (u32)lanes.ends[lanes.first + lane] : length) - position);
+}
+
+FUNCTION walk plan_walk(const network_sort_arguments* a, const bool packed, block_lanes lanes) {
   const layout* shape = &a->operands.shape;
   const u32 length = (u32)shape->axis[0].extent;
   walk w;
   if (packed) {
     w.first = stripe_of(0).first;
     w.step = WARP;
-    w.left = (i32)(lanes * length - w.first);
+    w.left = (i32)(lanes.count * length - w.first);
     UNROLL for (int k = 0; k < MAX_OPERANDS; ++k) {
-      w.start.of[k] = (i64)(first_lane * length) + w.first;
+      w.start.of[k] = (i64)(lanes.first * length) + w.first;
       w.jump.of[k] = WARP;
     }
     return w;
@@ -39,8 +51,8 @@ FUNCTION walk plan_walk(const network_sort_arguments* a, const bool packed, u64 
   const u32 lane = across ? thread_index() % teams : thread_index() >> a->team_bits;
   const u32 position = across ? thread_index() / teams : thread_index() & (w.step - 1);
   w.first = lane * length + position;
-  w.left = lane < lanes ? (i32)(length - position) : 0;
-  w.start = locate_lane(shape, first_lane + lane);
+  w.left = keys_left(lanes, lane, length, position);
+  w.start = locate_lane(shape, lanes.first + lane);
   UNROLL for (int k = 0; k < MAX_OPERANDS; ++k) {
     w.start.of[k] += position * shape->axis[0].stride[k];
     w.jump.of[k] = w.step * shape->axis[0].stride[k];
@@ -86,13 +98,13 @@ FUNCTION void store_keys_and_indices(shared_arrays s, walk w, const bool packed,
   }
 }
 
-FUNCTION void sort_loaded_lanes(const network_sort_arguments* a, shared_arrays s, u32 lanes) {
+FUNCTION void sort_loaded_lanes(const network_sort_arguments* a, shared_arrays s, block_lanes lanes) {
   const u32 length = (u32)a->operands.shape.axis[0].extent;
   const u32 members = 1u << a->team_bits;
   const u32 lane = thread_index() >> a->team_bits;
   const u32 position = (thread_index() & (members - 1)) * ITEMS;
   const u32 first = lane * length + position;
-  const i32 held = lane < lanes ? (i32)(length - position) : 0;
+  const i32 held = keys_left(lanes, lane, length, position);
 
   word words[ITEMS];
   UNROLL for (int j = 0; j < ITEMS; ++j) words[j] = j < held ? s.keys[padded_slot(first + j)] : 0;
@@ -121,6 +133,7 @@ typedef struct {
   __global const void* values;
   __global key_bits* keys_out;
   __global void* payload_out;
+  __global const u64* lane_ends;
 } network_sort_buffers;
 
 FUNCTION void run(const network_sort_arguments* a, network_sort_buffers buffers, __local u32* exchange,
@@ -134,17 +147,17 @@ FUNCTION void run(const network_sort_arguments* a, network_sort_buffers buffers,
 
   const u32 teams = block_threads() >> a->team_bits;
   const u64 first_lane = (u64)block_index() * teams;
-  const u32 lanes = (u32)min(a->lanes - first_lane, (u64)teams);
+  const block_lanes lanes = {first_lane, (u32)min(a->lanes - first_lane, (u64)teams), buffers.lane_ends};
   const bool packed = SPECIALIZED(PACKED, a->walk == WALK_PACKED);
 
   // Load the lanes into shared memory. Each branch on `packed` gives the compiler a constant.
   if (packed) {
-    load_keys(s, plan_walk(a, true, first_lane, lanes), true, buffers.keys);
+    load_keys(s, plan_walk(a, true, lanes), true, buffers.keys);
   } else {
-    load_keys(s, plan_walk(a, false, first_lane, lanes), false, buffers.keys);
+    load_keys(s, plan_walk(a, false, lanes), false, buffers.keys);
   }
   if (has_values) {
-    const walk w = plan_walk(a, packed, first_lane, lanes);
+    const walk w = plan_walk(a, packed, lanes);
     WITH_WIDTH(value_bytes, FOR_EACH_STEP(w, false, VALUES,
                                           FETCH((__local element*)s.values + slot,
                                                 (__global const element*)buffers.values + at)));
@@ -159,14 +172,14 @@ FUNCTION void run(const network_sort_arguments* a, network_sort_buffers buffers,
   // Store the keys and the payload in the order that was found.
   const u32 index_bytes = has_values ? 0 : SPECIALIZED(PAYLOAD_BYTES, a->operands.payload_bytes);
   if (packed) {
-    store_keys_and_indices(s, plan_walk(a, true, first_lane, lanes), true, buffers.keys_out,
+    store_keys_and_indices(s, plan_walk(a, true, lanes), true, buffers.keys_out,
                            buffers.payload_out, index_bytes);
   } else {
-    store_keys_and_indices(s, plan_walk(a, false, first_lane, lanes), false, buffers.keys_out,
+    store_keys_and_indices(s, plan_walk(a, false, lanes), false, buffers.keys_out,
                            buffers.payload_out, index_bytes);
   }
   if (has_values) {
-    const walk w = plan_walk(a, packed, first_lane, lanes);
+    const walk w = plan_walk(a, packed, lanes);
     WITH_WIDTH(value_bytes, FOR_EACH_STEP(w, false, PAYLOAD_OUT,
                                           ((__global element*)buffers.payload_out)[at] =
                                               ((__local element*)s.values)[origin_slot(s.origins[slot])]));

@@ -17,7 +17,7 @@ typedef struct {
   u32 chunks;
 } parent_extent;
 
-// The first pass has no table of ends. Later parents differ in length, and their chunks are numbered without
+// Whole lanes have no table of ends. Other parents differ in length, and their chunks are numbered without
 // a scan: parent p, which starts at key s, has its first chunk at number s / chunk_length + p. The next
 // parent's number is always far enough on to leave room for p's keys.
 FUNCTION parent_extent find_parent(const partition_arguments* a, __global const u64* ends, u32 parent) {
@@ -38,7 +38,21 @@ FUNCTION chunk chunk_of_parent(const partition_arguments* a, u32 parent, u64 sta
   return made;
 }
 
-// The first pass has no table of chunks; `sample` writes that of a later one.
+// A lane that has a length leaves some of its chunks unused. They follow those of its last parent.
+#define UNUSED_CHUNK (~(u64)0)  // as a `parent_start`
+
+FUNCTION u32 listed_chunks(const partition_arguments* a, u32 parent, parent_extent whole) {
+  const u32 next_lane = (parent + 1) >> a->parent_bits;
+  return next_lane == parent >> a->parent_bits ? whole.chunks : next_lane * a->lane_chunks - whole.first_chunk;
+}
+
+FUNCTION chunk chunk_to_list(const partition_arguments* a, u32 parent, parent_extent whole, u32 index) {
+  chunk made = chunk_of_parent(a, parent, whole.start, whole.end, index);
+  if (index >= whole.chunks) made.parent_start = UNUSED_CHUNK;
+  return made;
+}
+
+// Whole lanes have no table of chunks. `sample` or `list_chunks` writes that of other parents.
 FUNCTION chunk find_chunk(const partition_arguments* a, __global const chunk* chunks, u32 index) {
   if (chunks) return chunks[index];
   return chunk_of_parent(a, index / a->lane_chunks, 0, a->operands.shape.axis[0].extent,

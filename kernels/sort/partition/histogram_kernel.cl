@@ -20,6 +20,7 @@ typedef struct {
 FUNCTION void run(const partition_arguments* a, histogram_buffers buffers, __local u32* exchange,
                   __local void* shared) {
   const chunk mine = find_chunk(a, buffers.chunks, block_index());
+  if (mine.parent_start == UNUSED_CHUNK) return;
   const records from =
       records_after(lane_records(&a->operands, KEYS, lane_of(a, mine.parent), buffers.keys, 0), mine.start);
   const u32 buckets = 1u << a->bucket_bits;

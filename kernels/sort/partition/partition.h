@@ -15,7 +15,7 @@ BEGIN_COMMON
 
 typedef struct {
   sort_operands operands;
-  u32 lane_chunks;   // reserved for a lane: exact in the first pass, and an upper bound later
+  u32 lane_chunks;   // reserved for a lane: an upper bound, unless a parent is a whole lane
   u32 tile;          // in keys
   u32 oversize_at;   // in the last pass, the `oversize_lists` follow this many bucket ends; else 0
   u16 curve_cells;   // with 0, no classifier is BY_CURVE
@@ -34,6 +34,11 @@ typedef struct {
   partition_arguments pass;
   oversize_limits limits;  // for the lists that the last pass starts
 } sample_arguments;
+
+typedef struct {
+  partition_arguments pass;
+  u64 chunks;  // of all lanes
+} list_chunks_arguments;
 
 // Where sample i of a parent lies. Samples come in neighbouring pairs, which share a memory access. Each pair
 // lies at a scrambled place in its own part of the parent, so that no period can hide keys. `part` is the

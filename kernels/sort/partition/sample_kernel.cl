@@ -40,8 +40,8 @@ FUNCTION void run(const sample_arguments* arguments, sample_buffers buffers, __l
 
   // While it arrives, prepare the tables of the pass.
   if (thread_index() >> a->bucket_bits == 0) buffers.totals[entry_of(a, parent, thread_index())] = 0;
-  for (u32 i = thread_index(); buffers.chunks && i < whole.chunks; i += block_threads()) {
-    buffers.chunks[whole.first_chunk + i] = chunk_of_parent(a, parent, whole.start, whole.end, i);
+  for (u32 i = thread_index(); buffers.chunks && i < listed_chunks(a, parent, whole); i += block_threads()) {
+    buffers.chunks[whole.first_chunk + i] = chunk_to_list(a, parent, whole, i);
   }
   if (buffers.oversize && parent == 0 && thread_index() < MAX_LEVELS)
     clear_lists(buffers.oversize, arguments->limits);

@@ -7,12 +7,13 @@
 
 typedef struct {
   __global key_bits* keys;
+  __global const chunk* chunks;
   __global u64* counts;
 } serial_histogram_buffers;
 
 FUNCTION void run(const partition_arguments* a, serial_histogram_buffers buffers, __local u32* exchange,
                   __local u32* counters) {
-  const chunk mine = find_chunk(a, 0, block_index());
+  const chunk mine = find_chunk(a, buffers.chunks, block_index());
   const records lane = lane_records(&a->operands, KEYS, mine.parent, buffers.keys, 0);
   const key_order order = a->operands.order;
   const u32 buckets = 1u << a->bucket_bits;

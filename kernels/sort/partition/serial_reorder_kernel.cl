@@ -19,13 +19,15 @@ typedef struct {
   __global u8* values;
   __global key_bits* keys_out;
   __global u8* payload_out;
+  __global const chunk* chunks;
   __global const u64* counts;
   __global const u64* totals;
 } serial_reorder_buffers;
 
 FUNCTION void run(const partition_arguments* a, serial_reorder_buffers buffers, __local u32* exchange,
                   __local i64* cursors) {
-  const chunk mine = find_chunk(a, 0, block_index());
+  const chunk mine = find_chunk(a, buffers.chunks, block_index());
+  if (mine.count == 0) return;
   const records from = lane_records(&a->operands, KEYS, mine.parent, buffers.keys, buffers.values);
   const records to = lane_records(&a->operands, KEYS_OUT, mine.parent, buffers.keys_out, buffers.payload_out);
   const key_order order = a->operands.order;
