@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <optional>
 #include <stdexcept>
 #include <string_view>
 
+#include "benchmarks/cases.hpp"
 #include "benchmarks/sampled_places.hpp"
 
 namespace lanesort::bench {
@@ -38,13 +41,23 @@ const construction* find_construction(const std::string& name) {
   return found == constructions.end() ? nullptr : &*found;
 }
 
+// The kind and the number of "ids1000", "runs1000" or "distinct", for an array of this size.
+std::optional<std::array<i64, 2>> find_ids(const std::string& name, i64 size) {
+  if (name == "distinct")
+    return {{IDS_DISTINCT, std::max<i64>(std::bit_width(static_cast<u64>(size - 1)), 1)}};
+  if (name.starts_with("ids")) return {{IDS_DRAWN, parse_count(name.substr(3))}};
+  if (name.starts_with("runs")) return {{IDS_IN_RUNS, parse_count(name.substr(4))}};
+  return {};
+}
+
 i64 code_of(const std::string& name) {
   const auto found = std::find(drawn_names.begin(), drawn_names.end(), name);
   if (found != drawn_names.end()) return found - drawn_names.begin();
   std::string message = "no distribution is called '" + name + "'; there are:";
   for (const char* known : drawn_names) message.append(" ").append(known);
   for (const construction& known : constructions) message.append(" ").append(known.name);
-  throw std::invalid_argument(message + "; and the groups hard, ordinary and constructed");
+  throw std::invalid_argument(message +
+                              " idsN runsN distinct; and the groups hard, ordinary and constructed");
 }
 
 std::vector<std::string> members_of(const std::string& word) {
@@ -56,7 +69,7 @@ std::vector<std::string> members_of(const std::string& word) {
     for (const construction& each : constructions) names.emplace_back(each.name);
     return names;
   }
-  if (!is_constructed(word)) code_of(word);
+  if (!is_constructed(word) && !find_ids(word, 1)) code_of(word);
   return {word};
 }
 
@@ -65,8 +78,10 @@ std::vector<std::string> members_of(const std::string& word) {
 recipe recipe_of(const std::string& distribution, const data_request& wanted) {
   const construction* built = find_construction(distribution);
   const i64 type = type_code(wanted.type);
-  const i64 code = code_of(built != nullptr ? built->background : distribution);
   const auto stream = static_cast<i64>(static_cast<u64>(wanted.seed) << 8) + wanted.operand;
+  if (const auto ids = find_ids(distribution, wanted.size))
+    return {{"fill_ids", wanted.size, {type, (*ids)[0], stream, (*ids)[1], wanted.size}}};
+  const i64 code = code_of(built != nullptr ? built->background : distribution);
   const bool ordinary = code >= std::ssize(drawn_names) - std::ssize(ordinary_names);
   recipe steps{{ordinary ? "fill_ordinary" : "fill",
                 wanted.size,

@@ -21,6 +21,10 @@ struct sort_operands {
 // cub::DeviceRadixSort of the low `bits`, with its scratch allocated beforehand.
 peer_call cub_radix_sort(const queue& q, const sort_operands& operands, int bits);
 
+// cub::DeviceRunLengthEncode, where all is int32.
+peer_call cub_run_length_encode(const queue& q, const any_view& keys, const any_view& keys_out,
+                                const any_view& counts_out, const any_view& count_out);
+
 // cub::DeviceSegmentedSort, stable, with int32 offsets and its scratch allocated beforehand.
 peer_call cub_segmented_sort(const queue& q, const sort_operands& operands, const any_view& offsets);
 

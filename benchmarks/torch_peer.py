@@ -7,6 +7,7 @@ import math
 import statistics
 import sys
 import time
+from collections.abc import Callable
 from typing import Any
 
 try:
@@ -62,33 +63,36 @@ class Rig:
             self.launch(step["kernel"], step["count"], step["numbers"], made, table)
         return lay_out(made, wanted["layout"]) if "layout" in wanted else made
 
-    def replay(self, graph: torch.cuda.CUDAGraph) -> float:
+    def elapsed(self, call: Callable[[], None]) -> float:
         start, stop = (torch.cuda.Event(enable_timing=True) for _ in range(2))
         self.launch("touch", BALLAST_BYTES // 16, [], self.ballast)
         start.record()
-        graph.replay()
+        call()
         stop.record()
         stop.synchronize()
         return 1000 * float(start.elapsed_time(stop))
 
     def time(self, request: dict[str, Any]) -> float:
-        """Replays the code as a graph, so that Python costs it nothing."""
+        """Replays the code as a graph, so that Python costs it nothing, unless the setup sets `reads_back`."""
         with torch.cuda.stream(self.stream):
             names: dict[str, Any] = {"torch": torch}
             names.update((f"x{i}", self.make_input(each)) for i, each in enumerate(request["inputs"]))
             exec(request["setup"], names)
             exec(request["code"], names)
             self.stream.synchronize()
-            graph = torch.cuda.CUDAGraph()
-            graph.capture_begin()
-            try:
-                exec(request["code"], names)
-            finally:
-                graph.capture_end()
+            call: Callable[[], None] = functools.partial(exec, compile(request["code"], "peer", "exec"), names)
+            if not names.get("reads_back"):
+                graph = torch.cuda.CUDAGraph()
+                graph.capture_begin()
+                try:
+                    call()
+                finally:
+                    graph.capture_end()
+                call = graph.replay
             patience = 1e6 * (request["patience"] or math.inf)
-            times = [self.replay(graph), self.replay(graph)]
+            times = [self.elapsed(call), self.elapsed(call)]
             while len(times) <= request["runs"] and sum(times) <= patience:
-                times.append(self.replay(graph))
+                times.append(self.elapsed(call))
             return statistics.median_high(times[1:])
 
 

@@ -100,6 +100,7 @@ FUNCTION u32 atomic_inc(u32* counter) { return atomicAdd(counter, 1U); }
 FUNCTION u32 atomic_add(u32* counter, u32 value) { return atomicAdd(counter, value); }
 FUNCTION u32 atomic_or(u32* bits, u32 value) { return atomicOr(bits, value); }
 FUNCTION u32 atomic_max(u32* most, u32 value) { return atomicMax(most, value); }
+FUNCTION u32 atomic_cmpxchg(u32* place, u32 expected, u32 value) { return atomicCAS(place, expected, value); }
 
 FUNCTION void subgroup_barrier() { __syncwarp(); }
 FUNCTION u32 subgroup_shuffle(u32 value, u32 source) { return __shfl_sync(~0U, value, source); }

@@ -78,6 +78,17 @@ TEST_CASE("cuda instances: segmented sorts and top-k") {
   });
 }
 
+TEST_CASE("cuda instances: tables") {
+  check_instances(i64{1} << 30, [](const queue& q, i64 lanes, i64 length) {
+    const any_view count = fresh(q, dtype::int64, {1}), numbers = fresh(q, dtype::int64, {length});
+    for (const dtype type : {dtype::boolean, dtype::float16, dtype::float32, dtype::float64}) {
+      const any_view keys = fresh(q, type, {length});
+      order_by(q, {{keys}, {keys}}, numbers.slice(0, 0, length / lanes));
+      unique(q, keys, keys, count, lanes == 1 ? unique_outputs{} : unique_outputs{.inverse_out = numbers});
+    }
+  });
+}
+
 TEST_CASE("cuda instances: copies and arithmetic") {
   check_instances(i64{1} << 24, [](const queue& q, i64 lanes, i64 length) {
     const dims shape{lanes, length % 2 == 0 ? length : 16 * length};

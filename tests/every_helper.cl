@@ -19,6 +19,11 @@
 #include "kernels/sort/partition/fit_classifier.cl"
 #include "kernels/sort/segmented/offsets.cl"
 #include "kernels/sort/segmented/segments.cl"
+#include "kernels/table/order_by/columns.cl"
+#include "kernels/table/order_by/rounds.cl"
+#include "kernels/table/run_heads.cl"
+#include "kernels/table/unique/shared_words.cl"
+#include "kernels/table/unique/tally.cl"
 #include "kernels/thread/search.cl"
 #include "kernels/warp/team_sort.cl"
 

@@ -49,8 +49,11 @@ class missing_kernels {
 
 constexpr auto for_cpus_only = "serial_histogram serial_reorder";
 
-// On a GPU's own row the first takes millions of keys. sort_oversize_test.cpp runs it on the miniature row.
-constexpr auto beyond_gpu_rows = "oversize_radix serial_histogram serial_reorder";
+// On a GPU's own row all but those take millions of keys. Their families' tests run them on the miniature
+// row.
+constexpr auto beyond_gpu_rows =
+    "expand_groups lead_groups look_up_inverse oversize_radix scatter_inverse serial_histogram "
+    "serial_reorder tally_keys write_tally";
 
 // The number of compute units is fixed, so that the plans do not depend on the machine's cores.
 target with_row(const target& own, tuning_row row) {

@@ -1,5 +1,6 @@
 #include <cuda_fp16.h>
 #include <cub/device/device_radix_sort.cuh>
+#include <cub/device/device_run_length_encode.cuh>
 #include <cub/device/device_segmented_sort.cuh>
 #include <lanesort/cuda.hpp>
 
@@ -67,6 +68,16 @@ peer_call cub_radix_sort(const queue& q, const sort_operands& operands, int bits
     case dtype::uint64: return sort_pairs<std::uint64_t>(q, operands, bits);
     default: return {};
   }
+}
+
+peer_call cub_run_length_encode(const queue& q, const any_view& keys, const any_view& keys_out,
+                                const any_view& counts_out, const any_view& count_out) {
+  if (keys.dtype() != dtype::int32 || counts_out.dtype() != dtype::int32) return {};
+  return with_scratch(q, [=, stream = cuda_stream(q)](void* scratch, std::size_t& bytes) {
+    return cub::DeviceRunLengthEncode::Encode(scratch, bytes, pointer<const int>(keys),
+                                              pointer<int>(keys_out), pointer<int>(counts_out),
+                                              pointer<int>(count_out), static_cast<int>(keys.size()), stream);
+  });
 }
 
 peer_call cub_segmented_sort(const queue& q, const sort_operands& o, const any_view& offsets) {

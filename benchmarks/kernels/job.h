@@ -33,4 +33,11 @@ enum { DISTRIBUTIONS(DISTRIBUTION_ENUMERATOR) ORDINARY_DISTRIBUTIONS(DISTRIBUTIO
 // The key that plant.cl puts where a sampler reads.
 enum { PLANT_LEAST, PLANT_GREATEST, PLANT_RANDOM };
 
+// The ids of fill_ids.cl: drawn from a number of them, that many runs, or all different and of that many
+// bits.
+enum { IDS_DRAWN, IDS_IN_RUNS, IDS_DISTINCT };
+
+// The sums of check_unique.cl.
+enum { SUM_OF_KEYS, SUM_OF_COUNTED_KEYS, SUM_OF_HEADS, SUM_OF_DISORDERS, SUM_OF_WRONG_PLACES };
+
 #endif

@@ -1,6 +1,7 @@
 #pragma once
 
-// Steps for lanes of which only a prefix counts. `lengths` is a checked per-lane operand, and no view is empty.
+// Steps for lanes of which only a prefix counts. `lengths` is a checked per-lane operand, and no view is
+// empty.
 
 #include "common/layout/shapes.hpp"
 #include "common/runtime/plan.hpp"

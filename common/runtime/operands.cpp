@@ -45,7 +45,7 @@ void check_reachable(const queue& q, const input& operand) {
   }
 }
 
-checked_call::checked_call(const queue& q, std::initializer_list<input> inputs,
+checked_call::checked_call(const queue& q, std::span<const input> inputs,
                            std::initializer_list<output> outputs)
     : queue_(q), lock_(queue_access::state(q).lock()) {
   for (const input& in : inputs) add(in, false);

@@ -7,6 +7,7 @@
 #include <array>
 #include <initializer_list>
 #include <mutex>
+#include <span>
 
 #include "common/runtime/owned_memory.hpp"
 
@@ -36,7 +37,9 @@ class checked_call {
  public:
   // Throws on an operand that is too large or that the queue cannot use, on a read-only output, and on an
   // output that may overlap itself, another operand or the caller's scratch.
-  checked_call(const queue& q, std::initializer_list<input> inputs, std::initializer_list<output> outputs);
+  checked_call(const queue& q, std::initializer_list<input> inputs, std::initializer_list<output> outputs)
+      : checked_call(q, std::span(inputs), outputs) {}
+  checked_call(const queue& q, std::span<const input> inputs, std::initializer_list<output> outputs);
 
   const queue& on() const { return queue_; }
 
@@ -48,7 +51,7 @@ class checked_call {
 
   const queue& queue_;
   std::unique_lock<std::recursive_mutex> lock_;
-  std::array<memory_use, 16> uses_{};
+  std::array<memory_use, 66> uses_{};  // `order_by` has the most operands
   std::size_t count_ = 0;
 };
 

@@ -35,7 +35,8 @@ void plan_bitonic_sort(plan& out, const sort_task& task) {
              .values = task.memory[VALUES],
              .keys_out = keys_out,
              .payload_out = task.memory[PAYLOAD_OUT],
-             .positions = positions, .lane_ends = task.lane_ends});
+             .positions = positions,
+             .lane_ends = task.lane_ends});
   }
 }
 

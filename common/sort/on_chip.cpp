@@ -70,7 +70,11 @@ void plan_network_sort(plan& out, const sort_task& task) {
   out.add(network_sort_kernel, on_chip_parameters(out.device, task, team.items),
           {divide_up<u64>(task.lanes, threads >> team.bits), threads, shared_bytes(threads)},
           {task.operands, task.lanes, team.bits, walk},
-          {.keys = keys, .values = values, .keys_out = keys_out, .payload_out = payload_out, .lane_ends = task.lane_ends},
+          {.keys = keys,
+           .values = values,
+           .keys_out = keys_out,
+           .payload_out = payload_out,
+           .lane_ends = task.lane_ends},
           constants_of(task.operands, {"PACKED", walk == WALK_PACKED}));
 }
 
@@ -99,7 +103,11 @@ void plan_block_sort(plan& out, const sort_task& task) {
   const tile_shape tile = shape_tile(out.device, task, static_cast<u32>(task.length), task.lanes);
   out.add(block_sort_kernel, on_chip_parameters(out.device, task, tile.items),
           block_sort_grid(task, task.lanes, tile.capacity(), tile.items), {.operands = task.operands},
-          {.keys = keys, .values = values, .keys_out = keys_out, .payload_out = payload_out, .lane_ends = task.lane_ends},
+          {.keys = keys,
+           .values = values,
+           .keys_out = keys_out,
+           .payload_out = payload_out,
+           .lane_ends = task.lane_ends},
           constants_of(task.operands, {"HAS_BUCKETS", 0}));
 }
 

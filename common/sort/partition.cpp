@@ -116,8 +116,9 @@ partition_arguments partitioner::shape_of_pass(u32 parent_bits, u32 bucket_bits)
     pass.chunk_bits = static_cast<u16>(std::min(tuning_.chunk_bits, log2_down(room | 1)));
   }
   const u64 chunk_length = u64{pass.tile} << pass.chunk_bits;
-  pass.lane_chunks = static_cast<u32>(parents == 1 && !task_.lane_ends ? divide_up(task_.length, chunk_length)
-                                                   : task_.length / chunk_length + parents);
+  pass.lane_chunks =
+      static_cast<u32>(parents == 1 && !task_.lane_ends ? divide_up(task_.length, chunk_length)
+                                                        : task_.length / chunk_length + parents);
   return pass;
 }
 

@@ -48,7 +48,8 @@ class partitioner {
 
   region totals() const { return totals_; }
 
-  // The tables of a pass of the sample sort. A pass by digit has the first two if lanes have lengths, and no others.
+  // The tables of a pass of the sample sort. A pass by digit has the first two if lanes have lengths, and no
+  // others.
   struct tables {
     region parent_ends;
     region chunks;

@@ -95,7 +95,8 @@ void plan_sample_sort(plan& out, const sort_task& task) {
   u64 listed_chunks = 0;
   for (u32 i = 0; i < count; ++i) {
     passes.reserve(shape_of(i));
-    if (i > 0 || task.lane_ends) listed_chunks = std::max(listed_chunks, task.lanes * shape_of(i).lane_chunks);
+    if (i > 0 || task.lane_ends)
+      listed_chunks = std::max(listed_chunks, task.lanes * shape_of(i).lane_chunks);
   }
   const region chunks = out.scratch(static_cast<i64>(listed_chunks * sizeof(chunk)));
   passes.take_scratch();

@@ -55,8 +55,8 @@ dims common_shape(const operand_views& operands) {
   return operands[KEYS]->rank() == 0 ? dims{1} : operands[KEYS]->shape();
 }
 
-// Whether a method needs, or is faster on, a dense copy of an operand with these strides. A copy that stops at
-// the lanes' lengths does not transpose, and so would gain no speed.
+// Whether a method needs, or is faster on, a dense copy of an operand with these strides. A copy that stops
+// at the lanes' lengths does not transpose, and so would gain no speed.
 bool needs_staging(const sort_method& method, const dims& shape, const dims& strides, axis_set lane,
                    int operand, bool has_lengths) {
   if (method.gathers_values && operand == VALUES) return true;
@@ -65,7 +65,8 @@ bool needs_staging(const sort_method& method, const dims& shape, const dims& str
   if (alone.lane_rank > 1 && !method.takes_any_lane) return true;
   // A block that walked a lane across a denser axis would use a sliver of each cache line.
   constexpr u64 many_lanes = 8;
-  return !has_lengths && !method.suits_outer_axes && lanes_are_denser(alone, 0) && alone.axis[1].extent >= many_lanes;
+  return !has_lengths && !method.suits_outer_axes && lanes_are_denser(alone, 0) &&
+         alone.axis[1].extent >= many_lanes;
 }
 
 // Scratch of a view's shape that holds lane after lane.
@@ -128,7 +129,8 @@ void plan_sort(plan& out, const sort_views& views, const sort_options& options) 
     if (!found || needs_staging(chosen, shape, *found, lane, static_cast<int>(k), has_lengths)) {
       // An output reuses its input's staging buffer, and is sorted in place there. Indices are staged as
       // int32 where they fit.
-      const bool narrows = k == PAYLOAD_OUT && views.values == nullptr && task.length >> 31 == 0 && !has_lengths;
+      const bool narrows =
+          k == PAYLOAD_OUT && views.values == nullptr && task.length >> 31 == 0 && !has_lengths;
       const bool reuses = k >= KEYS_OUT && !chosen.gathers_values && staged[k - KEYS_OUT].has_value();
       view = &staged[k].emplace(
           reuses ? staged[k - KEYS_OUT]->reshape(view->shape())

@@ -14,7 +14,7 @@ namespace lanesort::detail {
 struct sort_task {
   sort_operands operands;
   std::array<region, MAX_OPERANDS> memory;  // by KEYS, VALUES, KEYS_OUT and PAYLOAD_OUT
-  region lane_ends;  // a u64 for each lane, if the call has lengths
+  region lane_ends;                         // a u64 for each lane, if the call has lengths
   u64 length;
   u64 lanes;
   u32 key_bytes;

@@ -7,9 +7,11 @@
 #include <lanesort/device.hpp>
 #include <lanesort/error.hpp>
 #include <lanesort/gather.hpp>
+#include <lanesort/order_by.hpp>
 #include <lanesort/per_lane.hpp>
 #include <lanesort/queue.hpp>
 #include <lanesort/segmented_sort.hpp>
 #include <lanesort/sort.hpp>
 #include <lanesort/top_k.hpp>
+#include <lanesort/unique.hpp>
 #include <lanesort/view.hpp>

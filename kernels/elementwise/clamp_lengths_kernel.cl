@@ -11,5 +11,6 @@ typedef struct {
 FUNCTION void run(const clamp_lengths_arguments* a, clamp_lengths_buffers buffers, __local u32* exchange,
                   __local void* shared) {
   const u64 lane = (u64)block_index() * block_threads() + thread_index();
-  if (lane < a->lanes) buffers.lane_ends[lane] = per_lane_length(a->lengths, buffers.lengths, lane, a->extent);
+  if (lane < a->lanes)
+    buffers.lane_ends[lane] = per_lane_length(a->lengths, buffers.lengths, lane, a->extent);
 }

@@ -7,6 +7,7 @@
 
 #include "tests/support/floats.hpp"
 #include "tests/support/reference.hpp"
+#include "tests/support/tables.hpp"
 #include "tests/top_k_check.hpp"
 
 namespace lanesort::test {
@@ -75,6 +76,34 @@ void check_ragged_lanes(const arrays& before, const arrays& after) {
   check_same("values_out", after[1], selected_values(before[1], order, -1));
 }
 
+// The operands are [n, 3], and are sorted column after column.
+void check_sorted_prefix(const arrays& before, const arrays& after) {
+  const i64 rows = before[0].shape()[0];
+  const auto place = [&](i64 position) { return position % rows * 3 + position / rows; };
+  host_array prefix(before[0].type(), {static_cast<i64>(before[2].value(0))});
+  for (i64 i = 0; i < prefix.size(); ++i) prefix.copy_element(i, before[0], place(i));
+  const host_array order = reference_order(prefix, {});
+  for (const std::size_t k : {0U, 1U}) {
+    host_array wanted = before[k];
+    for (i64 i = 0; i < order.size(); ++i)
+      wanted.copy_element(place(i), before[k], place(static_cast<i64>(order.bits(i))));
+    check_same(k == 0 ? "keys_out" : "values_out", after[k], wanted);
+  }
+}
+
+void check_ordered_rows(const arrays& before, const arrays& after) {
+  const host_array rows =
+      reference_rows({{before[0]}, {before[1], true}}, static_cast<i64>(before[2].value(0)), after[3].size());
+  check_same("indices_out", after[3], rows.converted(dtype::int32));
+}
+
+void check_counted_keys(const arrays& before, const arrays& after) {
+  const reference_groups groups(before[0], before[0].size(), false);
+  check_same("keys_out", after[1], overwritten(before[1], before[0], groups.firsts));
+  check_same("count_out", after[2], overwritten(before[2], {std::ssize(groups.firsts)}));
+  check_same("counts_out", after[3], overwritten(before[3], groups.counts));
+}
+
 // OpenCL allows a quotient to be off by 2.5 units in the last place.
 void check_quotients(const arrays& before, const arrays& after) {
   const i64 length = before[0].shape()[1];
@@ -139,6 +168,9 @@ const std::vector<checked_operation>& checked_operations() {
       {named("top_k of 300"), check_largest},
       {named("top_k of 5000"), check_largest},
       {named("top_k_by_key in place"), check_ragged_lanes},
+      {named("radix sort_by_key with lengths"), check_sorted_prefix},
+      {named("order_by"), check_ordered_rows},
+      {named("unique with counts"), check_counted_keys},
       {named("divide by a column"), check_quotients},
       {named("add of two tiles"), check_tiled_sums},
       {named("sigmoid in place"), check_sigmoids},

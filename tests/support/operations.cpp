@@ -2,6 +2,7 @@
 
 #include <lanesort/opencl.hpp>
 
+#include "tests/support/tables.hpp"
 #include "tests/transform_functors.hpp"
 
 namespace lanesort::test {
@@ -106,6 +107,56 @@ void add_selections(std::vector<operation>& all) {
                  }});
 }
 
+// One count on the device, which new data moves between half and all of the rows.
+operand count_of_rows(i64 length) {
+  return {dtype::int32, {1}, [=](u64 seed) {
+            return host_array(std::vector{static_cast<int>(random_source(seed).between(length / 2, length))},
+                              {1});
+          }};
+}
+
+// New data brings few distinct keys or many.
+operand repeated_keys(dtype type, i64 length) {
+  return {type, {length}, [=](u64 seed) { return among_few(type, length, seed % 2 != 0 ? 20 : 500, seed); }};
+}
+
+void add_tables(std::vector<operation>& all) {
+  const auto counted_pairs = [](i64 length) {
+    return operands{{dtype::float32, {length, 3}}, {dtype::int32, {length, 3}}, count_of_rows(length)};
+  };
+  all.push_back({"sort_by_key with lengths", counted_pairs, [](const queue& q, const views& x) {
+                   sort_by_key(q, x[0], x[1], x[0], x[1], {.axis = all_axes, .lengths = x[2]});
+                 }});
+  all.push_back({"radix sort_by_key with lengths", counted_pairs, [](const queue& q, const views& x) {
+                   const any_view keys = x[0].transpose(0, 1), values = x[1].transpose(0, 1);
+                   sort_by_key(q, keys, values, keys, values,
+                               {.axis = all_axes, .algorithm = sort_algorithm::radix, .lengths = x[2]});
+                 }});
+  for (const i64 limit : {i64{10}, i64{1} << 40}) {
+    const auto table = [=](i64 length) {
+      const i64 rows = length - length / 4;
+      return operands{repeated_keys(dtype::int64, rows),
+                      repeated_keys(dtype::float32, rows),
+                      count_of_rows(rows),
+                      {dtype::int32, {std::min(limit, rows)}}};
+    };
+    all.push_back(
+        {limit == 10 ? "order_by with a limit" : "order_by", table, [](const queue& q, const views& x) {
+           order_by(q, {{x[0]}, {x[1], true}}, x[3], {x[2]});
+         }});
+  }
+  const auto groups = [](i64 length) {
+    return operands{repeated_keys(dtype::float32, length),
+                    {dtype::float32, {length}},
+                    {dtype::int64, {1}},
+                    {dtype::int64, {length}}};
+  };
+  all.push_back({"unique with counts", groups,
+                 [](const queue& q, const views& x) { unique(q, x[0], x[1], x[2], {.counts_out = x[3]}); }});
+  all.push_back({"unique with the inverse", groups,
+                 [](const queue& q, const views& x) { unique(q, x[0], x[1], x[2], {.inverse_out = x[3]}); }});
+}
+
 // A recording queue passes for an OpenCL one, so it plans the expression where a CUDA queue runs the functor.
 void add_transform(std::vector<operation>& all) {
   all.push_back({"transform", rows_of({dtype::float16, dtype::float16}), [](const queue& q, const views& x) {
@@ -166,6 +217,7 @@ const std::vector<operation>& all_operations() {
     add_sorts(all);
     add_segmented_sorts(all);
     add_selections(all);
+    add_tables(all);
     add_arithmetic(all);
     add_transform(all);
     return all;

@@ -53,7 +53,8 @@ FUNCTION void run(const bitonic_arguments* a, bitonic_tile_buffers buffers, __lo
       for (u32 comparator = thread_index(); comparator < tile / 2; comparator += block_threads()) {
         const u32 lower = (u32)lower_end(comparator, steps - 1);
         const u32 upper = (u32)upper_end(lower, stage, steps - 1);
-        if (is_element(a, buffers.lane_ends, first + upper)) compare_in_tile(a, tile_keys, tile_positions, lower, upper);
+        if (is_element(a, buffers.lane_ends, first + upper))
+          compare_in_tile(a, tile_keys, tile_positions, lower, upper);
       }
       block_barrier();
     }

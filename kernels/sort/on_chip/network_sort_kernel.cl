@@ -172,11 +172,11 @@ FUNCTION void run(const network_sort_arguments* a, network_sort_buffers buffers,
   // Store the keys and the payload in the order that was found.
   const u32 index_bytes = has_values ? 0 : SPECIALIZED(PAYLOAD_BYTES, a->operands.payload_bytes);
   if (packed) {
-    store_keys_and_indices(s, plan_walk(a, true, lanes), true, buffers.keys_out,
-                           buffers.payload_out, index_bytes);
+    store_keys_and_indices(s, plan_walk(a, true, lanes), true, buffers.keys_out, buffers.payload_out,
+                           index_bytes);
   } else {
-    store_keys_and_indices(s, plan_walk(a, false, lanes), false, buffers.keys_out,
-                           buffers.payload_out, index_bytes);
+    store_keys_and_indices(s, plan_walk(a, false, lanes), false, buffers.keys_out, buffers.payload_out,
+                           index_bytes);
   }
   if (has_values) {
     const walk w = plan_walk(a, packed, lanes);

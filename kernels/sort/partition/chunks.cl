@@ -43,7 +43,8 @@ FUNCTION chunk chunk_of_parent(const partition_arguments* a, u32 parent, u64 sta
 
 FUNCTION u32 listed_chunks(const partition_arguments* a, u32 parent, parent_extent whole) {
   const u32 next_lane = (parent + 1) >> a->parent_bits;
-  return next_lane == parent >> a->parent_bits ? whole.chunks : next_lane * a->lane_chunks - whole.first_chunk;
+  return next_lane == parent >> a->parent_bits ? whole.chunks
+                                               : next_lane * a->lane_chunks - whole.first_chunk;
 }
 
 FUNCTION chunk chunk_to_list(const partition_arguments* a, u32 parent, parent_extent whole, u32 index) {

@@ -13,5 +13,6 @@ FUNCTION void run(const list_chunks_arguments* arguments, list_chunks_buffers bu
   const u32 index = block_index() * block_threads() + thread_index();
   if (index >= arguments->chunks) return;
   const u32 lane = index / a->lane_chunks;
-  buffers.chunks[index] = chunk_to_list(a, lane, find_parent(a, buffers.lane_ends, lane), index % a->lane_chunks);
+  buffers.chunks[index] =
+      chunk_to_list(a, lane, find_parent(a, buffers.lane_ends, lane), index % a->lane_chunks);
 }

@@ -1,0 +1,35 @@
+// Gives each column the bits that its range needs, and starts the first round. It is one block.
+
+#include "kernels/table/order_by/rounds.cl"
+#include "kernels/table/rows.cl"
+
+#pragma instantiate "kernels/block/word_range.cl" with KEY_BYTES = 8
+
+typedef struct {
+  __global const void* lengths;
+  __global const column_range* ranges;
+  __global row_string* string;
+} fit_fields_buffers;
+
+FUNCTION void run(const fit_fields_arguments* a, fit_fields_buffers buffers, __local u32* exchange,
+                  __local void* shared) {
+  u32 bits = 0;
+  for (u32 c = 0; c < a->columns; ++c) {
+    word_range range = {~(u64)0, 0};
+    for (u32 i = thread_index(); i < a->parts; i += block_threads()) {
+      const column_range part = buffers.ranges[c * a->parts + i];
+      range.low = min(range.low, part.low);
+      range.high = max(range.high, part.high);
+    }
+    range = block_range(range, exchange);
+    const column_field field = {range.low, bits + (a->with_nulls >> c & 1),
+                                range.low < range.high ? 64 - (u32)clz(range.high - range.low) : 0};
+    if (thread_index() == 0) buffers.string->fields[c] = field;
+    bits = field.first_bit + field.bits;
+    block_barrier();
+  }
+  if (thread_index() == 0) {
+    buffers.string->bits = bits;
+    buffers.string->rounds[0] = make_round((u32)count_rows(a->rows, buffers.lengths), 1, 0, bits);
+  }
+}

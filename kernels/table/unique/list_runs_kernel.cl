@@ -1,0 +1,104 @@
+// Writes the key, the count and the first position of each run that starts in a tile, and the number of each
+// key's run. `close_runs` counts the tile's last run.
+
+#pragma parameters KEY_BYTES
+
+#include "kernels/table/run_heads.cl"
+#include "kernels/table/unique/shared_words.cl"
+
+#pragma instantiate "kernels/block/scan.cl" as u32 with NUMBER = u32
+#pragma instantiate "kernels/block/chain.cl" as u64 with NUMBER = u64
+
+typedef struct {
+  __global const key_bits* run_keys;
+  __global const void* positions;
+  __global const void* lengths;
+  __global const key_bits* keys;  // the caller's, where `first_ties` point
+  __global const u32* first_ties;
+  __global u64* links;
+  __global tile_runs* tiles;
+  __global key_bits* keys_out;
+  __global void* count_out;
+  __global void* counts_out;
+  __global void* first_out;
+  __global void* inverse_out;
+} list_runs_buffers;
+
+FUNCTION u64 caller_position(const list_runs_arguments* a, list_runs_buffers buffers, u64 position) {
+  return a->position_bytes == 0 ? position
+                                : (u64)load_index(buffers.positions, (i64)position, a->position_bytes);
+}
+
+FUNCTION void write_runs_of_tile(const list_runs_arguments* arguments, list_runs_buffers buffers,
+                                 run_tile tile, __local const key_bits* keys, __local const u16* heads,
+                                 u32 runs, u64 before) {
+  const unique_operands* a = &arguments->operands;
+  for (u32 i = thread_index(); i < runs; i += block_threads()) {
+    const u32 head = heads[i];
+    if (before + i < a->keys_out.size) {
+      const word key = keys[head + 1];
+      buffers.keys_out[(i64)(before + i) * a->keys_out.stride] =
+          (key_bits)(buffers.first_ties ? first_tie_of(a, buffers.keys, buffers.first_ties, key) : key);
+    }
+    store_entry(a->counts_out, buffers.counts_out, before + i, heads[i + 1] - head);
+    if (before + i < a->first_out.size) {
+      store_entry(a->first_out, buffers.first_out, before + i,
+                  caller_position(arguments, buffers, tile.start + head));
+    }
+  }
+}
+
+// A thread's mark has the number of heads before its keys above the bits of its own.
+FUNCTION void write_inverse(const list_runs_arguments* a, list_runs_buffers buffers, run_tile tile,
+                            __local const u32* marks, u64 before) {
+  for (u32 i = thread_index(); i < tile.count; i += block_threads()) {
+    const u32 mark = marks[i / RUN_ITEMS];
+    const u32 heads = (mark >> RUN_ITEMS) + popcount(mark & ((2u << i % RUN_ITEMS) - 1));
+    const u64 at = a->scatters_inverse ? caller_position(a, buffers, tile.start + i) : tile.start + i;
+    store_entry(a->operands.inverse_out, buffers.inverse_out, at, before + heads - 1);
+  }
+}
+
+FUNCTION void run(const list_runs_arguments* arguments, list_runs_buffers buffers, __local u32* exchange,
+                  __local u8* shared) {
+  const unique_operands* a = &arguments->operands;
+  const run_tile_layout at = lay_out_run_tile(block_threads(), KEY_BYTES, sizeof(u16));
+  __local key_bits* keys = (__local key_bits*)shared;
+  __local u32* marks = (__local u32*)(shared + at.marks);
+  __local u32* total = (__local u32*)(shared + at.total);
+  __local u16* heads = (__local u16*)(shared + at.listed);
+
+  // Load a tile.
+  const u64 length = count_rows(a->rows, buffers.lengths);
+  if ((u64)block_index() * run_tile_length() >= max(length, (u64)1)) return;
+  const u32 index = take_tile(arguments->chain, buffers.links, exchange);
+  const run_tile tile = run_tile_at(index, length);
+  fetch_run_tile(keys, buffers.run_keys, arguments->run_stride, tile);
+
+  // List its heads, and then its end.
+  const u32 mine = find_heads(&a->order, keys, tile) & own_keys(tile);
+  u32 next = block_exclusive_sum_u32(popcount(mine), exchange);
+  marks[thread_index()] = next << RUN_ITEMS | mine;
+  if (mine != 0) {
+    UNROLL for (u32 j = 0; j < RUN_ITEMS; ++j) {
+      if (mine >> j & 1) heads[next++] = (u16)(thread_index() * RUN_ITEMS + j);
+    }
+  }
+  if (thread_index() + 1 == block_threads()) {
+    *total = next;
+    heads[next] = (u16)tile.count;
+  }
+  block_barrier();
+
+  // Learn how many runs came before, and write.
+  const u32 runs = *total;
+  const u64 before = sum_before_tile_u64(arguments->chain, buffers.links, index, runs, exchange);
+  if (arguments->chain.stage == CHAIN_TOTALS) return;
+  if (thread_index() == 0 && buffers.tiles) {
+    const tile_runs summary = {before + runs, tile.start + heads[0], tile.start + heads[max(runs, 1u) - 1]};
+    buffers.tiles[index] = summary;
+  }
+  if (thread_index() == 0 && tile.is_last) store_entry(a->count_out, buffers.count_out, 0, before + runs);
+  write_runs_of_tile(arguments, buffers, tile, keys, heads, runs, before);
+  if (buffers.inverse_out) write_inverse(arguments, buffers, tile, marks, before);
+}
