@@ -40,7 +40,7 @@ inline constexpr kernel expand_groups_kernel(expand_groups_file);
 
 inline constexpr kernel find_first_ties_kernel(find_first_ties_file, table_blocks<4>);
 inline constexpr kernel list_runs_kernel(list_runs_file, [](const parameter_values& values) {
-  return occupancy{256, values[0] == 8 ? 5 : 8};
+  return occupancy{256, values[0] == 8 ? 4 : 8};
 });
 inline constexpr kernel close_runs_kernel(close_runs_file);
 inline constexpr kernel scatter_inverse_kernel(scatter_inverse_file, table_blocks<6>);

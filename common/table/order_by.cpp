@@ -15,6 +15,19 @@ u32 full_word_bits(const column& each) {
   return each.keys.dtype() == dtype::boolean ? 1 : 8 * static_cast<u32>(size_of(each.keys.dtype()));
 }
 
+void plan_leaders(plan& out, std::span<const column> columns, const counted_rows& rows, u32 group_bits,
+                  region leaders, region group_count) {
+  const scratch_scope scope(out);
+  const u64 groups = divide_up(rows.extent, u64{1} << group_bits);
+  const region running = out.scratch(static_cast<i64>(groups * WARP * sizeof(u32)));
+  for (u32 first = 0; first < columns.size(); first += LAUNCH_COLUMNS) {
+    const lead_groups_buffers own{.running = running, .leaders = leaders, .group_count = group_count};
+    out.add(lead_groups_kernel, {}, grid_over(out.device, groups * WARP),
+            {describe_batch(columns, first, rows), group_bits, first + LAUNCH_COLUMNS >= columns.size()},
+            with_batch(own, columns, first, rows));
+  }
+}
+
 // Groups of the root of rows / limit make the two sorts equally long.
 void plan_grouped_limit(plan& out, std::span<const column> columns, const counted_rows& rows,
                         const any_view& indices_out) {
@@ -26,15 +39,7 @@ void plan_grouped_limit(plan& out, std::span<const column> columns, const counte
   {
     const scratch_scope scope(out);
     const any_view leaders = out.scratch_view(dtype::int32, {groups});
-    const region running =
-        out.scratch(columns.size() > LAUNCH_COLUMNS ? static_cast<i64>(groups * WARP * sizeof(u32)) : 0);
-    for (u32 first = 0; first < columns.size(); first += LAUNCH_COLUMNS) {
-      const lead_groups_buffers own{
-          .running = running, .leaders = region_of(leaders), .group_count = region_of(count)};
-      out.add(lead_groups_kernel, {}, grid_over(out.device, groups * WARP),
-              {describe_batch(columns, first, rows), group_bits, first + LAUNCH_COLUMNS >= columns.size()},
-              with_batch(own, columns, first, rows));
-    }
+    plan_leaders(out, columns, rows, group_bits, region_of(leaders), region_of(count));
     plan_row_sort(out, columns, {groups, count}, &leaders, chosen);
   }
 
