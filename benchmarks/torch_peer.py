@@ -73,14 +73,16 @@ class Rig:
         return 1000 * float(start.elapsed_time(stop))
 
     def time(self, request: dict[str, Any]) -> float:
-        """Replays the code as a graph, so that Python costs it nothing, unless the setup sets `reads_back`."""
+        """Unless the setup sets `reads_back`, a graph replays the code, so that Python costs it nothing."""
         with torch.cuda.stream(self.stream):
             names: dict[str, Any] = {"torch": torch}
             names.update((f"x{i}", self.make_input(each)) for i, each in enumerate(request["inputs"]))
             exec(request["setup"], names)
             exec(request["code"], names)
             self.stream.synchronize()
-            call: Callable[[], None] = functools.partial(exec, compile(request["code"], "peer", "exec"), names)
+            call: Callable[[], None] = functools.partial(
+                exec, compile(request["code"], "peer", "exec"), names
+            )
             if not names.get("reads_back"):
                 graph = torch.cuda.CUDAGraph()
                 graph.capture_begin()

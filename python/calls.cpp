@@ -12,23 +12,55 @@ axis_argument argument_of(const axes& axis) {
   return integers(axis.list().begin(), axis.list().end());
 }
 
+// An output is a new array, so the elements beyond a lane's length are copied into it. The sort itself
+// refuses operands of different sizes.
+void keep_unsorted(const queue& q, operand source, operand out, const sort_options& how) {
+  if (how.lengths && source.size() == out.size()) copy(q, source, out.reshape(source.shape()));
+}
+
 void define_sorts(nb::module_& module) {
   using options = const sort_options&;
   nb::class_<sort_options>(module, "SortOptions")
       .def(
           "__init__",
           [](sort_options* self, const axis_argument& axis, bool descending, std::string_view nans,
-             std::optional<std::pair<int, int>> bits, std::string_view algorithm) {
+             std::optional<std::pair<int, int>> bits, std::string_view algorithm, const held_view* lengths) {
             new (self) sort_options{
                 axes_of(axis), descending, nans_of(nans),
                 bits ? bit_range(bits->first, bits->second) : bit_range(),
                 chosen<sort_algorithm>("algorithm", algorithm, {"automatic", "bitonic", "radix"})};
+            if (lengths != nullptr) self->lengths = static_cast<operand>(*lengths);
           },
-          nb::arg().none(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
-  define<operand, operand, options>(module, "sort", sort);
+          nb::arg().none(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg().none(),
+          nb::keep_alive<1, 7>());
+  define<operand, operand, options>(module, "sort",
+                                    [](const queue& q, operand keys, operand out, options how) {
+                                      keep_unsorted(q, keys, out, how);
+                                      sort(q, keys, out, how);
+                                    });
   define<operand, operand, options>(module, "argsort", argsort);
   define<operand, operand, operand, options>(module, "sort_with_indices", sort_with_indices);
-  define<operand, operand, operand, operand, options>(module, "sort_by_key", sort_by_key);
+  define<operand, operand, operand, operand, options>(
+      module, "sort_by_key",
+      [](const queue& q, operand keys, operand values, operand keys_out, operand values_out, options how) {
+        keep_unsorted(q, keys, keys_out, how);
+        keep_unsorted(q, values, values_out, how);
+        sort_by_key(q, keys, values, keys_out, values_out, how);
+      });
+
+  // With lengths, these also take each element's own index, which broadcasts to the keys.
+  define<operand, operand, options, operand>(
+      module, "argsort", [](const queue& q, operand keys, operand indices, options how, operand own) {
+        keep_unsorted(q, own.broadcast_to(keys.shape()), indices, how);
+        argsort(q, keys, indices, how);
+      });
+  define<operand, operand, operand, options, operand>(
+      module, "sort_with_indices",
+      [](const queue& q, operand keys, operand out, operand indices, options how, operand own) {
+        keep_unsorted(q, keys, out, how);
+        keep_unsorted(q, own.broadcast_to(keys.shape()), indices, how);
+        sort_with_indices(q, keys, out, indices, how);
+      });
 
   // The outputs are new arrays, so the elements outside every segment are copied into them.
   define<operand, operand, operand, options>(

@@ -3,6 +3,7 @@
 from ._arithmetic import add, divide, group_norm, multiply, sigmoid, subtract, sum
 from ._core import default_device, devices
 from ._sorts import argsort, segmented_sort, segmented_sort_by_key, sort, sort_by_key, sort_with_indices
+from ._tables import order_by, unique
 from ._top_k import arg_top_k, top_k, top_k_by_key
 
 __all__ = [
@@ -14,6 +15,7 @@ __all__ = [
     "divide",
     "group_norm",
     "multiply",
+    "order_by",
     "segmented_sort",
     "segmented_sort_by_key",
     "sigmoid",
@@ -24,4 +26,5 @@ __all__ = [
     "sum",
     "top_k",
     "top_k_by_key",
+    "unique",
 ]

@@ -12,6 +12,7 @@ class SortOptions:
         nans: str,
         bits: Sequence[int] | None,
         algorithm: str,
+        lengths: View | None,
         /,
     ) -> None: ...
 
@@ -44,9 +45,18 @@ def reduced_shape(
 ) -> list[int]: ...
 def broadcast_shape(call: str, a: Sequence[int], b: Sequence[int], /) -> list[int]: ...
 def sort(at: Place, scratch: View | None, keys: View, out: View, options: SortOptions, /) -> int: ...
-def argsort(at: Place, scratch: View | None, keys: View, indices: View, options: SortOptions, /) -> int: ...
+def argsort(
+    at: Place, scratch: View | None, keys: View, indices: View, options: SortOptions, own: View = ..., /
+) -> int: ...
 def sort_with_indices(
-    at: Place, scratch: View | None, keys: View, out: View, indices: View, options: SortOptions, /
+    at: Place,
+    scratch: View | None,
+    keys: View,
+    out: View,
+    indices: View,
+    options: SortOptions,
+    own: View = ...,
+    /,
 ) -> int: ...
 def sort_by_key(
     at: Place,
@@ -86,6 +96,8 @@ def top_k_by_key(
     options: TopKOptions,
     /,
 ) -> int: ...
+def order_by(at: Place, scratch: View | None, /, *arguments: object) -> int: ...
+def unique(at: Place, scratch: View | None, /, *arguments: object) -> int: ...
 def add(at: Place, scratch: View | None, a: View, b: View, out: View, options: BinaryOptions, /) -> int: ...
 def subtract(
     at: Place, scratch: View | None, a: View, b: View, out: View, options: BinaryOptions, /

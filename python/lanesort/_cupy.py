@@ -29,6 +29,12 @@ class CuPy(OnStream):
     def converted(self, x: Any, dtype: str) -> Any:
         return x.astype(dtype, copy=False)
 
+    def counting(self, count: int, dtype: str) -> Any:
+        return cupy.arange(count, dtype=dtype)
+
+    def shortened(self, x: Any, count: int) -> Any:
+        return x[:count].copy()
+
     def truncated(self, x: Any) -> Any:
         return cupy.trunc(x, out=x)
 

@@ -31,6 +31,9 @@ class Framework(ABC):
     on_host: bool
 
     @abstractmethod
+    def empty(self, shape: Sequence[int], dtype: Any) -> Any: ...
+
+    @abstractmethod
     def view(self, x: Any) -> _core.View:
         """An input as device memory."""
 
@@ -49,6 +52,14 @@ class Framework(ABC):
         """An option's array as another type. One that has that type is not copied."""
 
     @abstractmethod
+    def counting(self, count: int, dtype: str) -> Any:
+        """The numbers from 0 to `count` - 1."""
+
+    @abstractmethod
+    def shortened(self, x: Any, count: int) -> Any:
+        """A copy of the first entries of a result, which frees the memory of the others."""
+
+    @abstractmethod
     def truncated(self, x: Any) -> Any:
         """A result of floats, rounded toward zero. It may be changed in place."""
 
@@ -60,9 +71,6 @@ class OnHost(Framework):
 
     def __init__(self, device: str | None) -> None:
         self.place = _core.open_device(_core.default_device() if device is None else device)
-
-    @abstractmethod
-    def empty(self, shape: Sequence[int], dtype: Any) -> Any: ...
 
     @abstractmethod
     def export(self, x: Any) -> Any:
@@ -89,9 +97,6 @@ class OnStream(Framework):
 
     def __init__(self, index: int, stream: int) -> None:
         self.place = _core.borrow_stream(stream, index)
-
-    @abstractmethod
-    def empty(self, shape: Sequence[int], dtype: Any) -> Any: ...
 
     @abstractmethod
     def borrow(self, x: Any) -> _core.View:

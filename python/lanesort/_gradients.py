@@ -82,7 +82,7 @@ def _taken(x: Any, positions: Any) -> Any:
     return x.reshape(-1).index_select(0, positions.view(-1)).view(positions.shape)
 
 
-def _sort(by_key: Call, moved: int, on: Framework, inputs: Any, results: Any, options: Any) -> Any:
+def _sort(by_key: Call, moved: int, on: Framework, inputs: Any, results: Any, options: Any, *_: Any) -> Any:
     """The first `moved` inputs go where their positions go in a sort by the same keys."""
     keys, shape = inputs[0], results[0].shape
     operands = [keys, _positions(keys), *inputs[moved:]]

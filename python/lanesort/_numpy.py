@@ -26,6 +26,12 @@ class NumPy(OnHost):
     def converted(self, x: Any, dtype: str) -> Any:
         return x.astype(dtype, copy=False)
 
+    def counting(self, count: int, dtype: str) -> Any:
+        return np.arange(count, dtype=dtype)
+
+    def shortened(self, x: Any, count: int) -> Any:
+        return x[:count].copy()
+
     def truncated(self, x: Any) -> Any:
         return np.trunc(x, out=x)
 

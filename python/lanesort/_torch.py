@@ -41,6 +41,12 @@ class PyTorch(Framework):
     def converted(self, x: Any, dtype: str) -> Any:
         return x.to(getattr(torch, dtype))
 
+    def counting(self, count: int, dtype: str) -> Any:
+        return torch.arange(count, out=self.empty((count,), dtype))
+
+    def shortened(self, x: Any, count: int) -> Any:
+        return x[:count].clone()
+
     def truncated(self, x: Any) -> Any:
         return x.trunc_()
 
@@ -70,6 +76,9 @@ class Recording(PyTorch):
     def __init__(self, plain: Framework) -> None:
         self.plain = plain
         self.on_host = plain.on_host
+
+    def empty(self, shape: Sequence[int], dtype: Any) -> Any:
+        return self.plain.empty(shape, dtype)
 
     def view(self, x: Any) -> _core.View:
         return self.plain.view(x)
