@@ -1,73 +1,21 @@
 // The operations, their options, and the shapes of their outputs.
 
-#include <nanobind/stl/optional.h>
-#include <nanobind/stl/pair.h>
-#include <nanobind/stl/string_view.h>
-#include <nanobind/stl/variant.h>
-#include <nanobind/stl/vector.h>
 #include <lanesort/detail/output_shapes.hpp>
 
-#include "gil.hpp"
-#include "module.hpp"
-#include "shared_queue.hpp"
+#include "define.hpp"
 
 namespace lanesort::python {
 namespace {
-
-using integers = std::vector<std::int64_t>;
-using axis_argument = std::optional<std::variant<int, integers>>;
-using operand = const any_view&;
-
-// With no scratch, the call takes the library's pool. With an empty view, a call that needs scratch launches
-// nothing and returns the bytes it needs, so that Python can allocate them and call again. The result is 0
-// once the call is made.
-template <class Call>
-std::size_t run(const shared_queue& place, const any_view* scratch, const Call& call) {
-  const without_gil unlocked;
-  if (scratch == nullptr) {
-    place.run_with_pool(call);
-    return 0;
-  }
-  if (scratch->empty()) return place.run_or_measure(call);
-  const any_view bytes(scratch->memory(), dtype::bytes1, scratch->shape(), {1}, scratch->offset(), false);
-  place.run_with_scratch(view<std::byte>(bytes), call);
-  return 0;
-}
-
-template <class T>
-using from_python = std::conditional_t<std::is_same_v<T, operand>, const held_view&, T>;
-
-// The arguments pick one of an operation's overloads.
-template <class... Arguments>
-void define(nb::module_& module, const char* name,
-            std::type_identity_t<void (*)(const queue&, Arguments...)> call) {
-  module.def(name, [call](const shared_queue& place, std::optional<const held_view*> scratch,
-                          from_python<Arguments>... arguments) {
-    return run(place, scratch.value_or(nullptr), [&](const queue& q) { call(q, arguments...); });
-  });
-}
-
-axes axes_of(const axis_argument& axis) {
-  return axis ? std::visit([](const auto& given) { return axes(given); }, *axis) : axes(all_axes);
-}
 
 axis_argument argument_of(const axes& axis) {
   if (axis.all()) return std::nullopt;
   return integers(axis.list().begin(), axis.list().end());
 }
 
-// `names` are in the order of the enumerators.
-template <class Enum>
-Enum chosen(const char* option, std::string_view name, std::initializer_list<std::string_view> names) {
-  const auto* found = std::find(names.begin(), names.end(), name);
-  if (found != names.end()) return static_cast<Enum>(found - names.begin());
-  std::string message = std::string(option) + " is \"" + std::string(name) + "\", not one of:";
-  for (const std::string_view known : names) message.append(" ").append(known);
-  throw error(errc::invalid_argument, message);
-}
-
-nan_order nans_of(std::string_view name) {
-  return chosen<nan_order>("nans", name, {"largest", "last", "total"});
+// An output is a new array, so the elements beyond a lane's length are copied into it. The sort itself
+// refuses operands of different sizes.
+void keep_unsorted(const queue& q, operand source, operand out, const sort_options& how) {
+  if (how.lengths && source.size() == out.size()) copy(q, source, out.reshape(source.shape()));
 }
 
 void define_sorts(nb::module_& module) {
@@ -76,17 +24,43 @@ void define_sorts(nb::module_& module) {
       .def(
           "__init__",
           [](sort_options* self, const axis_argument& axis, bool descending, std::string_view nans,
-             std::optional<std::pair<int, int>> bits, std::string_view algorithm) {
+             std::optional<std::pair<int, int>> bits, std::string_view algorithm, const held_view* lengths) {
             new (self) sort_options{
                 axes_of(axis), descending, nans_of(nans),
                 bits ? bit_range(bits->first, bits->second) : bit_range(),
                 chosen<sort_algorithm>("algorithm", algorithm, {"automatic", "bitonic", "radix"})};
+            if (lengths != nullptr) self->lengths = static_cast<operand>(*lengths);
           },
-          nb::arg().none(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
-  define<operand, operand, options>(module, "sort", sort);
+          nb::arg().none(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg().none(),
+          nb::keep_alive<1, 7>());
+  define<operand, operand, options>(module, "sort",
+                                    [](const queue& q, operand keys, operand out, options how) {
+                                      keep_unsorted(q, keys, out, how);
+                                      sort(q, keys, out, how);
+                                    });
   define<operand, operand, options>(module, "argsort", argsort);
   define<operand, operand, operand, options>(module, "sort_with_indices", sort_with_indices);
-  define<operand, operand, operand, operand, options>(module, "sort_by_key", sort_by_key);
+  define<operand, operand, operand, operand, options>(
+      module, "sort_by_key",
+      [](const queue& q, operand keys, operand values, operand keys_out, operand values_out, options how) {
+        keep_unsorted(q, keys, keys_out, how);
+        keep_unsorted(q, values, values_out, how);
+        sort_by_key(q, keys, values, keys_out, values_out, how);
+      });
+
+  // With lengths, these also take each element's own index, which broadcasts to the keys.
+  define<operand, operand, options, operand>(
+      module, "argsort", [](const queue& q, operand keys, operand indices, options how, operand own) {
+        keep_unsorted(q, own.broadcast_to(keys.shape()), indices, how);
+        argsort(q, keys, indices, how);
+      });
+  define<operand, operand, operand, options, operand>(
+      module, "sort_with_indices",
+      [](const queue& q, operand keys, operand out, operand indices, options how, operand own) {
+        keep_unsorted(q, keys, out, how);
+        keep_unsorted(q, own.broadcast_to(keys.shape()), indices, how);
+        sort_with_indices(q, keys, out, indices, how);
+      });
 
   // The outputs are new arrays, so the elements outside every segment are copied into them.
   define<operand, operand, operand, options>(

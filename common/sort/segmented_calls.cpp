@@ -17,6 +17,7 @@ checked_call check_segmented_sort(const queue& q, const sort_views& views, const
   require(views.keys->rank() == 1, "keys must have rank 1, but has shape ", views.keys->shape());
   checked_axes(options.axis, 1);
   require(options.algorithm == sort_algorithm::automatic, "the algorithm must be automatic");
+  require(!options.lengths, "it takes no lengths, as the offsets say where the keys end");
   check_offsets(offsets);
   return check_sort_call(q, views, {.nans = options.nans, .bits = options.bits}, &offsets);
 }

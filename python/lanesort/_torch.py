@@ -35,6 +35,18 @@ class PyTorch(Framework):
     def holds_integers(self, x: Any) -> bool:
         return not (x.is_floating_point() or x.is_complex() or x.dtype is torch.bool)
 
+    def holds_floats(self, x: Any) -> bool:
+        return bool(x.is_floating_point())
+
+    def converted(self, x: Any, dtype: str) -> Any:
+        return x.to(getattr(torch, dtype))
+
+    def counting(self, count: int, dtype: str) -> Any:
+        return torch.arange(count, out=self.empty((count,), dtype))
+
+    def shortened(self, x: Any, count: int) -> Any:
+        return x[:count].clone()
+
     def truncated(self, x: Any) -> Any:
         return x.trunc_()
 
@@ -65,8 +77,16 @@ class Recording(PyTorch):
         self.plain = plain
         self.on_host = plain.on_host
 
+    def empty(self, shape: Sequence[int], dtype: Any) -> Any:
+        return self.plain.empty(shape, dtype)
+
     def view(self, x: Any) -> _core.View:
         return self.plain.view(x)
+
+    def converted(self, x: Any, dtype: str) -> Any:
+        if x.requires_grad and torch.is_grad_enabled():
+            raise NotImplementedError("lanesort has no derivative with respect to an option; detach it")
+        return super().converted(x, dtype)
 
     def run(self, call: Call, inputs: Sequence[Any], outputs: Sequence[Output], *options: object) -> Any:
         return run_recorded(self.plain, call, inputs, outputs, *options)
