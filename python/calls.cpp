@@ -83,13 +83,15 @@ void define_top_k(nb::module_& module) {
   nb::class_<top_k_options>(module, "TopKOptions")
       .def(
           "__init__",
-          [](top_k_options* self, int axis, bool largest, bool sorted, std::string_view nans,
-             const held_view* lengths) {
-            new (self) top_k_options{axis, largest, sorted, nans_of(nans)};
+          [](top_k_options* self, const axis_argument& axis, bool largest, bool sorted, std::string_view nans,
+             const held_view* lengths, const held_view* valid) {
+            new (self) top_k_options{axes_of(axis), largest, sorted, nans_of(nans)};
             if (lengths != nullptr) self->lengths = static_cast<operand>(*lengths);
+            if (valid != nullptr) self->valid = static_cast<operand>(*valid);
           },
-          nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::keep_alive<1, 6>())
-      .def_prop_ro("axis", [](options self) { return self.axis.list()[0]; })
+          nb::arg().none(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(),
+          nb::keep_alive<1, 6>(), nb::keep_alive<1, 7>())
+      .def_prop_ro("axis", [](options self) { return argument_of(self.axis); })
       .def_rw("sorted", &top_k_options::sorted);
   define<operand, operand, operand, options>(module, "top_k", top_k);
   define<operand, operand, options>(module, "arg_top_k", arg_top_k);
@@ -146,8 +148,8 @@ void define_shapes(nb::module_& module) {
       module, "sorted_shape",
       +[](const integers& keys, const sort_options& how) { return detail::sorted_shape(keys, how.axis); });
   define_shape(
-      module, "top_k_shape", +[](const integers& keys, std::int64_t k, std::int64_t axis) {
-        return detail::top_k_shape(keys, k, axis);
+      module, "top_k_shape", +[](const integers& keys, std::int64_t k, const axis_argument& axis) {
+        return detail::top_k_shape(keys, k, axes_of(axis), false);
       });
   define_shape(
       module, "reduced_shape", +[](const integers& x, const axis_argument& axis, bool keep_axes) {

@@ -19,6 +19,7 @@ struct held_view : any_view {
 
 void define_places(nb::module_& module);
 void define_calls(nb::module_& module);
+void define_segments(nb::module_& module);
 void define_tables(nb::module_& module);
 
 }  // namespace lanesort::python

@@ -46,10 +46,11 @@ void check_masked_calls(const target& on, u64 count, i64 most_length, i64 most_k
 }
 
 // The call over several axes must give what a call over one gives on the lanes laid out as rows.
-void check_several_axes(const queue& q, const dims& shape, const axes& along, const dims& out_shape,
-                        u64 seed) {
+void check_several_axes(const queue& q, const dims& shape, const axes& along, const dims& kept_shape,
+                        u64 seed, const dims& dropped_shape = {}) {
   random_source random(seed);
-  const lane_map lanes(shape, along), slots(out_shape, along);
+  const lane_map lanes(shape, along), slots(kept_shape, along);
+  const dims& out_shape = dropped_shape.empty() ? kept_shape : dropped_shape;
   const auto as_rows = [](const host_array& from, const lane_map& map) {
     host_array rows(from.type(), {map.count, map.length});
     for (i64 i = 0; i < rows.size(); ++i) rows.copy_element(i, from, map.positions.begin()[i]);
@@ -115,11 +116,12 @@ TEST_CASE("top-k axes: several axes or all make one lane") {
     for (u64 seed = 0; seed < 10; ++seed) {
       CAPTURE(seed);
       check_several_axes(on.q, {2, 9, 13, 3}, {1, 2}, {2, 20, 1, 3}, seed);
+      check_several_axes(on.q, {2, 9, 13, 3}, {1, 2}, {2, 20, 1, 3}, seed, {2, 20, 3});
       check_several_axes(on.q, {4, 3, 5}, {2, 0}, {7, 3, 1}, seed);
       check_several_axes(on.q, {1, 3, 5}, {0, 2}, {5, 3, 1}, seed);
       check_several_axes(on.q, {4, 2, 1}, {0, 2}, {4, 2, 1}, seed);
       check_several_axes(on.q, {6, 7, 8}, all_axes, {30, 1, 1}, seed);
-      check_several_axes(on.q, {6, 7}, all_axes, {42}, seed);
+      check_several_axes(on.q, {6, 7}, all_axes, {42, 1}, seed, {42});
     }
   });
 }

@@ -14,15 +14,16 @@ namespace lanesort {
 namespace detail {
 namespace {
 
-// An output's extent on the lowest of the lane's axes sets k. Over all axes it may also be flat.
+// An output's extent on the lowest of the lane's axes sets k.
 void check_output_shape(const input& out, const dims& keys, const axes& along) {
   const axis_set lane = checked_axes(along, keys.size());
   const dims& shape = out.view->shape();
-  const bool flat = along.all() && shape.size() == 1;
-  const i64 k = lane.any() && (flat || shape.size() == keys.size()) ? shape[lowest_axis(lane)] : 0;
-  require(shape == top_k_shape(keys, k, along, !flat), out.name, " has shape ", shape, ", but keys has ",
-          keys, "; they may differ only on ", named_axes{lane},
-          lane.count() > 1 ? ", where all extents but the first must be 1" : "");
+  const i64 k = lane.any() && lowest_axis(lane) < shape.size() ? shape[lowest_axis(lane)] : 0;
+  const bool keeps_axes = shape.size() == keys.size();
+  const bool has_rank = keeps_axes || shape.size() + static_cast<int>(lane.count()) == keys.size() + 1;
+  require(has_rank && shape == top_k_shape(keys, k, along, keeps_axes), out.name, " has shape ", shape,
+          ", but keys has ", keys, "; they may differ only on ", named_axes{lane},
+          lane.count() > 1 ? ", where all extents but the first must be 1 or left out" : "");
 }
 
 checked_call check(const queue& q, const top_k_operands& given, const top_k_options& options) {

@@ -31,10 +31,13 @@ const any_view* usable_input(plan& out, const any_view* input, const any_view* o
 dims strides_over_keys(const any_view& output, const dims& keys, axis_set lane) {
   dims strides = keys;
   i64 step = output.strides()[lowest_axis(lane)];
-  for (int axis = keys.size() - 1; axis >= 0; --axis) {
-    const bool of_lane = lane[static_cast<std::size_t>(axis)];
-    strides[axis] = of_lane ? step : output.strides()[axis];
-    if (of_lane && axis != lowest_axis(lane)) step *= keys[axis];
+  const bool keeps_axes = output.rank() == keys.size();
+  for (int axis = keys.size() - 1, own = output.rank() - 1; axis >= 0; --axis) {
+    const bool of_lane = lane[static_cast<std::size_t>(axis)],
+               holds_none = of_lane && axis != lowest_axis(lane);
+    strides[axis] = of_lane ? step : output.strides()[own];
+    if (holds_none) step *= keys[axis];
+    if (keeps_axes || !holds_none) --own;
   }
   return strides;
 }

@@ -22,8 +22,9 @@ struct top_k_options {
 };
 
 // Each call gives the first k of the stable sort, where k is the outputs' extent on the axis. Of several
-// axes the lowest has extent k, and the others 1. Slots for which no key is left get the key that loses (an
-// infinity, or the type's limit), index -1, and values with all bits set (`false` for `bool`).
+// axes the lowest has extent k, and the others have extent 1 or are all left out. Slots for which no key is
+// left get the key that loses (an infinity, or the type's limit), index -1, and values with all bits set
+// (`false` for `bool`).
 
 /// Writes the keys, and where in its lane each came from, as `int32_t` or `int64_t`.
 LANESORT_API void top_k(const queue& q, const any_view& keys, const any_view& keys_out,

@@ -2,6 +2,7 @@
 
 from ._arithmetic import add, divide, group_norm, multiply, sigmoid, subtract, sum
 from ._core import default_device, devices
+from ._segments import compact, segmented_reduce, segmented_top_k
 from ._sorts import argsort, segmented_sort, segmented_sort_by_key, sort, sort_by_key, sort_with_indices
 from ._tables import order_by, unique
 from ._top_k import arg_top_k, top_k, top_k_by_key
@@ -10,14 +11,17 @@ __all__ = [
     "add",
     "arg_top_k",
     "argsort",
+    "compact",
     "default_device",
     "devices",
     "divide",
     "group_norm",
     "multiply",
     "order_by",
+    "segmented_reduce",
     "segmented_sort",
     "segmented_sort_by_key",
+    "segmented_top_k",
     "sigmoid",
     "sort",
     "sort_by_key",

@@ -1,6 +1,6 @@
 """Elementwise operations and reductions. The operands of a call share one dtype."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from . import _core
 from ._dispatch import framework_of
@@ -60,12 +60,18 @@ def sigmoid(x: Array, *, device: str | None = None) -> Array:
     return x
 
 
+def sum_type(x: Any) -> Any:
+    """As in NumPy, the sum of integers or bools has 64 bits."""
+    name = str(getattr(x.dtype, "name", x.dtype)).removeprefix("torch.")
+    return "uint64" if name.startswith("uint") else "int64" if name.startswith(("int", "bool")) else x.dtype
+
+
 def sum(x: Array, axis: Axes = -1, *, keepdims: bool = False, device: str | None = None) -> Array:
-    """The sum over one axis, several, or with None all."""
+    """The sum over one axis, several, or with None all. A sum of integers or bools has 64 bits."""
     on = framework_of([x], device)
     axis = axes("sum", axis)
     shape = _core.reduced_shape("sum", x.shape, axis, bool(keepdims))
-    (x,) = on.run(_core.sum, [x], [(shape, x.dtype)], _core.SumOptions(axis))
+    (x,) = on.run(_core.sum, [x], [(shape, sum_type(x))], _core.SumOptions(axis))
     return x
 
 

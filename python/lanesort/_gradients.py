@@ -90,10 +90,20 @@ def _sort(by_key: Call, moved: int, on: Framework, inputs: Any, results: Any, op
     return [_taken(x, sources) for x in inputs[:moved]] + [None] * (len(results) - moved)
 
 
-def _selected(x: Any, indices: Any, axis: int) -> Any:
-    """The slots beyond a lane's length, whose index is -1, depend on no input."""
-    taken = _taken(x, _positions(x).gather(axis, indices.long().clamp(min=0)))
-    return None if taken is None else taken.where(indices >= 0, taken.new_zeros(()))
+def _taken_or_zero(x: Any, positions: Any, filled: Any) -> Any:
+    """The slots that are not `filled` are padding, and depend on no input."""
+    if not _is_continuous(x):
+        return None
+    if x.numel() == 0:
+        return x.sum().expand(positions.shape)
+    return _taken(x, positions.where(filled, 0)).where(filled, x.new_zeros(()))
+
+
+def _selected(x: Any, indices: Any, axes: Sequence[int] | None) -> Any:
+    lane = list(range(x.ndim)) if axes is None else sorted(axis % x.ndim for axis in axes)
+    first, last = lane[0], lane[0] + len(lane) - 1
+    positions = _positions(x).movedim(lane, list(range(first, last + 1))).flatten(first, last)
+    return _taken_or_zero(x, positions.gather(first, indices.long().clamp(min=0)), indices >= 0)
 
 
 def _top_k(on: Framework, inputs: Any, results: Any, options: Any) -> Any:
@@ -103,6 +113,32 @@ def _top_k(on: Framework, inputs: Any, results: Any, options: Any) -> Any:
 def _top_k_by_key(on: Framework, inputs: Any, results: Any, options: Any) -> Any:
     (indices,) = _run(on, _core.arg_top_k, inputs[:1], [(results[0].shape, "int64")], options)
     return [_selected(x, indices, options.axis) for x in inputs]
+
+
+def _segmented_top_k(on: Framework, inputs: Any, results: Any, options: Any) -> Any:
+    return [_taken_or_zero(inputs[0], results[1].long(), results[1] >= 0), None]
+
+
+def _segmented_reduce(on: Framework, inputs: Any, results: Any, op: str) -> Any:
+    """The rows before the first offset and after the last make two more segments, which are dropped."""
+    x, offsets = inputs
+    rising = offsets.long().clamp(0, len(x)).cummax(0).values
+    segments = torch.searchsorted(rising, torch.arange(len(x), device=x.device), right=True)
+    targets = segments.view([-1] + [1] * (x.ndim - 1)).expand(x.shape)
+    totals = x.new_zeros((len(rising) + 1, *x.shape[1:]))
+    if op in ("min", "max"):
+        totals.fill_(torch.inf if op == "min" else -torch.inf)
+        return [totals.scatter_reduce(0, targets, x, f"a{op}")[1:-1]]
+    sums = totals.scatter_add(0, targets, x)[1:-1]
+    return [sums if op == "sum" else sums / rising.diff().clamp(min=1).view([-1] + [1] * (x.ndim - 1))]
+
+
+def _compact(on: Framework, inputs: Any, results: Any, *_: Any) -> Any:
+    x, keep = inputs
+    kept, count = results
+    positions, _count = _run(on, _core.compact, [_positions(x), keep], [(kept.shape, "int64"), ((), "int64")])
+    filled = torch.arange(len(kept), device=x.device) < count
+    return [_taken_or_zero(x, positions, filled.view([-1] + [1] * (x.ndim - 1))), None]
 
 
 def _tiled(x: Any, shape: Sequence[int]) -> Any:
@@ -139,6 +175,9 @@ RULES: dict[Call, Rule] = {
     _core.segmented_sort_by_key: partial(_sort, _core.segmented_sort_by_key, 2),
     _core.top_k: _top_k,
     _core.top_k_by_key: _top_k_by_key,
+    _core.segmented_top_k: _segmented_top_k,
+    _core.segmented_reduce: _segmented_reduce,
+    _core.compact: _compact,
     _core.add: partial(_binary, torch.add),
     _core.subtract: partial(_binary, torch.sub),
     _core.multiply: partial(_binary, torch.mul),
