@@ -1,5 +1,7 @@
 // Orders Gaussian splats for a tiled rasteriser: by screen tile, and within a tile from near to far. The key
-// has the tile above the 32 bits of the depth, and a bit range tells the sort that only 45 bits count.
+// has the tile above the 32 bits of the depth, and a bit range tells the sort that only 45 bits count. The
+// number of visible splats changes with each frame and is known only on the device. Nothing is read back
+// between the steps, and on CUDA they are one captured graph.
 
 #include <lanesort/lanesort.hpp>
 
@@ -7,16 +9,19 @@
 #include <cstdint>
 #include <cstdio>
 #include <cstring>
+#include <functional>
 #include <numeric>
 #include <random>
 #include <tuple>
 #include <vector>
 
+#include "replay.hpp"
+
 namespace ls = lanesort;
 
 namespace {
 
-constexpr std::size_t count = 200'000;
+constexpr int capacity = 200'000;
 constexpr std::uint32_t tiles = 120 * 68;  // 1920 x 1080 pixels, in tiles of 16 x 16
 constexpr int key_bits = 32 + 13;
 
@@ -32,32 +37,79 @@ std::uint64_t key_of(const splat& each) {
   return std::uint64_t{each.tile} << 32 | depth_bits;
 }
 
-}  // namespace
+std::vector<std::uint64_t> least_key_of_each_tile() {
+  std::vector<std::uint64_t> keys;
+  for (std::uint32_t tile = 0; tile <= tiles; ++tile) keys.push_back(key_of({tile, 0}));
+  return keys;
+}
 
-int main() try {
-  std::mt19937 engine(1);
-  std::vector<splat> splats(count);
+// Tile t draws the splats `ids[ranges[t]]` up to, but not including, `ids[ranges[t + 1]]`.
+struct binner {
+  explicit binner(const ls::queue& q)
+      : keys(q, {capacity}),
+        ids(q, {capacity}),
+        count(q, {1}),
+        ranges(q, {tiles + 1}),
+        tile_starts(ls::upload(q, least_key_of_each_tile())) {}
+
+  void operator()(const ls::queue& q) const {
+    ls::sort_by_key(q, keys, ids, keys, ids, {.bits = {0, key_bits}, .lengths = count});
+    ls::searchsorted(q, keys, tile_starts, ranges, {.lengths = count});
+  }
+
+  ls::array<std::uint64_t> keys;
+  ls::array<std::uint32_t> ids;
+  ls::array<std::int32_t> count, ranges;
+  ls::array<std::uint64_t> tile_starts;
+};
+
+// Stands in for the renderer's kernel that projects the splats, culls them and counts the rest.
+std::vector<splat> project(const ls::queue& q, const binner& frame, int visible, std::mt19937& engine) {
+  std::vector<splat> splats(static_cast<std::size_t>(visible));
   for (splat& each : splats) {
     each = {std::uniform_int_distribution<std::uint32_t>(0, tiles - 1)(engine),
             std::lognormal_distribution<float>(1, 1)(engine)};
   }
-  std::vector<std::uint64_t> host_keys(count);
-  std::transform(splats.begin(), splats.end(), host_keys.begin(), key_of);
-  std::vector<std::uint32_t> expected(count);
-  std::iota(expected.begin(), expected.end(), 0);
+  std::vector<std::uint64_t> keys(splats.size());
+  std::transform(splats.begin(), splats.end(), keys.begin(), key_of);
+  std::vector<std::uint32_t> ids(splats.size());
+  std::iota(ids.begin(), ids.end(), 0);
+  ls::upload(q, keys.data(), frame.keys.slice(0, 0, visible));
+  ls::upload(q, ids.data(), frame.ids.slice(0, 0, visible));
+  ls::upload(q, &visible, frame.count);
+  return splats;
+}
 
-  const ls::queue q;
-  const ls::array<std::uint64_t> keys = ls::upload(q, host_keys);
-  const ls::array<std::uint32_t> ids = ls::upload(q, expected);
-  ls::sort_by_key(q, keys, ids, keys, ids, {.bits = {0, key_bits}});
-
-  std::stable_sort(expected.begin(), expected.end(), [&](std::uint32_t a, std::uint32_t b) {
+bool is_right(const ls::queue& q, const binner& frame, const std::vector<splat>& splats) {
+  std::vector<std::uint32_t> ids(splats.size());
+  std::iota(ids.begin(), ids.end(), 0);
+  std::stable_sort(ids.begin(), ids.end(), [&](std::uint32_t a, std::uint32_t b) {
     return std::tie(splats[a].tile, splats[a].depth) < std::tie(splats[b].tile, splats[b].depth);
   });
-  const bool right = ls::download(q, ids) == expected;
-  std::printf("%zu splats in %u tiles: %s\n", count, tiles, right ? "right" : "WRONG");
+  std::vector<std::int32_t> ranges(tiles + 1);
+  for (const splat& each : splats) ++ranges[each.tile + 1];
+  std::partial_sum(ranges.begin(), ranges.end(), ranges.begin());
+  return ls::download(q, frame.ranges) == ranges &&
+         ls::download(q, frame.ids.slice(0, 0, ranges.back())) == ids;
+}
+
+}  // namespace
+
+int main() try {
+  const ls::queue q;
+  const binner frame(q);
+  const replay step(q, std::cref(frame));
+
+  std::mt19937 engine(1);
+  bool right = true;
+  for (const int visible : {150'000, 3'000}) {
+    const std::vector<splat> splats = project(q, frame, visible, engine);
+    step();
+    right = right && is_right(q, frame, splats);
+  }
+  std::printf("two frames of up to %d splats in %u tiles: %s\n", capacity, tiles, right ? "right" : "WRONG");
   return right ? 0 : 1;
-} catch (const ls::error& failure) {
+} catch (const std::exception& failure) {
   std::puts(failure.what());
   return ls::devices().empty() ? 77 : 1;
 }
