@@ -5,6 +5,7 @@
 
 #include <lanesort/lanesort.hpp>
 
+#include <cstdint>
 #include <functional>
 
 namespace lanesort::bench {
@@ -23,6 +24,12 @@ peer_call cub_radix_sort(const queue& q, const sort_operands& operands, int bits
 
 // cub::DeviceSegmentedSort, stable, with int32 offsets and its scratch allocated beforehand.
 peer_call cub_segmented_sort(const queue& q, const sort_operands& operands, const any_view& offsets);
+
+// cub::DeviceMerge of the `first` keys and the rest.
+peer_call cub_merge(const queue& q, const sort_operands& operands, std::int64_t first);
+
+// cub::DeviceScan::InclusiveSum.
+peer_call cub_inclusive_sum(const queue& q, const any_view& x, const any_view& out);
 
 // boost::compute::sort or sort_by_key, in the outputs.
 peer_call boost_compute_sort(const queue& q, const sort_operands& operands);

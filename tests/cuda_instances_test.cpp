@@ -97,6 +97,20 @@ TEST_CASE("cuda instances: copies and arithmetic") {
   });
 }
 
+TEST_CASE("cuda instances: gather, cumsum, searchsorted and merge") {
+  check_instances(i64{1} << 24, [](const queue& q, i64 lanes, i64 length) {
+    const dims shape{lanes, length};
+    const any_view indices = fresh(q, dtype::int64, shape);
+    for (const dtype type : value_types) gather(q, fresh(q, type, shape), indices, fresh(q, type, shape));
+    for (const dtype type : key_types) {
+      const any_view x = fresh(q, type, shape);
+      cumsum(q, x, x);
+      searchsorted(q, x, x, indices);
+      merge(q, x, x, fresh(q, type, {lanes, 2 * length}));
+    }
+  });
+}
+
 }  // namespace lanesort::test
 
 #else

@@ -9,10 +9,12 @@
 #include "kernels/block/tile_sort.cl"
 #include "kernels/elementwise/map.h"
 #include "kernels/reduce/moments.cl"
+#include "kernels/search/descent.cl"
 #include "kernels/select/filter/rank_candidates.cl"
 #include "kernels/select/filter/sieve.cl"
 #include "kernels/sort/bitonic/bitonic.cl"
 #include "kernels/sort/lanes.cl"
+#include "kernels/sort/merge/merged_lanes.cl"
 #include "kernels/sort/merged_tile.cl"
 #include "kernels/sort/on_chip/buckets.cl"
 #include "kernels/sort/oversize/jobs.cl"
@@ -23,6 +25,7 @@
 #include "kernels/warp/team_sort.cl"
 
 #pragma instantiate "kernels/block/chain.cl" as chained with NUMBER = u64
+#pragma instantiate "kernels/scan/number_tile.cl" as scanned with BYTES = 4, IS_FLOAT = 1
 #pragma instantiate "kernels/sort/counting/counting.cl" as counted with KEY_BYTES = 2
 
 enum { OUT_BYTES = BYTES, A_BYTES = BYTES, B_BYTES = 0, C_BYTES = 0, OPERATIONS = 1 };

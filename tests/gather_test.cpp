@@ -1,41 +1,14 @@
 #include <cstdint>
-#include <cstring>
 #include <vector>
 
 #include "tests/support/guarded.hpp"
 #include "tests/support/huge.hpp"
 #include "tests/support/refusal.hpp"
+#include "tests/support/scan_reference.hpp"
 #include "tests/support/targets.hpp"
 
 namespace lanesort::test {
 namespace {
-
-// For each element of `shape`, its place in a dense array that broadcasts to it and stands still on `fixed`.
-std::vector<i64> places_in(const dims& own, const dims& shape, int fixed = -1) {
-  dims strides = dense_strides(own);
-  for (int d = 0; d < own.size(); ++d) strides[d] = d == fixed || own[d] == 1 ? 0 : strides[d];
-  std::vector<i64> places;
-  for_each_offset(shape, strides, [&](i64 /*index*/, i64 offset) { places.push_back(offset); });
-  return places;
-}
-
-host_array reference_gather(const host_array& source, const host_array& indices, const dims& shape,
-                            const gather_options& options) {
-  const auto axis = static_cast<int>(options.axis);
-  const std::vector<i64> lanes = places_in(source.shape(), shape, axis),
-                         chosen = places_in(indices.shape(), shape);
-  host_array wanted(source.type(), shape);
-  for (std::size_t i = 0; i < lanes.size(); ++i) {
-    const auto index = static_cast<i64>(indices.value(chosen[i]));
-    if (index >= 0 && index < source.shape()[axis]) {
-      wanted.copy_element(static_cast<i64>(i), source,
-                          lanes[i] + index * dense_strides(source.shape())[axis]);
-    } else if (!options.fill_zeros && source.type() != dtype::boolean) {
-      std::memset(wanted.data(static_cast<i64>(i)), 0xFF, static_cast<std::size_t>(size_of(source.type())));
-    }
-  }
-  return wanted;
-}
 
 // Some are just out of range, and some far.
 host_array make_indices(const dims& shape, i64 length, random_source& random) {

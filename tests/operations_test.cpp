@@ -49,8 +49,8 @@ class missing_kernels {
 
 constexpr auto for_cpus_only = "serial_histogram serial_reorder";
 
-// On a GPU's own row the first takes millions of keys. sort_oversize_test.cpp runs it on the miniature row.
-constexpr auto beyond_gpu_rows = "oversize_radix serial_histogram serial_reorder";
+// On a GPU's own row the first three take longer lanes. Their own tests run them on the miniature row.
+constexpr auto beyond_gpu_rows = "build_level descend_near oversize_radix serial_histogram serial_reorder";
 
 // The number of compute units is fixed, so that the plans do not depend on the machine's cores.
 target with_row(const target& own, tuning_row row) {
@@ -92,6 +92,7 @@ TEST_CASE("operations: their paths reach every kernel, on an H100 and on the min
   device_profile profile = known_devices().front().profile;
   for (const tuning_row row : {tuning_row::hopper, tuning_row::miniature}) {
     profile.row = row;
+    profile.has_forward_progress = row == tuning_row::hopper;
     missing_kernels missing;
     missing.seek(profile, [](const operation& /*each*/, i64 /*length*/) {});
     CHECK(missing.list() == std::string(row == tuning_row::hopper ? beyond_gpu_rows : for_cpus_only));
@@ -111,6 +112,9 @@ TEST_CASE("operations: every kernel is launched" * doctest::test_suite("races"))
         INFO(each.name, " at length ", length);
         sample_call(on.q, each, length).result(1);
       });
+      // Some kernels serve only devices of several units whose blocks cannot wait.
+      profile.has_forward_progress = false;
+      profile.compute_units = std::max(profile.compute_units, 2U);
     }
     CHECK(missing.list() == std::string());
   });

@@ -1,5 +1,7 @@
 #include <cuda_fp16.h>
+#include <cub/device/device_merge.cuh>
 #include <cub/device/device_radix_sort.cuh>
+#include <cub/device/device_scan.cuh>
 #include <cub/device/device_segmented_sort.cuh>
 #include <lanesort/cuda.hpp>
 
@@ -77,6 +79,28 @@ peer_call cub_segmented_sort(const queue& q, const sort_operands& o, const any_v
         scratch, bytes, pointer<const float>(o.keys), pointer<float>(o.keys_out),
         pointer<const value>(o.values), pointer<value>(o.values_out), static_cast<int>(o.keys.size()),
         static_cast<int>(offsets.size() - 1), starts, starts + 1, stream);
+  });
+}
+
+peer_call cub_merge(const queue& q, const sort_operands& o, std::int64_t first) {
+  if (o.keys.dtype() != dtype::uint32 || o.keys.size() > INT_MAX) return {};
+  const int of_a = static_cast<int>(first), of_b = static_cast<int>(o.keys.size() - first);
+  return with_scratch(q, [=, stream = cuda_stream(q)](void* scratch, std::size_t& bytes) {
+    auto *keys = pointer<std::uint32_t>(o.keys), *out = pointer<std::uint32_t>(o.keys_out);
+    const ::cuda::std::less<> less;
+    if (o.values.empty())
+      return cub::DeviceMerge::MergeKeys(scratch, bytes, keys, of_a, keys + of_a, of_b, out, less, stream);
+    auto* values = pointer<value>(o.values);
+    return cub::DeviceMerge::MergePairs(scratch, bytes, keys, values, of_a, keys + of_a, values + of_a, of_b,
+                                        out, pointer<value>(o.values_out), less, stream);
+  });
+}
+
+peer_call cub_inclusive_sum(const queue& q, const any_view& x, const any_view& out) {
+  if (x.dtype() != dtype::float32 || x.size() > INT_MAX) return {};
+  return with_scratch(q, [=, stream = cuda_stream(q)](void* scratch, std::size_t& bytes) {
+    return cub::DeviceScan::InclusiveSum(scratch, bytes, pointer<const float>(x), pointer<float>(out),
+                                         static_cast<int>(x.size()), stream);
   });
 }
 

@@ -36,6 +36,31 @@ dims gathered_shape(const dims& source, const dims& indices, i64 axis) {
   return shape;
 }
 
+dims searched_shape(const dims& sorted, const dims& queries) {
+  require(!sorted.empty(), "sorted has rank 0, so it has no axis to search");
+  if (sorted.size() == 1) return queries;
+  require(!queries.empty(), "queries has rank 0, but sorted, of shape ", sorted, ", has more than one axis");
+  dims shape;
+  for (int back = std::max(sorted.size(), queries.size()); back > 1; --back) {
+    const i64 lanes = back <= sorted.size() ? sorted[sorted.size() - back] : 1;
+    const i64 asking = back <= queries.size() ? queries[queries.size() - back] : 1;
+    require(lanes == asking || lanes == 1 || asking == 1, "queries has shape ", queries,
+            ", which does not broadcast with sorted, of shape ", sorted, ", on axis ", -back);
+    shape.push_back(lanes == 1 ? asking : lanes);
+  }
+  shape.push_back(queries[queries.size() - 1]);
+  return shape;
+}
+
+dims merged_shape(const dims& a, const dims& b, i64 axis) {
+  const int lane = checked_axis(axis, a.size());
+  dims shape = a;
+  if (b.size() == a.size()) shape[lane] = b[lane];
+  require(shape == b, "b has shape ", b, ", but a has ", a, "; they may differ only on axis ", lane);
+  shape[lane] += a[lane];
+  return shape;
+}
+
 dims reduced_shape(const dims& x, const axes& reduced, bool keep_axes) {
   const axis_set chosen = checked_axes(reduced, x.size());
   dims shape;

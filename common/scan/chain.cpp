@@ -12,7 +12,7 @@ placed_chain begin_chain(plan& out, const chain_shape& shape) {
     fail(errc::unsupported, "a scan would need ", shape.chains * shape.tiles, " blocks");
   }
   const auto tiles = static_cast<u32>(shape.tiles);
-  if (tiles == 1) return {{.tiles = 1, .stage = CHAIN_IS_BUILT}, {}};
+  if (tiles == 1) return {single_tile, {}};
 
   const u32 levels = divide_up<u32>(log2_up(tiles), NODE_BITS), nodes = nodes_below_level(tiles, levels);
   const u64 count = FIRST_LINK + shape.chains * nodes * static_cast<u64>(size_of(shape.number) / 4);

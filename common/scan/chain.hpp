@@ -10,6 +10,9 @@ namespace lanesort::detail {
 
 inline constexpr kernel build_level_kernel(build_level_file);
 
+// For a launch of such a kernel in which each block stands alone. Its links are null.
+inline constexpr tile_chain single_tile{.tiles = 1, .stage = CHAIN_IS_BUILT};
+
 struct chain_shape {
   u64 chains;
   u64 tiles;     // of each, at least 1

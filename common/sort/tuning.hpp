@@ -134,4 +134,21 @@ inline constexpr tuning_table<segmented_tuning> segmented_tunings{
     .miniature = {.team_sizes = 3, .tile_threads = 64, .threads_a_unit = 32, .block_offsets = 128},
 };
 
+// The defaults suit NVIDIA's GPUs, and are measured on Hopper.
+struct merge_tuning {
+  u32 threads = 256;  // of a block that merges a tile
+  // Each place of the output has a search of its own in lanes up to this length, which would leave most of a
+  // tile empty, and in a call of so few keys that a second launch would take longer.
+  u32 short_length = 64;
+  u32 few_keys = 1 << 16;
+};
+
+inline constexpr tuning_table<merge_tuning> merge_tunings{
+    .hopper = {},
+    .nvidia = {},
+    .gpu = {},
+    .cpu = {.threads = 128, .few_keys = 0},
+    .miniature = {.threads = 32, .short_length = 16, .few_keys = 0},
+};
+
 }  // namespace lanesort::detail

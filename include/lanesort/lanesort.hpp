@@ -4,11 +4,14 @@
 
 #include <lanesort/arithmetic.hpp>
 #include <lanesort/array.hpp>
+#include <lanesort/cumsum.hpp>
 #include <lanesort/device.hpp>
 #include <lanesort/error.hpp>
 #include <lanesort/gather.hpp>
+#include <lanesort/merge.hpp>
 #include <lanesort/per_lane.hpp>
 #include <lanesort/queue.hpp>
+#include <lanesort/searchsorted.hpp>
 #include <lanesort/segmented_sort.hpp>
 #include <lanesort/sort.hpp>
 #include <lanesort/top_k.hpp>

@@ -52,9 +52,9 @@ FUNCTION NUMBER sum_of_nodes(__global const u64* first, u32 count, bool waits, _
 }
 
 // The sum of the nodes before this one in its group.
-FUNCTION NUMBER sum_of_siblings(tile_chain chain, __global const u64* node, u32 number,
+FUNCTION NUMBER sum_of_siblings(tile_chain chain, __global const u64* node, u32 place,
                                 __local u32* exchange) {
-  const u32 count = number % WARP;
+  const u32 count = place % WARP;
   return sum_of_nodes(node - count * NUMBER_WORDS, count, chain.stage == CHAIN_WAITS, exchange);
 }
 
@@ -68,20 +68,20 @@ FUNCTION NUMBER sum_before_tile(tile_chain chain, __global u64* links, u32 ticke
 
   // The last tile of a group also posts the group's sum, before it waits for anything outside the group.
   if (warp_index() == 0 && chain.stage != CHAIN_IS_BUILT) {
-    ROLLED for (u32 level = 0, number = tile;; ++level, number /= WARP) {
-      __global u64* node = node_of_tree(chain, links, tree, level, number);
+    ROLLED for (u32 level = 0, place = tile;; ++level, place /= WARP) {
+      __global u64* node = node_of_tree(chain, links, tree, level, place);
       if (index_in_warp() == 0) post_node(node, total);
-      if (chain.stage != CHAIN_WAITS || number % WARP != WARP - 1 || level + 1 == chain.levels) break;
-      total += sum_of_siblings(chain, node, number, exchange);
+      if (chain.stage != CHAIN_WAITS || place % WARP != WARP - 1 || level + 1 == chain.levels) break;
+      total += sum_of_siblings(chain, node, place, exchange);
     }
   }
 
   // Each warp, from the last, reads a level.
   const u32 warps = block_threads() / WARP, levels = chain.stage == CHAIN_TOTALS ? 0 : chain.levels;
   ROLLED for (u32 level = warps - 1 - warp_index(); level < levels; level += warps) {
-    const u32 number = tile >> level * NODE_BITS;
+    const u32 place = tile >> level * NODE_BITS;
     const NUMBER sum =
-        sum_of_siblings(chain, node_of_tree(chain, links, tree, level, number), number, exchange);
+        sum_of_siblings(chain, node_of_tree(chain, links, tree, level, place), place, exchange);
     if (index_in_warp() == 0) put_number(exchange + level, WARP, sum);
   }
   block_barrier();

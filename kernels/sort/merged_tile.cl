@@ -21,6 +21,13 @@ typedef struct {
   __local u16* origins;  // by rank: the slot that the element comes from
 } merge_arrays;
 
+FUNCTION merge_arrays arrays_of_merge(__local u8* shared, u32 value_bytes) {
+  const merged_tile_layout at = lay_out_merged_tile(block_threads() * ITEMS, KEY_BYTES, value_bytes);
+  const merge_arrays s = {shared + at.values, (__local key_bits*)(shared + at.keys),
+                          (__local u16*)(shared + at.origins)};
+  return s;
+}
+
 // Runs `statement` for each `slot` below `count` that this thread moves, with `at` pointing at that `element`
 // of a strided array.
 #define FOR_EACH_SLOT(count, array, stride, statement)                                                  \
@@ -111,9 +118,7 @@ FUNCTION void find_tile_paths(const key_order* order, records runs, run_pair pai
 // tile's end. It has barriers.
 FUNCTION void merge_tile(const key_order* order, records runs, run_pair pair, u32 count,
                          __local const u64* paths, records to, __local u8* shared) {
-  const merged_tile_layout at = lay_out_merged_tile(block_threads() * ITEMS, KEY_BYTES, bytes_read(runs));
-  const merge_arrays s = {shared + at.values, (__local key_bits*)(shared + at.keys),
-                          (__local u16*)(shared + at.origins)};
+  const merge_arrays s = arrays_of_merge(shared, bytes_read(runs));
   const u64 before = count != 0 ? paths[0] : 0;
   const u32 split = count != 0 ? (u32)(paths[1] - before) : 0;
   const tile_pieces in = {records_after(runs, before), count, split, gap_between_runs(pair, before, split)};

@@ -19,16 +19,17 @@ FUNCTION NUMBER warp_shuffle(NUMBER value, u32 distance, const bool across) {
   return moved.value;
 }
 
-// The sum of the values of the threads before this one.
-FUNCTION NUMBER warp_exclusive_sum(NUMBER value, __local u32* exchange) {
+// The sum of the values of the threads before this one in its team, a power of two of up to WARP threads.
+FUNCTION NUMBER warp_team_exclusive_sum(NUMBER value, u32 team, __local u32* exchange) {
+  const u32 member = thread_index() & (team - 1);
   NUMBER inclusive = value;
   UNROLL for (u32 distance = 1; distance < WARP; distance *= 2) {
     const NUMBER other = warp_shuffle(inclusive, distance, false);
-    if (index_in_warp() >= distance) inclusive += other;
+    if (member >= distance) inclusive += other;
   }
   if (numbers_are_integers()) return inclusive - value;
   const NUMBER before = warp_shuffle(inclusive, 1, false);  // Subtracting a float would lose digits.
-  return index_in_warp() == 0 ? 0 : before;
+  return member == 0 ? 0 : before;
 }
 
 FUNCTION NUMBER warp_sum(NUMBER value, __local u32* exchange) {
@@ -41,30 +42,35 @@ FUNCTION NUMBER warp_sum(NUMBER value, __local u32* exchange) {
 
 // The warp's 32 u32 of `exchange` hold the values of a group of threads: all of the warp, or half of it for
 // values of 8 bytes. This adds up the values of the group that starts at thread `first`, leaving out those
-// from thread `end` on.
-FUNCTION NUMBER sum_of_group(NUMBER value, const u32 first, u32 end, __local u32* exchange) {
+// outside the threads [begin, end).
+FUNCTION NUMBER sum_of_group(NUMBER value, const u32 first, u32 begin, u32 end, __local u32* exchange) {
   const u32 group = WARP / NUMBER_WORDS;
   __local u32* words = warp_words(exchange);
   block_barrier();
   if (index_in_warp() - first < group) put_number(words + index_in_warp() - first, group, value);
   block_barrier();
   NUMBER sum = 0;
-  for (u32 i = 0; i < group; ++i) sum += first + i < end ? get_number(words + i, group) : 0;
+  for (u32 i = 0; i < group; ++i) sum += first + i - begin < end - begin ? get_number(words + i, group) : 0;
   return sum;
 }
 
-FUNCTION NUMBER sum_before_thread(NUMBER value, u32 end, __local u32* exchange) {
-  NUMBER sum = sum_of_group(value, 0, end, exchange);
-  if (NUMBER_WORDS == 2) sum += sum_of_group(value, WARP / 2, end, exchange);
+FUNCTION NUMBER sum_of_threads(NUMBER value, u32 begin, u32 end, __local u32* exchange) {
+  NUMBER sum = sum_of_group(value, 0, begin, end, exchange);
+  if (NUMBER_WORDS == 2) sum += sum_of_group(value, WARP / 2, begin, end, exchange);
   return sum;
 }
 
-FUNCTION NUMBER warp_exclusive_sum(NUMBER value, __local u32* exchange) {
-  return sum_before_thread(value, index_in_warp(), exchange);
+FUNCTION NUMBER warp_team_exclusive_sum(NUMBER value, u32 team, __local u32* exchange) {
+  return sum_of_threads(value, index_in_warp() & ~(team - 1), index_in_warp(), exchange);
 }
 
 FUNCTION NUMBER warp_sum(NUMBER value, __local u32* exchange) {
-  return sum_before_thread(value, WARP, exchange);
+  return sum_of_threads(value, 0, WARP, exchange);
 }
 
 #endif
+
+// The sum of the values of the threads before this one.
+FUNCTION NUMBER warp_exclusive_sum(NUMBER value, __local u32* exchange) {
+  return warp_team_exclusive_sum(value, WARP, exchange);
+}

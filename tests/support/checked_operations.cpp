@@ -7,6 +7,7 @@
 
 #include "tests/support/floats.hpp"
 #include "tests/support/reference.hpp"
+#include "tests/support/scan_reference.hpp"
 #include "tests/top_k_check.hpp"
 
 namespace lanesort::test {
@@ -126,6 +127,23 @@ void check_normalized_halves(const arrays& before, const arrays& after) {
   });
 }
 
+void check_gathered_rows(const arrays& before, const arrays& after) {
+  check_same("out", after[2], reference_gather(before[0], before[1], after[2].shape(), {.axis = 0}));
+}
+
+void check_sums_in_place(const arrays& before, const arrays& after) {
+  check_running_sums(before[0], after[0]);
+}
+
+void check_places(const arrays& before, const arrays& after) {
+  check_same("indices_out", after[2], reference_places(before[0], before[1], after[2].shape()));
+}
+
+void check_merged_pairs(const arrays& before, const arrays& after) {
+  check_sorted_pairs({joined_along(before[0], before[2], 0), joined_along(before[1], before[3], 0)},
+                     {after[4], after[5]});
+}
+
 }  // namespace
 
 const std::vector<checked_operation>& checked_operations() {
@@ -139,6 +157,10 @@ const std::vector<checked_operation>& checked_operations() {
       {named("top_k of 300"), check_largest},
       {named("top_k of 5000"), check_largest},
       {named("top_k_by_key in place"), check_ragged_lanes},
+      {named("gather of rows"), check_gathered_rows},
+      {named("cumsum in place"), check_sums_in_place},
+      {named("searchsorted"), check_places},
+      {named("merge_by_key"), check_merged_pairs},
       {named("divide by a column"), check_quotients},
       {named("add of two tiles"), check_tiled_sums},
       {named("sigmoid in place"), check_sigmoids},

@@ -2,6 +2,7 @@
 
 #include <lanesort/opencl.hpp>
 
+#include "tests/support/scan_reference.hpp"
 #include "tests/transform_functors.hpp"
 
 namespace lanesort::test {
@@ -157,6 +158,52 @@ void add_arithmetic(std::vector<operation>& all) {
        [](const queue& q, const views& x) { group_norm(q, x[0], x[1].transpose(1, 2), {.groups = 2}); }});
 }
 
+operand sorted_floats(i64 length) {
+  return {dtype::float32, {length}, [=](u64 seed) {
+            return sorted_along(make_data(dtype::float32, {length}, distribution::uniform, seed));
+          }};
+}
+
+void add_scans_and_searches(std::vector<operation>& all) {
+  constexpr dtype real = dtype::float32;
+  const auto rows_and_indices = [](i64 length) {
+    const auto indices = [=](u64 seed) {
+      host_array drawn(dtype::int32, {length, 1});
+      random_source random(seed);
+      for (i64 i = 0; i < length; ++i) drawn.set_bits(i, static_cast<u64>(random.between(-1, length)));
+      return drawn;
+    };
+    return operands{{real, {length, 4}}, {dtype::int32, {length, 1}, indices}, {real, {length, 4}}};
+  };
+  all.push_back({"gather of rows", rows_and_indices,
+                 [](const queue& q, const views& x) { gather(q, x[0], x[1], x[2], {.axis = 0}); }});
+  // The longer lane has a chain of two levels on the miniature row.
+  all.push_back({"cumsum in place",
+                 [](i64 length) {
+                   return operands{{real, {length + 1000}}};
+                 },
+                 [](const queue& q, const views& x) { cumsum(q, x[0], x[0]); }});
+  all.push_back({"cumsum of columns",
+                 [](i64 length) {
+                   return operands{{dtype::int16, {length, 8}}, {dtype::int64, {length, 8}}};
+                 },
+                 [](const queue& q, const views& x) { cumsum(q, x[0], x[1], {.axis = 0}); }});
+  all.push_back({"searchsorted",
+                 [](i64 length) {
+                   return operands{sorted_floats(length), {real, {3 * length}}, {dtype::int64, {3 * length}}};
+                 },
+                 [](const queue& q, const views& x) { searchsorted(q, x[0], x[1], x[2]); }});
+  all.push_back(
+      {"merge_by_key",
+       [](i64 length) {
+         const operand values{dtype::int32, {length}};
+         return operands{sorted_floats(length), values,
+                         sorted_floats(length), values,
+                         {real, {2 * length}},  {dtype::int32, {2 * length}}};
+       },
+       [](const queue& q, const views& x) { merge_by_key(q, x[0], x[1], x[2], x[3], x[4], x[5]); }});
+}
+
 }  // namespace
 
 const std::vector<operation>& all_operations() {
@@ -167,6 +214,7 @@ const std::vector<operation>& all_operations() {
     add_segmented_sorts(all);
     add_selections(all);
     add_arithmetic(all);
+    add_scans_and_searches(all);
     add_transform(all);
     return all;
   }();

@@ -17,6 +17,10 @@ LANESORT_API dims top_k_shape(const dims& keys, std::int64_t k, std::int64_t axi
 
 LANESORT_API dims gathered_shape(const dims& source, const dims& indices, std::int64_t axis);
 
+LANESORT_API dims searched_shape(const dims& sorted, const dims& queries);
+
+LANESORT_API dims merged_shape(const dims& a, const dims& b, std::int64_t axis);
+
 // Each reduced axis has extent 1 if `keep_axes` is set, and is left out otherwise.
 LANESORT_API dims reduced_shape(const dims& x, const axes& reduced, bool keep_axes);
 

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "kernels/base/layout.h"
+#include "kernels/order/key_order.h"
+
+BEGIN_COMMON
+
+// The operands of the layout, which has the output's shape. The values of the inputs are extra operands.
+enum { MERGE_OUT, MERGE_VALUES_OUT, MERGE_A, MERGE_B };
+
+typedef struct {
+  layout shape;
+  key_order order;
+  extra_operand a_values;
+  extra_operand b_values;
+  u64 a_length;
+  u64 lanes;
+  u32 value_bytes;  // 0 without values
+  u32 tile;         // its length
+  u32 tiles;        // of a lane
+  u32 across;       // whether neighbouring blocks or threads take neighbouring lanes
+} merge_arguments;
+
+END_COMMON
