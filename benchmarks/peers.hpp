@@ -5,6 +5,7 @@
 
 #include <lanesort/lanesort.hpp>
 
+#include <cstdint>
 #include <functional>
 
 namespace lanesort::bench {
@@ -34,6 +35,12 @@ peer_call cub_segmented_sum(const queue& q, const any_view& x, const any_view& o
 // cub::DeviceSelect::Flagged of 4-byte elements, with an int32 count.
 peer_call cub_select_flagged(const queue& q, const any_view& x, const any_view& keep, const any_view& out,
                              const any_view& count);
+
+// cub::DeviceMerge of the `first` keys and the rest.
+peer_call cub_merge(const queue& q, const sort_operands& operands, std::int64_t first);
+
+// cub::DeviceScan::InclusiveSum.
+peer_call cub_inclusive_sum(const queue& q, const any_view& x, const any_view& out);
 
 // boost::compute::sort or sort_by_key, in the outputs.
 peer_call boost_compute_sort(const queue& q, const sort_operands& operands);

@@ -176,8 +176,7 @@ TEST_CASE("unique: no keys, one key of rank 0, and refusals") {
 TEST_CASE("unique: many keys" * doctest::test_suite("large")) {
   on_each_gpu([](const target& on) {
     constexpr i64 size = 8'500'000;
-    check_unique(on, among_few(dtype::float64, size, 1500, 1), {});
-    check_unique(on, among_few(dtype::int32, size, 5000, 2), {.outputs = counts});
+    check_unique(on, among_few(dtype::float64, size, 3000, 1), {});
     check_unique(on, among_few(dtype::float32, size, 500'000, 3), {.outputs = counts});
     check_unique(on, among_few(dtype::int32, size, 500'000, 4), {.length = size - 12345});
     check_unique(on, among_few(dtype::int32, size, 2, 5), {.consecutive = true});

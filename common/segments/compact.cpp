@@ -4,6 +4,7 @@
 
 #include "common/arithmetic.hpp"
 #include "common/scan/chain.hpp"
+#include "common/scan/cumsum.hpp"
 #include "common/segments/kernels.hpp"
 #include "common/segments/segments.hpp"
 #include "common/segments/tuning.hpp"
@@ -20,15 +21,22 @@ void plan_compact(plan& out, const any_view& x, const any_view& keep, const any_
 
   const scratch_scope scope(out);
   const region marks = out.scratch(static_cast<i64>(tiles * threads * THREAD_MARKS * sizeof(u64)));
-  const region kept_through = out.scratch(static_cast<i64>(tiles * sizeof(u64)));
-  plan_chain(out, {.chains = 1, .tiles = tiles, .number = dtype::uint64},
-             [&](const tile_chain& chain, region links) {
-               out.add(rank_rows_kernel, {}, {tiles, threads}, {rows, keep.strides()[0], chain},
-                       {.keep = region_unless_empty(keep),
-                        .links = links,
-                        .marks = marks,
-                        .kept_through = kept_through});
-             });
+  const any_view counts = out.scratch_view(dtype::int64, dims(tiles));
+  const region kept_through = region_of(counts);
+  if (tweak("SEG_SCAN", 0) != 0) {  // TEMPORARY
+    out.add(rank_rows_kernel, {}, {tiles, threads},
+            {rows, keep.strides()[0], {static_cast<u32>(tiles), 0, 0, CHAIN_IS_BUILT}},
+            {.keep = region_unless_empty(keep), .links = {}, .marks = marks, .kept_through = kept_through});
+    plan_cumsum(out, counts, counts, 0, false);
+  } else
+    plan_chain(out, {.chains = 1, .tiles = tiles, .number = dtype::uint64},
+               [&](const tile_chain& chain, region links) {
+                 out.add(rank_rows_kernel, {}, {tiles, threads}, {rows, keep.strides()[0], chain},
+                         {.keep = region_unless_empty(keep),
+                          .links = links,
+                          .marks = marks,
+                          .kept_through = kept_through});
+               });
 
   // With nothing to move, one block still writes the count.
   const bool moves = !x.empty() && !kept.empty();

@@ -15,15 +15,29 @@ std::vector<i64> first_numbers(i64 count) {
   return numbers;
 }
 
-// Negative if row `a` comes first in this column, and 0 on a tie.
-int compare_rows(const host_column& column, i64 a, i64 b) {
-  const bool a_is_null = column.valid && column.valid->bits(a) == 0;
-  const bool b_is_null = column.valid && column.valid->bits(b) == 0;
-  if (a_is_null || b_is_null) return a_is_null == b_is_null ? 0 : a_is_null == column.nulls_first ? -1 : 1;
-  const key_comparison order(column.keys.type(), {.descending = column.descending, .nans = column.nans});
-  const key_comparison::key x = order.decode(column.keys.bits(a)), y = order.decode(column.keys.bits(b));
-  return order.before(x, y) ? -1 : order.before(y, x) ? 1 : 0;
-}
+// Compares the rows of one column.
+class row_comparison {
+ public:
+  explicit row_comparison(const host_column& column)
+      : column_(&column), order_(column.keys.type(), {.descending = column.descending, .nans = column.nans}) {
+    for (i64 i = 0; i < column.keys.size(); ++i) keys_.push_back(order_.decode(column.keys.bits(i)));
+  }
+
+  // Negative if row `a` comes first, and 0 on a tie.
+  int operator()(i64 a, i64 b) const {
+    if (is_null(a) != is_null(b)) return is_null(a) == column_->nulls_first ? -1 : 1;
+    if (is_null(a)) return 0;
+    const key_comparison::key &x = keys_.begin()[a], &y = keys_.begin()[b];
+    return order_.before(x, y) ? -1 : order_.before(y, x) ? 1 : 0;
+  }
+
+ private:
+  bool is_null(i64 row) const { return column_->valid && column_->valid->bits(row) == 0; }
+
+  const host_column* column_;
+  key_comparison order_;
+  std::vector<key_comparison::key> keys_;
+};
 
 }  // namespace
 
@@ -46,10 +60,11 @@ void on_table_rows(const std::function<void(const target&)>& body) {
 }
 
 host_array reference_rows(const std::vector<host_column>& columns, i64 length, i64 limit) {
+  const std::vector<row_comparison> comparisons(columns.begin(), columns.end());
   std::vector<i64> rows = first_numbers(length);
   std::ranges::stable_sort(rows, [&](i64 a, i64 b) {
-    for (const host_column& column : columns) {
-      if (const int found = compare_rows(column, a, b)) return found < 0;
+    for (const row_comparison& compare : comparisons) {
+      if (const int found = compare(a, b)) return found < 0;
     }
     return false;
   });
@@ -59,14 +74,12 @@ host_array reference_rows(const std::vector<host_column>& columns, i64 length, i
 
 reference_groups::reference_groups(const host_array& keys, i64 length, bool consecutive)
     : inverse(static_cast<std::size_t>(length)) {
-  const key_comparison order(keys.type(), {});
-  const auto before = [&](i64 a, i64 b) {
-    return order.before(order.decode(keys.bits(a)), order.decode(keys.bits(b)));
-  };
+  const host_column column{keys};
+  const row_comparison compare(column);
   std::vector<i64> positions = first_numbers(length);
-  if (!consecutive) std::ranges::stable_sort(positions, before);
+  if (!consecutive) std::ranges::stable_sort(positions, [&](i64 a, i64 b) { return compare(a, b) < 0; });
   for (const i64 position : positions) {
-    if (firsts.empty() || before(firsts.back(), position) || before(position, firsts.back())) {
+    if (firsts.empty() || compare(firsts.back(), position) != 0) {
       firsts.push_back(position);
       counts.push_back(0);
     }
