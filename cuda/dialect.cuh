@@ -19,6 +19,7 @@
 #define WORD_OF(bytes) unsigned_of<(bytes) == 8 ? 8 : 4>
 #define LOW_BYTES(bytes, number) low_bytes<bytes>(number)
 #define REAL_OF(bytes) std::conditional_t<(bytes) == 8, double, float>
+#define NUMBER_OF(bytes, is_float) std::conditional_t<(is_float) != 0, REAL_OF(bytes), WORD_OF(bytes)>
 
 #define HAS_SUBGROUPS 1
 #define HAS_PTX 1
@@ -99,6 +100,7 @@ FUNCTION u32 atomic_inc(u32* counter) { return atomicAdd(counter, 1U); }
 FUNCTION u32 atomic_add(u32* counter, u32 value) { return atomicAdd(counter, value); }
 FUNCTION u32 atomic_or(u32* bits, u32 value) { return atomicOr(bits, value); }
 FUNCTION u32 atomic_max(u32* most, u32 value) { return atomicMax(most, value); }
+FUNCTION u32 atomic_cmpxchg(u32* place, u32 expected, u32 value) { return atomicCAS(place, expected, value); }
 
 FUNCTION void subgroup_barrier() { __syncwarp(); }
 FUNCTION u32 subgroup_shuffle(u32 value, u32 source) { return __shfl_sync(~0U, value, source); }

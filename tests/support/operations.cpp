@@ -2,6 +2,9 @@
 
 #include <lanesort/opencl.hpp>
 
+#include "tests/support/scan_reference.hpp"
+#include "tests/support/segments.hpp"
+#include "tests/support/tables.hpp"
 #include "tests/transform_functors.hpp"
 
 namespace lanesort::test {
@@ -106,6 +109,104 @@ void add_selections(std::vector<operation>& all) {
                  }});
 }
 
+void add_segments_and_masks(std::vector<operation>& all) {
+  constexpr dtype real = dtype::float32;
+  const auto mask = [](const dims& shape) {
+    return operand{dtype::boolean, shape, [=](u64 seed) {
+                     random_source random(seed);
+                     return random_mask(random, shape);
+                   }};
+  };
+  const auto points = [](i64 length) {
+    const operand offsets = segments_with(real)(length)[0];
+    return operands{offsets, {real, {length, 3}}, {real, {offsets.shape[0] - 1, 3}}};
+  };
+  all.push_back({"segmented_reduce", points,
+                 [](const queue& q, const views& x) { segmented_reduce(q, x[1], x[0], x[2]); }});
+
+  // The large k gets one segment, which ends at the last offset.
+  for (const i64 k : {3, 70000}) {
+    const i64 step = k == 3 ? 1 : 250;
+    const auto lists = [=](i64 length) {
+      const operand offsets = segments_with(real)(length)[0];
+      const dims slots{k == 3 ? offsets.shape[0] - 1 : 1, k == 3 ? k : std::min(k, length)};
+      return operands{offsets, {real, {length}}, mask({length}), {real, slots}, {dtype::int64, slots}};
+    };
+    all.push_back({"segmented_top_k of " + std::to_string(k), lists, [=](const queue& q, const views& x) {
+                     segmented_top_k(q, x[1], x[0].slice(0, -1 - step * x[3].shape()[0], x[0].size(), step),
+                                     x[3], x[4], {.valid = x[2]});
+                   }});
+  }
+  all.push_back(
+      {"compact",
+       [=](i64 length) {
+         return operands{{real, {length}}, mask({length}), {real, {length / 2 + 1}}, {dtype::int32, {1}}};
+       },
+       [](const queue& q, const views& x) { compact(q, x[0], x[1], x[2], x[3]); }});
+  const auto masked_lanes = [=](i64 length) {
+    operands x = selection_of(8, {real, dtype::int32})(length);
+    x.push_back(mask({length}));
+    return x;
+  };
+  all.push_back({"top_k with a mask", masked_lanes,
+                 [](const queue& q, const views& x) { top_k(q, x[0], x[1], x[2], {.valid = x[3]}); }});
+  all.push_back({"sum of integers",
+                 [](i64 length) {
+                   return operands{{dtype::int64, {lanes, length}}, {dtype::int64, {lanes, 1}}};
+                 },
+                 [](const queue& q, const views& x) { sum(q, x[0], x[1]); }});
+}
+
+// One count on the device, which new data moves between half and all of the rows.
+operand count_of_rows(i64 length) {
+  return {dtype::int32, {1}, [=](u64 seed) {
+            return host_array(std::vector{static_cast<int>(random_source(seed).between(length / 2, length))},
+                              {1});
+          }};
+}
+
+// New data brings few distinct keys or many.
+operand repeated_keys(dtype type, i64 length) {
+  return {type, {length}, [=](u64 seed) { return among_few(type, length, seed % 2 != 0 ? 20 : 500, seed); }};
+}
+
+void add_tables(std::vector<operation>& all) {
+  const auto counted_pairs = [](i64 length) {
+    return operands{{dtype::float32, {length, 3}}, {dtype::int32, {length, 3}}, count_of_rows(length)};
+  };
+  all.push_back({"sort_by_key with lengths", counted_pairs, [](const queue& q, const views& x) {
+                   sort_by_key(q, x[0], x[1], x[0], x[1], {.axis = all_axes, .lengths = x[2]});
+                 }});
+  all.push_back({"radix sort_by_key with lengths", counted_pairs, [](const queue& q, const views& x) {
+                   const any_view keys = x[0].transpose(0, 1), values = x[1].transpose(0, 1);
+                   sort_by_key(q, keys, values, keys, values,
+                               {.axis = all_axes, .algorithm = sort_algorithm::radix, .lengths = x[2]});
+                 }});
+  for (const i64 limit : {i64{10}, i64{1} << 40}) {
+    const auto table = [=](i64 length) {
+      const i64 rows = length - length / 4;
+      return operands{repeated_keys(dtype::int64, rows),
+                      repeated_keys(dtype::float32, rows),
+                      count_of_rows(rows),
+                      {dtype::int32, {std::min(limit, rows)}}};
+    };
+    all.push_back(
+        {limit == 10 ? "order_by with a limit" : "order_by", table, [](const queue& q, const views& x) {
+           order_by(q, {{x[0]}, {x[1], true}}, x[3], {x[2]});
+         }});
+  }
+  const auto groups = [](i64 length) {
+    return operands{repeated_keys(dtype::float32, length),
+                    {dtype::float32, {length}},
+                    {dtype::int64, {1}},
+                    {dtype::int64, {length}}};
+  };
+  all.push_back({"unique with counts", groups,
+                 [](const queue& q, const views& x) { unique(q, x[0], x[1], x[2], {.counts_out = x[3]}); }});
+  all.push_back({"unique with the inverse", groups,
+                 [](const queue& q, const views& x) { unique(q, x[0], x[1], x[2], {.inverse_out = x[3]}); }});
+}
+
 // A recording queue passes for an OpenCL one, so it plans the expression where a CUDA queue runs the functor.
 void add_transform(std::vector<operation>& all) {
   all.push_back({"transform", rows_of({dtype::float16, dtype::float16}), [](const queue& q, const views& x) {
@@ -157,6 +258,52 @@ void add_arithmetic(std::vector<operation>& all) {
        [](const queue& q, const views& x) { group_norm(q, x[0], x[1].transpose(1, 2), {.groups = 2}); }});
 }
 
+operand sorted_floats(i64 length) {
+  return {dtype::float32, {length}, [=](u64 seed) {
+            return sorted_along(make_data(dtype::float32, {length}, distribution::uniform, seed));
+          }};
+}
+
+void add_scans_and_searches(std::vector<operation>& all) {
+  constexpr dtype real = dtype::float32;
+  const auto rows_and_indices = [](i64 length) {
+    const auto indices = [=](u64 seed) {
+      host_array drawn(dtype::int32, {length, 1});
+      random_source random(seed);
+      for (i64 i = 0; i < length; ++i) drawn.set_bits(i, static_cast<u64>(random.between(-1, length)));
+      return drawn;
+    };
+    return operands{{real, {length, 4}}, {dtype::int32, {length, 1}, indices}, {real, {length, 4}}};
+  };
+  all.push_back({"gather of rows", rows_and_indices,
+                 [](const queue& q, const views& x) { gather(q, x[0], x[1], x[2], {.axis = 0}); }});
+  // The longer lane has a chain of two levels on the miniature row.
+  all.push_back({"cumsum in place",
+                 [](i64 length) {
+                   return operands{{real, {length + 1000}}};
+                 },
+                 [](const queue& q, const views& x) { cumsum(q, x[0], x[0]); }});
+  all.push_back({"cumsum of columns",
+                 [](i64 length) {
+                   return operands{{dtype::int16, {length, 8}}, {dtype::int64, {length, 8}}};
+                 },
+                 [](const queue& q, const views& x) { cumsum(q, x[0], x[1], {.axis = 0}); }});
+  all.push_back({"searchsorted",
+                 [](i64 length) {
+                   return operands{sorted_floats(length), {real, {3 * length}}, {dtype::int64, {3 * length}}};
+                 },
+                 [](const queue& q, const views& x) { searchsorted(q, x[0], x[1], x[2]); }});
+  all.push_back(
+      {"merge_by_key",
+       [](i64 length) {
+         const operand values{dtype::int32, {length}};
+         return operands{sorted_floats(length), values,
+                         sorted_floats(length), values,
+                         {real, {2 * length}},  {dtype::int32, {2 * length}}};
+       },
+       [](const queue& q, const views& x) { merge_by_key(q, x[0], x[1], x[2], x[3], x[4], x[5]); }});
+}
+
 }  // namespace
 
 const std::vector<operation>& all_operations() {
@@ -166,7 +313,10 @@ const std::vector<operation>& all_operations() {
     add_sorts(all);
     add_segmented_sorts(all);
     add_selections(all);
+    add_segments_and_masks(all);
+    add_tables(all);
     add_arithmetic(all);
+    add_scans_and_searches(all);
     add_transform(all);
     return all;
   }();

@@ -25,6 +25,7 @@ FUNCTION void run(const partition_arguments* a, histogram_buffers buffers, __loc
   const bool reads_early = buffers.classifiers && !buffers.chunks;
   if (!reads_early) wait_for_previous_launch();
   const chunk mine = find_chunk(a, buffers.chunks, block_index());
+  if (mine.parent_start == UNUSED_CHUNK) return;
   const records from =
       records_after(lane_records(&a->operands, KEYS, lane_of(a, mine.parent), buffers.keys, 0), mine.start);
   const u32 buckets = 1u << a->bucket_bits;
