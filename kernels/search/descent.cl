@@ -37,20 +37,24 @@ FUNCTION void build_top(__local word* top, const key_order* order, searched_lane
 
 FUNCTION void descend_top(descent* d, const word* queries, bool right, __local const word* top,
                           u32 top_bits) {
-  const word last = top[0];
+  const word last_within = top[0] - right;
+  const bool all_past_end = right & (top[0] == 0);
+  u32 nodes[SEARCH_ITEMS];  // as offsets in bytes, which saves an instruction on each level
   d->past_end = 0;
   UNROLL for (int j = 0; j < SEARCH_ITEMS; ++j) {
-    const bool past_end = queries[j] > last || (right && queries[j] == last);
+    const bool past_end = (queries[j] > last_within) | all_past_end;
     d->past_end |= (u32)past_end << j;
     d->bounds[j] = past_end ? 0 : queries[j] + right;
-    d->places[j] = 1;
+    nodes[j] = sizeof(word);
   }
-  ROLLED for (u32 level = 0; level < top_bits; ++level) {
+  for (u32 level = 0; level < top_bits; ++level) {
     UNROLL for (int j = 0; j < SEARCH_ITEMS; ++j) {
-      d->places[j] = 2 * d->places[j] + (top[d->places[j]] < d->bounds[j]);
+      const word found = *(__local const word*)((__local const u8*)top + nodes[j]);
+      nodes[j] *= 2;
+      if (found < d->bounds[j]) nodes[j] += sizeof(word);
     }
   }
-  UNROLL for (int j = 0; j < SEARCH_ITEMS; ++j) d->places[j] -= 1u << top_bits;
+  UNROLL for (int j = 0; j < SEARCH_ITEMS; ++j) d->places[j] = nodes[j] / sizeof(word) - (1u << top_bits);
 }
 
 // Halves the spans `steps` times, from 2^span_bits keys.
