@@ -96,19 +96,6 @@ void define_arithmetic(nb::module_& module) {
   define<operand, operand, operand, operand, const group_norm_options&>(module, "group_norm", group_norm);
 }
 
-// A rule may serve several calls, so Python passes the name that an error is to start with.
-template <class... Arguments>
-void define_shape(nb::module_& module, const char* name, dims (*rule)(Arguments...)) {
-  module.def(name, [rule](std::string_view call, Arguments... arguments) {
-    try {
-      const dims shape = rule(arguments...);
-      return integers(shape.begin(), shape.end());
-    } catch (const error& failure) {
-      throw error(failure.code(), std::string(call) + ": " + failure.what());
-    }
-  });
-}
-
 void define_shapes(nb::module_& module) {
   define_shape(
       module, "sorted_shape",

@@ -47,6 +47,19 @@ void define(nb::module_& module, const char* name,
   });
 }
 
+// A rule may serve several calls, so Python passes the name that an error is to start with.
+template <class... Arguments>
+void define_shape(nb::module_& module, const char* name, dims (*rule)(Arguments...)) {
+  module.def(name, [rule](std::string_view call, Arguments... arguments) {
+    try {
+      const dims shape = rule(arguments...);
+      return integers(shape.begin(), shape.end());
+    } catch (const error& failure) {
+      throw error(failure.code(), std::string(call) + ": " + failure.what());
+    }
+  });
+}
+
 inline axes axes_of(const axis_argument& axis) {
   return axis ? std::visit([](const auto& given) { return axes(given); }, *axis) : axes(all_axes);
 }

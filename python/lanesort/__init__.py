@@ -2,6 +2,7 @@
 
 from ._arithmetic import add, divide, group_norm, multiply, sigmoid, subtract, sum
 from ._core import default_device, devices
+from ._scans import cumsum, gather, merge, merge_by_key, searchsorted
 from ._sorts import argsort, segmented_sort, segmented_sort_by_key, sort, sort_by_key, sort_with_indices
 from ._top_k import arg_top_k, top_k, top_k_by_key
 
@@ -9,11 +10,16 @@ __all__ = [
     "add",
     "arg_top_k",
     "argsort",
+    "cumsum",
     "default_device",
     "devices",
     "divide",
+    "gather",
     "group_norm",
+    "merge",
+    "merge_by_key",
     "multiply",
+    "searchsorted",
     "segmented_sort",
     "segmented_sort_by_key",
     "sigmoid",

@@ -122,6 +122,32 @@ def _sum(on: Framework, inputs: Any, results: Any, options: Any) -> Any:
     return [inputs[0].sum(options.axis).reshape(results[0].shape)]
 
 
+def _gather(on: Framework, inputs: Any, results: Any, options: Any) -> Any:
+    """An index out of range takes a constant, which is put after the elements."""
+    x, indices = inputs
+    how = _core.GatherOptions(options.axis, False)
+    (sources,) = _run(on, _core.gather, [_positions(x), indices], [(results[0].shape, "int64")], how)
+    return [_taken(torch.cat([x.flatten(), x.new_zeros(1)]), sources.where(sources >= 0, x.numel()))]
+
+
+def _cumsum(on: Framework, inputs: Any, results: Any, options: Any) -> Any:
+    x, axis = inputs[0], options.axis
+    if options.exclusive and x.numel() != 0:
+        x = torch.cat([torch.zeros_like(x.narrow(axis, 0, 1)), x.narrow(axis, 0, x.shape[axis] - 1)], axis)
+    return [x.cumsum(axis)]
+
+
+def _merge(on: Framework, inputs: Any, results: Any, options: Any) -> Any:
+    """The inputs are the first keys and any values, and then the second."""
+    firsts, seconds = inputs[: len(results)], inputs[len(results) :]
+    a, b, shape = firsts[0], seconds[0], results[0].shape
+    operands = [a, _positions(a), b, _positions(b) + a.numel()]
+    _, sources = _run(on, _core.merge_by_key, operands, [(shape, a.dtype), (shape, "int64")], options)
+    return [
+        _taken(torch.cat([x.flatten(), y.flatten()]), sources) for x, y in zip(firsts, seconds, strict=True)
+    ]
+
+
 def _group_norm(on: Framework, inputs: Any, results: Any, options: Any) -> Any:
     x, *affine = inputs
     if x.numel() == 0:  # There is nothing to normalize, and every gradient is empty or 0.
@@ -146,6 +172,10 @@ RULES: dict[Call, Rule] = {
     _core.sigmoid: _sigmoid,
     _core.sum: _sum,
     _core.group_norm: _group_norm,
+    _core.gather: _gather,
+    _core.cumsum: _cumsum,
+    _core.merge: _merge,
+    _core.merge_by_key: _merge,
 }
 
 

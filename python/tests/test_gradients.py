@@ -73,6 +73,26 @@ CASES: dict[str, tuple[Function, Function]] = {
         partial(by_key, k=3),
     ),
     "add": (lambda a, b: lanesort.add(a, b[0]), lambda a, b: a + b[0]),
+    "gather": (
+        lambda a, b: lanesort.gather(b, offsets(b)[None] - 7, fill_zeros=True),
+        lambda a, b: b[:, 2:3] * b.new_tensor([0, 1, 1, 0]),
+    ),
+    "cumsum": (lambda a, b: lanesort.cumsum(b, 0), lambda a, b: b.cumsum(0)),
+    "exclusive cumsum": (lambda a, b: lanesort.cumsum(b, exclusive=True), lambda a, b: b.cumsum(1) - b),
+    "searchsorted": (
+        lambda a, b: a * lanesort.searchsorted(b.sort()[0], a),
+        lambda a, b: a * (b[:, None] < a[..., None]).sum(2),
+    ),
+    "merge": (
+        lambda a, b: lanesort.merge(by_key(a, b)[0], b.sort()[0]),
+        lambda a, b: torch.cat([a, b], 1).sort(stable=True)[0],
+    ),
+    "merge_by_key": (
+        lambda a, b: torch.stack(
+            lanesort.merge_by_key(*by_key(a[:1], b[:1], 0), *by_key(a[1:], b[1:], 0), 0)
+        ),
+        partial(by_key, axis=0),
+    ),
     "subtract": (lambda a, b: lanesort.subtract(a[:, :1], b), lambda a, b: a[:, :1] - b),
     "multiply": (lambda a, b: lanesort.multiply(a[0, :3], b, tile=True), lambda a, b: a[0, :3].repeat(2) * b),
     "divide": (lambda a, b: lanesort.divide(b, a), lambda a, b: b / a),
