@@ -31,4 +31,5 @@ NB_MODULE(_core, module) {
   lanesort::python::define_calls(module);
   lanesort::python::define_segments(module);
   lanesort::python::define_tables(module);
+  lanesort::python::define_scans(module);
 }

@@ -21,5 +21,6 @@ void define_places(nb::module_& module);
 void define_calls(nb::module_& module);
 void define_segments(nb::module_& module);
 void define_tables(nb::module_& module);
+void define_scans(nb::module_& module);
 
 }  // namespace lanesort::python
