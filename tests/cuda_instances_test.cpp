@@ -78,6 +78,16 @@ TEST_CASE("cuda instances: segmented sorts and top-k") {
   });
 }
 
+TEST_CASE("cuda instances: sampling") {
+  check_instances(i64{1} << 23, [](const queue& q, i64 lanes, i64 length) {
+    for (const dtype type : {dtype::bfloat16, dtype::float32}) {
+      const any_view logits = fresh(q, type, {lanes, length});
+      sample_probabilities(q, logits, logits, {.top_p = 0.5});
+    }
+    uniform(q, fresh(q, dtype::int64, {lanes}), 0, fresh(q, dtype::float32, {lanes}));
+  });
+}
+
 TEST_CASE("cuda instances: copies and arithmetic") {
   check_instances(i64{1} << 24, [](const queue& q, i64 lanes, i64 length) {
     const dims shape{lanes, length % 2 == 0 ? length : 16 * length};

@@ -9,6 +9,8 @@
 #include "kernels/block/tile_sort.cl"
 #include "kernels/elementwise/map.h"
 #include "kernels/reduce/moments.cl"
+#include "kernels/sample/bracket.cl"
+#include "kernels/sample/fill_bins.cl"
 #include "kernels/select/filter/rank_candidates.cl"
 #include "kernels/select/filter/sieve.cl"
 #include "kernels/sort/bitonic/bitonic.cl"

@@ -34,6 +34,12 @@ int checked_axis(i64 axis, int rank) {
   return static_cast<int>(axis < 0 ? axis + rank : axis);
 }
 
+int checked_single_axis(const axes& chosen, int rank) {
+  require(!chosen.all(), "it works along one axis, not along all_axes");
+  require(chosen.list().size() == 1, "it works along one axis, not along ", chosen.list());
+  return checked_axis(chosen.list()[0], rank);
+}
+
 axis_set checked_axes(const axes& chosen, int rank) {
   if (chosen.all()) return {(1ULL << rank) - 1};
   require(!chosen.list().empty(), "the set of axes is empty");

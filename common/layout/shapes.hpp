@@ -16,6 +16,9 @@ using axis_set = std::bitset<max_rank>;
 // The axis counted from the front. Throws if there is none such.
 int checked_axis(i64 axis, int rank);
 
+// The same for a call that takes exactly one.
+int checked_single_axis(const axes& chosen, int rank);
+
 // Throws on an empty set or a repeat.
 axis_set checked_axes(const axes& chosen, int rank);
 

@@ -12,12 +12,6 @@ namespace lanesort {
 namespace detail {
 namespace {
 
-int checked_lane_axis(const axes& chosen, int rank) {
-  require(!chosen.all(), "it works along one axis, not along all_axes");
-  require(chosen.list().size() == 1, "it works along one axis, not along ", chosen.list());
-  return checked_axis(chosen.list()[0], rank);
-}
-
 // An output's extent on the axis sets k.
 void check_output_shape(const input& out, const dims& keys, int axis) {
   const dims& shape = out.view->shape();
@@ -26,7 +20,7 @@ void check_output_shape(const input& out, const dims& keys, int axis) {
 }
 
 checked_call check(const queue& q, const top_k_operands& given, const top_k_options& options) {
-  const int axis = checked_lane_axis(options.axis, given.keys->rank());
+  const int axis = checked_single_axis(options.axis, given.keys->rank());
   const input keys{"keys", given.keys}, values{"values", given.values},
       lengths{"lengths", options.lengths ? &*options.lengths : nullptr};
   const input keys_out{"keys_out", given.keys_out};

@@ -8,6 +8,7 @@
 #include <lanesort/error.hpp>
 #include <lanesort/per_lane.hpp>
 #include <lanesort/queue.hpp>
+#include <lanesort/sample.hpp>
 #include <lanesort/segmented_sort.hpp>
 #include <lanesort/sort.hpp>
 #include <lanesort/top_k.hpp>

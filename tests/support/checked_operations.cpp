@@ -7,6 +7,7 @@
 
 #include "tests/support/floats.hpp"
 #include "tests/support/reference.hpp"
+#include "tests/support/sampling.hpp"
 #include "tests/top_k_check.hpp"
 
 namespace lanesort::test {
@@ -142,6 +143,9 @@ const std::vector<checked_operation>& checked_operations() {
       {named("divide by a column"), check_quotients},
       {named("add of two tiles"), check_tiled_sums},
       {named("sigmoid in place"), check_sigmoids},
+      {named("sample"), check_drawn_tokens},
+      {named("sample_probabilities in place"), check_nucleus},
+      {named("uniform"), check_uniforms},
       {named("sum of rows"), check_row_sums},
       {named("group_norm with channel axis 1"), check_normalized_halves}};
   return list;

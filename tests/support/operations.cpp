@@ -2,6 +2,7 @@
 
 #include <lanesort/opencl.hpp>
 
+#include "tests/support/sampling.hpp"
 #include "tests/transform_functors.hpp"
 
 namespace lanesort::test {
@@ -167,6 +168,7 @@ const std::vector<operation>& all_operations() {
     add_segmented_sorts(all);
     add_selections(all);
     add_arithmetic(all);
+    add_sampling(all);
     add_transform(all);
     return all;
   }();

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "common/runtime/instantiate.hpp"
+#include "generated/draw_token_kernel.hpp"
+#include "generated/philox_kernel.hpp"
+#include "generated/sieve_logits_kernel.hpp"
+#include "generated/survey_logits_kernel.hpp"
+#include "generated/write_probabilities_kernel.hpp"
+
+namespace lanesort::detail {
+
+using logit_widths = value_list<2, 4>;
+
+constexpr occupancy streaming_occupancy(const parameter_values& /*values*/) { return {256, 4}; }
+constexpr occupancy lane_occupancy(const parameter_values& /*values*/) { return {512, 2}; }
+
+inline constexpr kernel survey_logits_kernel(survey_logits_file, streaming_occupancy);
+inline constexpr kernel sieve_logits_kernel(sieve_logits_file, lane_occupancy);
+inline constexpr kernel draw_token_kernel(draw_token_file, lane_occupancy);
+inline constexpr kernel write_probabilities_kernel(write_probabilities_file, streaming_occupancy);
+inline constexpr kernel philox_kernel(philox_file);
+
+}  // namespace lanesort::detail

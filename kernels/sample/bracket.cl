@@ -1,0 +1,84 @@
+// Estimates from a lane's sample between which words a filter will cut. A wrong estimate costs time and
+// changes no result, so the device's own arithmetic will do here.
+
+#include "kernels/base/packs.cl"
+#include "kernels/sample/rule.cl"
+
+#pragma instantiate "kernels/block/scan.cl" as float with NUMBER = float
+
+typedef struct {
+  weighing scale;
+  float temperature;
+  float bins_per_octave;
+  float octaves_per_bin;
+  float stands_for;  // the tokens for each one of the sample
+  float deviations;
+} sample_bins;
+
+FUNCTION void count_sample(const sample_bins* bins, __global const u8* sample, u32 quads, u32 step,
+                           __local u32* counts) {
+  const float factor = -bins->scale.factor * bins->bins_per_octave;
+  const float end = (float)(WEIGHT_BINS_PER_THREAD * block_threads());
+  const u32 stride = step * block_threads();
+  ROLLED for (u32 first = step * thread_index(); first < quads; first += QUADS_IN_FLIGHT * stride) {
+    pack held[QUADS_IN_FLIGHT];
+    UNROLL for (int i = 0; i < QUADS_IN_FLIGHT; ++i) {
+      held[i] = load_pack(sample + 16 * min(first + i * stride, quads - 1), 16);
+    }
+    UNROLL for (int i = 0; i < QUADS_IN_FLIGHT; ++i) {
+      if (first + i * stride >= quads) break;
+      UNROLL for (int j = 0; j < QUAD; ++j) {
+        const float bin = plain_distance(bins->scale, float_with_bits(held[i].limb[j])) * factor;
+        if (bin < end) atomic_inc(&counts[(u32)fmax(bin, 0.0f)]);
+      }
+    }
+  }
+}
+
+FUNCTION u32 word_at_edge(const sample_bins* bins, float edge) {
+  const float drop = edge * bins->octaves_per_bin * 0.693147181f * bins->temperature;
+  return edge <= 0 ? bins->scale.best : word_of_logit(logit_of_word(bins->scale.best) - drop);
+}
+
+FUNCTION float weight_at_edge(const sample_bins* bins, float edge) {
+  return exact_exp2(-edge * bins->octaves_per_bin, 0);
+}
+
+// The edges that a thread finds to lie before the cut and behind it. Edge i is where bin i starts.
+typedef struct {
+  u32 before;
+  u32 behind;  // ~0 if there is none
+} cut_edges;
+
+// For top-k if k is not 0. Otherwise for top-p, which drops the weight `tail` of the lane's `whole`: few
+// tokens may hold most of the weight, but a sample can tell the weight of the many light ones. It is a
+// barrier.
+FUNCTION cut_edges find_edges(const sample_bins* bins, u32 k, float tail, float whole,
+                              __local const u32* counts, __local u32* exchange) {
+  // Top-k sums the bins from the first, and top-p from the last.
+  const u32 last_bin = WEIGHT_BINS_PER_THREAD * block_threads() - 1;
+  const u32 first = WEIGHT_BINS_PER_THREAD * thread_index();
+  const float growth = k != 0 ? 1.0f : weight_at_edge(bins, -1.0f);
+  float each = bins->stands_for * (k != 0 ? 1.0f : weight_at_edge(bins, (float)(last_bin - first) + 0.5f));
+  float amounts[WEIGHT_BINS_PER_THREAD], sum = 0;
+  UNROLL for (int j = 0; j < WEIGHT_BINS_PER_THREAD; ++j) {
+    amounts[j] = (float)counts[k != 0 ? first + j : last_bin - first - j] * each;
+    sum += amounts[j];
+    each *= growth;
+  }
+  sum = block_exclusive_sum_float(sum, exchange);
+
+  // No token of the sample has added more than `each` so far, so Bernstein's inequality bounds the error.
+  const float amount = k != 0 ? (float)k : tail;
+  const float margin = bins->deviations * sqrt(amount * each) + (k != 0 ? 0.0f : 5e-7f * whole);
+  const float over = amount + margin + bins->deviations * bins->deviations * 0.34f * each,
+              under = amount - margin;
+  cut_edges found = {0, ~0u};
+  UNROLL for (int j = 0; j < WEIGHT_BINS_PER_THREAD; ++j) {
+    sum += amounts[j];
+    const u32 edge = k != 0 ? first + j + 1 : last_bin - first - j;
+    if (k != 0 ? sum > over : sum < under) found.behind = min(found.behind, edge);
+    if (k == 0 && sum > over) found.before = max(found.before, edge);
+  }
+  return found;
+}

@@ -1,0 +1,33 @@
+// A crew is the threads that read a group together: a warp where its operations are instructions, and
+// otherwise one thread. So these functions hold no barrier, and crews may go their own ways.
+
+#include "kernels/sample/sampling.h"
+
+enum { CREW = HAS_SUBGROUPS ? WARP : 1 };
+
+// A crew reads a slice of a group with one quad for each member.
+enum { SLICE_TOKENS = CREW * QUAD, GROUP_SLICES = GROUP_TOKENS / SLICE_TOKENS };
+
+FUNCTION u32 crew_index() { return thread_index() / CREW; }
+FUNCTION u32 index_in_crew() { return thread_index() % CREW; }
+FUNCTION u32 block_crews() { return block_threads() / CREW; }
+
+#if HAS_SUBGROUPS
+
+FUNCTION u32 crew_sum(u32 value) { return subgroup_sum(value); }
+FUNCTION u32 crew_max(u32 value) { return subgroup_max(value); }
+FUNCTION u32 crew_ballot(bool vote) { return subgroup_ballot(vote); }
+
+// For values below 2^48.
+FUNCTION u64 crew_sum_of_weights(u64 value) {
+  return ((u64)subgroup_sum((u32)(value >> 24)) << 24) + subgroup_sum((u32)value & 0xFFFFFF);
+}
+
+#else
+
+FUNCTION u32 crew_sum(u32 value) { return value; }
+FUNCTION u32 crew_max(u32 value) { return value; }
+FUNCTION u32 crew_ballot(bool vote) { return vote; }
+FUNCTION u64 crew_sum_of_weights(u64 value) { return value; }
+
+#endif

@@ -1,0 +1,186 @@
+// What each round of a draw puts into the bins.
+
+#pragma parameters BYTES
+
+#include "kernels/sample/bins.cl"
+#include "kernels/sample/few.cl"
+#include "kernels/sample/walk.cl"
+
+// A round, as all threads need it.
+typedef struct {
+  weight_bins bins;
+  __local few_item* few;
+  item_format format;
+  weighing scale;
+  u32 step;
+  u32 shift;
+  u64 low;  // the keys
+  u64 high;
+  u64 first;  // the items that take part
+  u64 last;
+} bin_round;
+
+FUNCTION bin_round read_round(const draw_arguments* a, __local const draw_notes* notes, __local u8* shared) {
+  bin_round now;
+  now.bins = weight_bins_in(shared);
+  now.few = few_items_in(shared);
+  now.format = format_of(&a->tokens);
+  now.scale = weighing_of(notes->scale, notes->best);
+  now.step = notes->step;
+  now.shift = notes->shift;
+  now.low = notes->low;
+  now.high = notes->high;
+  now.first = now.step == STEP_GROUP ? notes->first : now.low;
+  now.last = now.step == STEP_GROUP ? notes->cut : now.high;
+  return now;
+}
+
+FUNCTION bool only_counts(u32 step) { return step == STEP_BOUND || step == STEP_TOP_K; }
+
+enum { NO_BIN = 1 << 30 };
+
+FUNCTION u32 bin_of_token(const bin_round* now, u64 token) {
+  const u64 key = now->step == STEP_GROUP ? token_position(now->format, token) / GROUP_TOKENS : token;
+  const bool takes_part = token >= now->first && token <= now->last && key >= now->low && key <= now->high;
+  return takes_part ? (u32)((key - now->low) >> now->shift) : NO_BIN;
+}
+
+// A group stands for the last item that its largest logit can be.
+FUNCTION void bin_largest_logits(const bin_round* now, __global const u32* words, u32 groups) {
+  ROLLED for (u32 first = 4 * thread_index(); first < groups; first += 4 * block_threads()) {
+    const pack four = of_four_groups(words, first);
+    UNROLL for (int j = 0; j < 4; ++j) {
+      const u64 token = token_item(now->format, four.limb[j], (first + j + 1) * GROUP_TOKENS - 1);
+      if (token >= now->low && token <= now->high) {
+        atomic_inc(now->bins.counts + (u32)((token - now->low) >> now->shift));
+      }
+    }
+  }
+}
+
+// The groups' weights: the survey's `sums`, or if those are null, what the sieve summed before the bracket.
+FUNCTION void bin_groups(const bin_round* now, __global const u32* words, __global const u32* sums,
+                         __global const u64* sure) {
+  const u32 low = (u32)now->low, high = (u32)now->high;
+  ROLLED for (u32 first = low / 4 * 4 + 4 * thread_index(); first <= high; first += 4 * block_threads()) {
+    u64 weights[4];
+    if (sums) {
+      weigh_four_groups(now->scale, words, sums, first, weights);
+    } else {
+      const pack four = of_four_groups(words, first);
+      UNROLL for (int j = 0; j < 4; ++j) {
+        weights[j] = token_item(now->format, four.limb[j], 0) < now->first ? sure[first + j] : 0;
+      }
+    }
+    UNROLL for (int j = 0; j < 4; ++j) {
+      if (first + j >= low && first + j <= high)
+        add_weight(&now->bins, (first + j - low) >> now->shift, weights[j]);
+    }
+  }
+}
+
+// Each chunk's part of the list has an equal share of the threads.
+FUNCTION void bin_list(const bin_round* now, __local draw_notes* notes, __global const u64* list,
+                       u32 capacity) {
+  const u32 share_shift = 31 - clz(block_threads()) - notes->chunk_shift, share = 1u << share_shift;
+  const u32 chunk = thread_index() >> share_shift, count = notes->listed[chunk];
+  list += chunk * (capacity >> notes->chunk_shift);
+  ROLLED for (u32 slot = thread_index() & (share - 1); slot < count; slot += QUAD * share) {
+    u64 held[QUAD];
+    UNROLL for (int i = 0; i < QUAD; ++i) held[i] =
+        slot + i * share < count ? list[slot + i * share] : ~(u64)0;
+    ROLLED while (held[0] != ~(u64)0) {
+      const u32 bin = bin_of_token(now, held[0]);
+      if (bin != NO_BIN && now->step == STEP_COLLECT) {
+        now->few[atomic_inc(&notes->collected)].token = held[0];
+      } else if (bin != NO_BIN) {
+        if (now->step != STEP_GROUP) atomic_inc(now->bins.counts + bin);
+        if (now->step != STEP_TOP_K) {
+          add_weight(&now->bins, bin,
+                     weight_of_logit(now->scale, logit_of_word(token_word(now->format, held[0]))));
+        }
+      }
+      UNROLL for (int i = 0; i < QUAD; ++i) held[i] = i + 1 < QUAD ? held[i + 1] : ~(u64)0;
+    }
+  }
+}
+
+// Atomics on one bin take turns, and where tokens tie a whole slice may fall into one. So the crew sums the
+// weights of its first bin by itself.
+FUNCTION void weigh_quad(const bin_round* now, const float* logits, const u32* bins) {
+  const u32 shared_bin = ~crew_max(~min(min(bins[0], bins[1]), min(bins[2], bins[3])));
+  if (shared_bin == NO_BIN) return;
+  float distances[QUAD];
+  distances_of(now->scale, logits, distances, QUAD);
+  u64 sum = 0;
+  UNROLL for (int j = 0; j < QUAD; ++j) {
+    const u64 weight = weight_at(now->scale, distances[j]);
+    if (bins[j] == shared_bin) {
+      sum += weight;
+    } else if (bins[j] != NO_BIN) {
+      add_weight(&now->bins, bins[j], weight);
+    }
+  }
+  sum = crew_sum_of_weights(sum);
+  if (index_in_crew() == 0) add_weight(&now->bins, shared_bin, sum);
+}
+
+// The groups in which the round's items can lie.
+FUNCTION group_walk walk_of_round(const bin_round* now, __global const u32* words, u32 groups) {
+  u32 first = 0, end = groups;
+  if (now->step == STEP_GROUP) {
+    first = (u32)now->low;
+    end = (u32)now->high + 1;
+  } else if (token_word(now->format, now->low) == token_word(now->format, now->high)) {
+    first = token_position(now->format, now->low) / GROUP_TOKENS;
+    end = min(end, token_position(now->format, now->high) / GROUP_TOKENS + 1);
+  }
+  return start_walk(words, now->format, now->last, first + crew_index(), block_crews(), end);
+}
+
+FUNCTION void bin_lane(const bin_round* now, __local draw_notes* notes, const logit_lane* lane,
+                       __global const u32* words, __global u64* list, u32 capacity) {
+  group_walk walk = walk_of_round(now, words, groups_in(lane->length));
+  const bool collects = notes->is_listing || now->step == STEP_COLLECT;
+  const u32 room = notes->is_listing ? capacity : 0;
+  u32 least = ~0u, greatest = 0;
+  for (quad_batch batch; fetch_batch(&walk, lane, &batch);) {
+    ROLLED for (; batch.slice[0] != END_OF_WALK; shift_batch(&batch)) {
+      float logits[QUAD];
+      u32 bins[QUAD];
+      widen_quad(lane, batch.quad[0], logits);
+      UNROLL for (int j = 0; j < QUAD; ++j) {
+        const u32 own = word_of_logit(logits[j]);
+        const u64 token = token_item(now->format, own, batch.slice[0] + index_in_crew() * QUAD + j);
+        bins[j] = bin_of_token(now, token);
+        if (bins[j] == NO_BIN || now->step == STEP_GROUP) continue;
+        least = min(least, own);
+        greatest = max(greatest, own);
+        atomic_inc(now->bins.counts + bins[j]);
+        if (!collects) continue;
+        const u32 slot = atomic_inc(&notes->collected);
+        if (slot < room) list[slot] = token;
+        if (slot < FEW_ITEMS) now->few[slot].token = token;
+      }
+      if (now->step == STEP_TOP_P || now->step == STEP_GROUP) weigh_quad(now, logits, bins);
+    }
+  }
+  const u32 inverted_least = crew_max(~least);
+  greatest = crew_max(greatest);
+  if (index_in_crew() == 0) {
+    atomic_max(&notes->inverted_least_word, inverted_least);
+    atomic_max(&notes->greatest_word, greatest);
+  }
+}
+
+// A bin for each token of one group.
+FUNCTION void bin_positions(const bin_round* now, const logit_lane* lane, u64 cut) {
+  const u32 low = (u32)now->low, end = min(low + GROUP_TOKENS, lane->length);
+  for (u32 position = low + thread_index(); position < end; position += block_threads()) {
+    const float logit = logit_in(lane, position);
+    if (token_item(now->format, word_of_logit(logit), position) > cut) continue;
+    const u64 weight = weight_of_logit(now->scale, logit);
+    now->bins.lows[position - low] = (u32)weight;
+    now->bins.highs[position - low] = (u32)(weight >> 32);
+  }
+}

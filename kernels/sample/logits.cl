@@ -1,0 +1,104 @@
+// Reads a lane's logits, and numbers them in the order of their ranks.
+
+#pragma parameters BYTES
+
+#include "kernels/base/packs.cl"
+#include "kernels/sample/crew.cl"
+#include "kernels/sample/weights.cl"
+
+typedef struct {
+  __global const u8* first;
+  u32 length;
+  bool is_bfloat;
+  bool is_in_quads;  // whole and aligned ones
+} logit_lane;
+
+FUNCTION logit_lane logits_at(const vocabulary* tokens, __global const u8* logits, i64 offset) {
+  logit_lane lane;
+  lane.first = logits + offset * BYTES;
+  lane.length = tokens->length;
+  lane.is_bfloat = tokens->is_bfloat;
+  lane.is_in_quads = is_aligned(lane.first, QUAD * BYTES) && lane.length % QUAD == 0;
+  return lane;
+}
+
+// Loads the quad that lies `offset` into each of `count` slices. Beyond the lane's end lie NaNs.
+FUNCTION void fetch_quads(const logit_lane* lane, const u32* slices, u32 offset, pack* quads,
+                          const int count) {
+  const pack nans = {{~0u, ~0u, ~0u, ~0u}};
+  __global const u8* first = lane->first + offset * BYTES;
+  const i32 length = (i32)lane->length - (i32)offset;
+  if (lane->is_in_quads) {
+    UNROLL for (int i = 0; i < count; ++i) {
+      quads[i] = nans;
+      if ((i32)slices[i] < length) quads[i] = load_pack(first + (u64)slices[i] * BYTES, QUAD * BYTES);
+    }
+    return;
+  }
+  UNROLL for (int i = 0; i < count; ++i) {
+    quads[i] = pack_of(0);
+    UNROLL for (int j = 0; j < QUAD; ++j) {
+      __global const u8* from = first + (u64)slices[i] * BYTES + j * BYTES;
+      append_element(&quads[i], j, (i32)slices[i] + j < length ? load_pack(from, BYTES) : nans, BYTES, QUAD);
+    }
+  }
+}
+
+// The same for groups that follow each other, from a thread's place in the first.
+FUNCTION void fetch_from_groups(const logit_lane* lane, u32 position, pack* quads, const int count) {
+  u32 slices[QUADS_IN_FLIGHT];
+  UNROLL for (int i = 0; i < count; ++i) slices[i] = i * GROUP_TOKENS;
+  fetch_quads(lane, slices, position, quads, count);
+}
+
+FUNCTION float widen_logit(pack bits, bool is_bfloat) {
+  if (BYTES == 4) return float_with_bits(bits.limb[0]);
+  return is_bfloat ? from_bfloat16((u16)bits.limb[0]) : from_half((u16)bits.limb[0]);
+}
+
+FUNCTION void widen_quad(const logit_lane* lane, pack quad, float* logits) {
+  if (BYTES == 4 || lane->is_bfloat) {
+    UNROLL for (int j = 0; j < QUAD; ++j) logits[j] = widen_logit(element_at(quad, j, BYTES, QUAD), true);
+  } else {
+    UNROLL for (int j = 0; j < QUAD; ++j) logits[j] = widen_logit(element_at(quad, j, BYTES, QUAD), false);
+  }
+}
+
+FUNCTION float logit_in(const logit_lane* lane, u32 position) {
+  return widen_logit(load_pack(lane->first + position * BYTES, BYTES), lane->is_bfloat);
+}
+
+// An item is a word over a position, so items are in the order of the ranks and never tie. It leaves out the
+// word's bits that are always clear, which saves a select some rounds.
+typedef struct {
+  u32 clear_bits;
+  u32 position_bits;
+} item_format;
+
+FUNCTION item_format format_of(const vocabulary* tokens) {
+  item_format format;
+  format.clear_bits = BYTES == 4 ? 0 : tokens->is_bfloat ? 16 : 13;
+  format.position_bits = 32 - clz((tokens->length - 1) | (GROUP_TOKENS - 1));
+  return format;
+}
+
+FUNCTION u64 token_item(item_format format, u32 from_top, u32 position) {
+  return (u64)(from_top >> format.clear_bits) * (1u << format.position_bits) + position;
+}
+
+FUNCTION u32 token_word(item_format format, u64 token) {
+  return (u32)(token >> format.position_bits) << format.clear_bits;
+}
+
+FUNCTION u32 token_position(item_format format, u64 token) {
+  return (u32)token & ((1u << format.position_bits) - 1);
+}
+
+// The first item whose word is not below this one, and the last whose word is not above it.
+FUNCTION u64 first_item_from(item_format format, u32 from_top) {
+  return token_item(format, from_top + ((1u << format.clear_bits) - 1), 0);
+}
+
+FUNCTION u64 last_item_through(item_format format, u32 from_top) {
+  return token_item(format, from_top, (1u << format.position_bits) - 1);
+}

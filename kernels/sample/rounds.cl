@@ -1,0 +1,183 @@
+// The course of a draw. Each step is a select: rounds put counts or weights into bins over a range of keys,
+// and narrow the range to the bin in which their running sum reaches a target. One thread keeps the notes
+// between rounds, with the functions of this file.
+
+#pragma parameters BYTES
+
+#include "kernels/sample/logits.cl"
+#include "kernels/sample/rule.cl"
+
+// In their order. A lane skips those that it does not need.
+enum {
+  STEP_RAW = 0,    // sums the lane at temperature 1
+  STEP_WHOLE = 1,  // sums it for top-p
+  STEP_BOUND =
+      2,  // counts the groups' largest logits: the first k tokens rank no lower than the kth of those
+  STEP_TOP_K = 3,  // The keys of this one and its neighbours are items.
+  STEP_TOP_P = 4,
+  STEP_GROUP = 5,    // finds the group of the draw; the keys are groups
+  STEP_TOKEN = 6,    // and the token, by the positions in that group
+  STEP_COLLECT = 7,  // Once top-k has only a few items left to choose from, this one replaces all others.
+  STEP_DONE = 8,
+};
+
+typedef struct {
+  lane_rule rule;
+
+  // This round
+  u64 low;  // The keys are those from `low` through `high`, and a bin has 2^shift of them.
+  u64 high;
+  u64 wanted;  // what is left of the step's target; 0 if that depends on this round's total
+  u64 total;   // These two are written after the scan.
+  u64 target;
+  temperature_scale scale;
+  u32 shift;
+  u32 step;
+  u32 inverted_least_word;  // of the items in the range, if the round reads the lane
+  u32 greatest_word;
+
+  // The bracket of items within which the cuts are sought
+  u64 first;
+  u64 last;
+  u32 sure[2];     // the weight of the tokens before it: the low and the high half
+  u32 is_listed;   // the list holds the whole bracket; otherwise rounds read the lane
+  u32 is_listing;  // this round makes the list, and collects its start
+  u32 chunk_shift;
+  u32 listed[MAX_SIEVE_CHUNKS];
+
+  // What is known so far
+  u32 best;
+  u32 min_p_word;
+  u32 reach;
+  u32 worst_group;
+  u32 token;
+  float u;
+  u32 overflowed;
+  u32 collected;  // the items in shared memory
+  u64 cut;        // the last item that is kept
+  u64 whole;
+  u64 raw;
+  u64 kept;
+} draw_notes;
+
+// The bin in which a round's sum reached its target.
+typedef struct {
+  bool exists;
+  u32 bin;
+  u32 count;
+  u64 before;
+  u64 through;
+} crossing;
+
+FUNCTION u64 sure_weight(__local const draw_notes* notes) { return upsample(notes->sure[1], notes->sure[0]); }
+
+FUNCTION void set_range(__local draw_notes* notes, u64 low, u64 high) {
+  const u32 bin_bits = 31 - clz(WEIGHT_BINS_PER_THREAD * block_threads());
+  notes->low = low;
+  notes->high = high;
+  notes->shift = max(64 - (u32)clz(high - low), bin_bits) - bin_bits;
+  notes->inverted_least_word = notes->greatest_word = 0;
+}
+
+FUNCTION u32 most_few() { return min((u32)FEW_ITEMS, block_threads()); }
+
+// Widens the bracket to every token that the filters can keep.
+FUNCTION void open_bracket(__local draw_notes* notes, item_format format) {
+  notes->first = token_item(format, notes->best, 0);
+  notes->last = notes->cut = last_item_through(format, notes->reach);
+  notes->sure[0] = notes->sure[1] = notes->is_listed = notes->is_listing = 0;
+}
+
+// Starts the first step from this one on that the lane needs.
+FUNCTION void begin_step(const draw_arguments* a, __local draw_notes* notes, u32 step) {
+  const lane_rule rule = notes->rule;
+  const item_format format = format_of(&a->tokens);
+  const bool of_whole = p_is_of_whole(&rule, a->tokens.order);
+  if (step == STEP_RAW && !a->tokens.has_raw_sums) ++step;
+  if (step == STEP_WHOLE && (!of_whole || rule.route == ROUTE_SIEVE)) ++step;
+  if (step == STEP_BOUND && rule.route != ROUTE_GATHER) ++step;
+  if (step == STEP_TOP_K && rule.k == 0) ++step;
+  if (step == STEP_TOP_P && rule.p == 1) ++step;
+
+  u64 low = 0, high = groups_in(a->tokens.length) - 1, wanted = 0;
+  if (step == STEP_BOUND || step == STEP_TOP_K || step == STEP_TOP_P) {
+    wanted = step != STEP_TOP_P ? rule.k
+             : of_whole         ? top_p_target(rule.p, notes->whole) - sure_weight(notes)
+                                : 0;
+    low = notes->first;
+    high = min(min(notes->last, notes->cut),
+               step == STEP_BOUND ? last_item_through(format, notes->worst_group) : ~(u64)0);
+  } else if (step == STEP_GROUP) {
+    notes->cut = min(notes->cut, last_item_through(format, notes->min_p_word));
+  }
+  notes->scale = step == STEP_RAW ? scale_at(1.0f) : step < STEP_GROUP ? rule.filter_scale : rule.draw_scale;
+  notes->step = step;
+  notes->wanted = wanted;
+  set_range(notes, low, high);
+}
+
+FUNCTION u64 target_of_round(__local const draw_notes* notes, u64 total) {
+  if (notes->step == STEP_TOKEN) return max(min(notes->wanted, total), (u64)1);  // A group's sum was rounded.
+  if (notes->wanted != 0) return notes->wanted;
+  if (notes->step == STEP_TOP_P) return top_p_target(notes->rule.p, total);
+  return notes->step == STEP_GROUP ? exact_share(notes->u, total) + 1 : ~(u64)0;
+}
+
+// Takes a round's result, and sets up the next round.
+FUNCTION void end_round(const draw_arguments* a, __local draw_notes* notes, crossing found) {
+  const item_format format = format_of(&a->tokens);
+  const u32 step = notes->step;
+  const u64 target = notes->target;
+  const bool read_lane = (step == STEP_TOP_K || step == STEP_TOP_P) && !notes->is_listed;
+  if (notes->is_listing) {
+    notes->listed[0] = notes->collected;
+    notes->is_listed = notes->collected <= a->list_capacity;
+  }
+  notes->is_listing = step == STEP_BOUND;
+
+  u64 low = notes->low + ((u64)found.bin << notes->shift);
+  u64 high = min(notes->high, low + (((u64)1 << notes->shift) - 1));
+  bool is_over = !found.exists || notes->shift == 0;
+  u32 next = step + 1;
+  if (step == STEP_RAW) {
+    notes->raw = notes->total;
+  } else if (step == STEP_WHOLE) {
+    notes->whole = notes->total;
+  } else if (step == STEP_BOUND) {
+    is_over |= found.through - target <= notes->rule.k / 4 + 2;
+    if (is_over && found.exists) notes->last = high;
+    notes->is_listing = is_over;
+  } else if (step == STEP_TOP_K && found.exists && notes->rule.k + found.through - target <= most_few()) {
+    notes->step = STEP_COLLECT;
+    notes->collected = 0;
+    set_range(notes, notes->first, high);
+    return;
+  } else if (step == STEP_TOP_K || step == STEP_TOP_P) {
+    is_over |= step == STEP_TOP_K ? found.through == target : found.count == 1;
+    if (is_over && found.exists) notes->cut = high;
+    if (!found.exists && notes->last < notes->cut) {  // The cut may lie behind the bracket.
+      open_bracket(notes, format);
+      next = STEP_TOP_K;
+    }
+  } else if (step == STEP_GROUP) {
+    if (notes->wanted == 0) notes->kept = notes->total;
+    if (a->token_bytes == 0) is_over = true, next = STEP_DONE;
+  } else {
+    notes->token = (u32)low;
+  }
+
+  if (is_over && next < STEP_TOKEN) {
+    begin_step(a, notes, next);
+    return;
+  }
+  if (is_over) {
+    notes->step = next == STEP_TOKEN ? STEP_TOKEN : STEP_DONE;
+    low *= GROUP_TOKENS;
+    high = low + GROUP_TOKENS - 1;
+  } else if (read_lane) {  // Where all tokens tie, this skips the rounds over words.
+    low = max(low, token_item(format, ~notes->inverted_least_word, 0));
+    high = min(high, last_item_through(format, notes->greatest_word));
+  }
+  notes->wanted = target - found.before;
+  set_range(notes, low, high);
+}

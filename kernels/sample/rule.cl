@@ -1,0 +1,77 @@
+// What follows from a lane's rule and its survey.
+
+#include "kernels/base/packs.cl"
+#include "kernels/sample/crew.cl"
+#include "kernels/sample/weights.cl"
+
+#pragma instantiate "kernels/block/word_range.cl" as groups with KEY_BYTES = 4
+
+FUNCTION bool has_min_p(const lane_rule* rule) { return float_bits(rule->min_p) != 0; }
+
+// Whether top-p takes its share of the whole lane's weight, and not of what an earlier filter kept.
+FUNCTION bool p_is_of_whole(const lane_rule* rule, u32 order) {
+  const bool follows_filter = rule->k != 0 || (order == FILTERS_MIN_P_FIRST && has_min_p(rule));
+  return rule->p < 1 && (order == FILTERS_JOINT || !follows_filter);
+}
+
+// Four entries of an array that has one for each group, from a multiple of four on.
+FUNCTION pack of_four_groups(__global const u32* entries, u32 first) {
+  return load_pack((__global const u8*)(entries + first), 16);
+}
+
+// From the groups' own sums to their parts in the lane's.
+FUNCTION void weigh_four_groups(weighing scale, __global const u32* words, __global const u32* sums,
+                                u32 first, u64* weights) {
+  const pack best = of_four_groups(words, first), own = of_four_groups(sums, first);
+  float largest[4], distances[4];
+  UNROLL for (int j = 0; j < 4; ++j) largest[j] = logit_of_word(best.limb[j]);
+  distances_of(scale, largest, distances, 4);
+  UNROLL for (int j = 0; j < 4; ++j) {
+    weights[j] =
+        mul_hi(weight_at(scale, distances[j]) << (32 - GROUP_WEIGHT_BITS), upsample(own.limb[j], 0u));
+  }
+}
+
+// The range of the words of the groups that have a token. It is a barrier.
+FUNCTION word_range_groups range_of_groups(__global const u32* words, u32 groups, __local u32* exchange) {
+  word_range_groups mine = {DEAD_WORD, 0};
+  ROLLED for (u32 first = 4 * thread_index(); first < groups; first += 4 * block_threads()) {
+    const pack four = of_four_groups(words, first);
+    UNROLL for (int j = 0; j < 4; ++j) {
+      mine.low = min(mine.low, four.limb[j]);
+      if (four.limb[j] != DEAD_WORD) mine.high = max(mine.high, four.limb[j]);
+    }
+  }
+  return block_range_groups(mine, exchange);
+}
+
+// The last word that min-p keeps. A weight never rises with the word, so a crew can search for it.
+FUNCTION u32 min_p_limit(const lane_rule* rule, u32 best) {
+  if (!has_min_p(rule)) return DEAD_WORD - 1;
+  const weighing scale = weighing_of(rule->filter_scale, best);
+  const float least = exact_log2_of_float(rule->min_p);
+  const int digit_bits = CREW == 1 ? 1 : 5;
+  u32 limit = best;
+  ROLLED for (int shift = 31 / digit_bits * digit_bits; shift >= 0; shift -= digit_bits) {
+    const u64 probe = limit + ((u64)(index_in_crew() + 1) << shift);
+    const float exponent = distance_of(scale, logit_of_word((u32)probe)) * scale.factor;
+    // A device may flush a denormal exponent, which must not matter where min-p is 1.
+    limit += crew_sum(probe < DEAD_WORD && exponent >= fmin(least, -0x1p-30f)) << shift;
+  }
+  return limit;
+}
+
+// The last word that top-k and top-p must look at. Tokens 128 temperatures below the largest logit have no
+// probability that a float can show. Those that min-p drops count only in the weight that top-k leaves for
+// top-p.
+FUNCTION u32 reach_of_filters(const lane_rule* rule, u32 order, u32 best, u32 min_p_word) {
+  const float floor_logit =
+      fma(fmax(rule->temperature, rule->filter_temperature), -128.0f, logit_of_word(best));
+  const u32 visible = best == 0 ? 0 : max(best, min(word_of_logit(floor_logit), DEAD_WORD - 1));
+  const bool min_p_waits =
+      rule->k != 0 && rule->p < 1 && (order == FILTERS_STANDARD || order == FILTERS_TEMPERATURE_LAST);
+  return min_p_waits ? visible : min(visible, min_p_word);
+}
+
+// The weight that top-p must reach. It is at least 1, so that the first token stays.
+FUNCTION u64 top_p_target(float p, u64 total) { return max(exact_share(p, total), (u64)1); }

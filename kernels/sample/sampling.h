@@ -1,0 +1,185 @@
+#pragma once
+
+// Sampling takes up to four launches, which talk through a stretch of scratch for each lane:
+//
+//   survey_logits        reads the options, and finds each group's largest logit and its weight
+//   sieve_logits         where a filter may keep many tokens: sums those that it surely keeps, and lists
+//                        those near its cut
+//   draw_token           finds the cut, and draws
+//   write_probabilities  for sample_probabilities
+//
+// A group is GROUP_TOKENS neighbours in a lane. Weights are summed as integers, so a result does not depend
+// on the route that led to it, or on how the work was split.
+
+#include "kernels/base/layout.h"
+#include "kernels/base/per_lane.h"
+
+BEGIN_COMMON
+
+enum {
+  GROUP_TOKENS = 128,  // Results depend on this one, so no device may tune it.
+  QUAD = 4,            // the neighbours that a thread loads at once
+  QUADS_IN_FLIGHT = 4,
+  SAMPLED_IN_GROUP = 8,
+  WEIGHT_BINS_PER_THREAD = 4,
+  MAX_SIEVE_CHUNKS = 64,
+  FEW_ITEMS = 128,
+  SAMPLED_OCTAVES = 32,  // The sieve's bins divide this many halvings of the weight evenly.
+};
+
+// The operands of the layout, whose lanes have length 1. The output holds tokens or probabilities.
+enum { SAMPLING_LOGITS, SAMPLING_OUT, SAMPLING_LOGPROBS_OUT };
+
+// As `filter_order`.
+enum { FILTERS_STANDARD, FILTERS_MIN_P_FIRST, FILTERS_JOINT, FILTERS_TEMPERATURE_LAST };
+
+enum {
+  ROUTE_UNFILTERED,  // The survey's sums say in which group the token lies.
+  ROUTE_DIRECT,      // The lane is so short that `draw_token` reads all of it in each round.
+  ROUTE_GATHER,      // The first k lie in the few groups with the largest logits.
+  ROUTE_SIEVE,
+};
+
+// What all lanes of a call share. A lane's logits are contiguous.
+typedef struct {
+  u32 length;
+  u32 lane_bytes;  // of scratch
+  u8 is_bfloat;
+  u8 order;
+  u8 has_raw_sums;
+  u8 is_short;  // filters take ROUTE_DIRECT
+} vocabulary;
+
+COMMON_FUNCTION u32 groups_in(u32 length) { return (length + GROUP_TOKENS - 1) / GROUP_TOKENS; }
+COMMON_FUNCTION u32 padded_groups_in(u32 length) { return (groups_in(length) + 3) / 4 * 4; }
+
+// A weight is 2^(distance * factor). The distance is a quarter of the way down from the largest logit, which
+// cannot overflow, and which leaves the factor normal at any temperature. At a temperature so low that a
+// denormal distance would count, it is lifted by 2^64.
+typedef struct {
+  float factor;
+  u32 is_lifted;
+} temperature_scale;
+
+// A lane's options, clamped. A lane that keeps its first token alone has a k of 1 and no other filter.
+typedef struct {
+  i64 offset[3];  // of the lane in each operand
+  float temperature;
+  float filter_temperature;  // the one that top-p and min-p see
+  u32 k;                     // 0 keeps all
+  float p;                   // 1 keeps all
+  float min_p;
+  u32 route;
+  temperature_scale draw_scale;  // of those two temperatures
+  temperature_scale filter_scale;
+} lane_rule;
+
+// What `draw_token` leaves for `write_probabilities`.
+typedef struct {
+  u64 cut;  // the last item that is kept
+  u32 best;
+  float normalizer;  // turns a weight into a probability
+} lane_verdict;
+
+// The sieve sums the tokens whose words are below `from`, and lists those from there through `to`.
+typedef struct {
+  u64 whole;  // the lane's weight, if top-p needs it
+  u32 from;
+  u32 to;
+} sieve_bracket;
+
+typedef struct {
+  u64 sure;    // the weight that a chunk summed
+  u64 listed;  // may exceed the room for it
+} chunk_report;
+
+// Where each array of a lane's scratch starts. The rule is first. A call leaves out those at the end that it
+// cannot need.
+typedef struct {
+  u32 verdict;
+  u32 words;  // of each group's largest logit; the survey pads its arrays to a multiple of four empty groups
+  u32 sums;   // each group's weight, with its own largest logit at 2^24
+  u32 raw_sums;  // the same at temperature 1
+  u32 sure;      // each group's weight before the bracket; written only for the groups that have any
+  u32 sample;
+  u32 bracket;
+  u32 reports;
+  u32 list;  // items; each chunk has an equal part
+} sampling_scratch;
+
+COMMON_FUNCTION sampling_scratch lay_out_sampling(u32 length) {
+  const u32 groups = padded_groups_in(length);
+  u32 used = sizeof(lane_rule);
+  sampling_scratch at = {0, 0, 0, 0, 0, 0, 0, 0, 0};
+  at.verdict = next_array(&used, sizeof(lane_verdict));
+  at.words = next_array(&used, 4 * groups);
+  at.sums = next_array(&used, 4 * groups);
+  at.raw_sums = next_array(&used, 4 * groups);
+  at.sure = next_array(&used, 8 * groups);
+  at.sample = next_array(&used, 4 * SAMPLED_IN_GROUP * groups);
+  at.bracket = next_array(&used, sizeof(sieve_bracket));
+  at.reports = next_array(&used, MAX_SIEVE_CHUNKS * sizeof(chunk_report));
+  at.list = used;
+  return at;
+}
+
+// Shared memory holds a kernel's notes, room for a few items with their weights, and then arrays of bins.
+enum { SAMPLING_NOTES_BYTES = 512 };
+
+COMMON_FUNCTION u32 sampling_shared_bytes(u32 threads, u32 arrays) {
+  return SAMPLING_NOTES_BYTES + 16 * FEW_ITEMS + arrays * threads * WEIGHT_BINS_PER_THREAD * 4;
+}
+
+// A task is a run of `task_groups` groups, which a warp or a thread takes.
+typedef struct {
+  u32 count;
+  u32 per_lane;
+  divisor by_lane;
+  u32 task_groups;
+} group_tasks;
+
+typedef struct {
+  layout shape;
+  per_lane_operand temperature;
+  per_lane_operand top_k;
+  per_lane_operand top_p;
+  per_lane_operand min_p;
+  u64 first_lane;
+  vocabulary tokens;
+  group_tasks tasks;
+  u32 most_gathered;  // the largest k of ROUTE_GATHER
+  u32 unused;
+} survey_arguments;
+
+// A lane has 2^chunk_shift chunks, which take its groups in turns, and a block for each.
+typedef struct {
+  vocabulary tokens;
+  sampling_scratch at;
+  u32 chunk_shift;
+  u32 list_capacity;  // of a lane
+  u32 sample_step;    // every so many quads of the sample are read
+  float deviations;   // the bracket's margin
+  float octaves_per_bin;
+} sieve_arguments;
+
+typedef struct {
+  per_lane_operand uniforms;
+  u64 first_lane;
+  vocabulary tokens;
+  sampling_scratch at;
+  u32 chunk_shift;
+  u32 list_capacity;
+  u16 token_bytes;  // 0 asks for the verdict
+  u16 has_logprobs;
+  u32 unused;
+} draw_arguments;
+
+typedef struct {
+  i64 stride;  // of the output
+  vocabulary tokens;
+  group_tasks tasks;
+  u32 out_bytes;
+  u32 unused;
+} probabilities_arguments;
+
+END_COMMON

@@ -1,0 +1,165 @@
+// For the lanes whose filters may keep many tokens. Each of a lane's blocks finds the same bracket around the
+// cut. Of its own groups it then sums the tokens before the bracket, and lists those within it.
+
+#pragma parameters BYTES
+
+#include "kernels/sample/bracket.cl"
+#include "kernels/sample/walk.cl"
+
+#pragma instantiate "kernels/block/scan.cl" as u64 with NUMBER = u64
+
+typedef struct {
+  __global const u8* logits;
+  __global u8* scratch;
+} sieve_buffers;
+
+typedef struct {
+  u32 reach;
+  u32 edge_before;
+  u32 inverted_edge_behind;
+  u32 listed;
+} sieve_notes;
+
+typedef struct {
+  weighing scale;
+  bool sums;
+  float least_summed;
+  float least_listed;
+  __global u64* sure;
+  __global u64* list;
+  u32 capacity;
+  __local u32* listed;
+} token_sieve;
+
+// `chosen` has a bit for each of this thread's tokens of the batch. They are few, so it reads them again.
+FUNCTION void list_tokens(const token_sieve* through, item_format format, const logit_lane* lane,
+                          const quad_batch* batch, u32 chosen) {
+  u32 slot = atomic_add(through->listed, popcount(chosen));
+  if (slot + popcount(chosen) > through->capacity) return;
+  ROLLED while (chosen != 0) {
+    const u32 bit = 31 - clz(chosen);
+    chosen ^= 1u << bit;
+    u32 slice = batch->slice[0];
+    UNROLL for (int i = 1; i < QUADS_IN_FLIGHT; ++i) slice = bit >= i * QUAD ? batch->slice[i] : slice;
+    const u32 position = slice + index_in_crew() * QUAD + bit % QUAD;
+    through->list[slot++] = token_item(format, word_of_logit(logit_in(lane, position)), position);
+  }
+}
+
+// Returns the weight that this thread summed.
+FUNCTION u64 sift_groups(const token_sieve* through, group_walk* walk, const logit_lane* lane) {
+  u64 total = 0, sum = 0;
+  for (quad_batch batch; fetch_batch(walk, lane, &batch);) {
+    u32 chosen = 0;
+    UNROLL for (int i = 0; i < QUADS_IN_FLIGHT; ++i) {
+      float logits[QUAD];
+      widen_quad(lane, batch.quad[i], logits);
+      UNROLL for (int j = 0; j < QUAD; ++j) {
+        const bool is_summed = through->sums && is_at_least(logits[j], through->least_summed);
+        if (!is_summed && is_at_least(logits[j], through->least_listed)) chosen |= 1u << (i * QUAD + j);
+      }
+      if (!through->sums) continue;
+
+      UNROLL for (int j = 0; j < QUAD; ++j) {
+        const u64 weight = weight_at(through->scale, plain_distance(through->scale, logits[j]));
+        if (is_at_least(logits[j], through->least_summed)) sum += weight;
+      }
+      if (!ends_group(batch.slice[i])) continue;
+      total += sum;
+      sum = crew_sum_of_weights(sum);
+      if (index_in_crew() == 0 && batch.slice[i] != END_OF_WALK)
+        through->sure[batch.slice[i] / GROUP_TOKENS] = sum;
+      sum = 0;
+    }
+    if (chosen != 0) list_tokens(through, walk->format, lane, &batch, chosen);
+  }
+  return total;
+}
+
+FUNCTION void run(const sieve_arguments* a, sieve_buffers buffers, __local u32* exchange,
+                  __local u8* shared) {
+  const u32 chunks = 1u << a->chunk_shift, chunk = block_index() & (chunks - 1), order = a->tokens.order;
+  __global u8* scratch = buffers.scratch + (u64)(block_index() >> a->chunk_shift) * a->tokens.lane_bytes;
+  const lane_rule rule = *(__global const lane_rule*)scratch;
+  if (!FRAGILE_BARRIERS && rule.route != ROUTE_SIEVE) return;
+  const u32 groups = rule.route == ROUTE_SIEVE ? groups_in(a->tokens.length) : 0;
+  __global const u32* words = (__global const u32*)(scratch + a->at.words);
+  __local sieve_notes* notes = (__local sieve_notes*)shared;
+  __local u32* counts = (__local u32*)(shared + sampling_shared_bytes(block_threads(), 0));
+
+  // Find the largest logit, and how far below it the filters can reach.
+  store_shared_pack((__local u8*)counts + 16 * thread_index(), pack_of(0), 16);
+  if (thread_index() == 0) notes->edge_before = notes->inverted_edge_behind = notes->listed = 0;
+  const u32 best = range_of_groups(words, groups, exchange).low;
+  if (crew_index() == 0) {
+    const u32 reach = reach_of_filters(&rule, order, best, min_p_limit(&rule, best));
+    if (thread_index() == 0) notes->reach = reach;
+  }
+
+  // Find the edges of the sample's bins between which top-k or top-p will cut.
+  const bool of_whole = p_is_of_whole(&rule, order);
+  sample_bins bins;
+  bins.scale = weighing_of(rule.filter_scale, best);
+  bins.temperature = rule.filter_temperature;
+  bins.bins_per_octave = (float)(WEIGHT_BINS_PER_THREAD * block_threads() / SAMPLED_OCTAVES);
+  bins.octaves_per_bin = a->octaves_per_bin;
+  bins.stands_for = (float)(GROUP_TOKENS / SAMPLED_IN_GROUP * a->sample_step);
+  bins.deviations = a->deviations;
+  const bool estimates = (rule.k != 0 || of_whole) && is_plain(bins.scale) && bins.scale.factor != 0;
+  u64 whole = 0;
+  if (FRAGILE_BARRIERS || rule.k != 0 || of_whole) {
+    __global const u32* sums = (__global const u32*)(scratch + a->at.sums);
+    ROLLED for (u32 first = 4 * thread_index(); first < (of_whole ? groups : 0);
+                first += 4 * block_threads()) {
+      u64 weights[4];
+      weigh_four_groups(bins.scale, words, sums, first, weights);
+      whole += weights[0] + weights[1] + weights[2] + weights[3];
+    }
+    count_sample(&bins, scratch + a->at.sample, estimates ? groups * SAMPLED_IN_GROUP / QUAD : 0,
+                 a->sample_step, counts);
+    whole = block_sum_u64(whole, exchange);
+    const float total = (float)whole * 0x1p-40f;
+    const cut_edges edges = find_edges(&bins, rule.k, (1 - rule.p) * total, total, counts, exchange);
+    const u32 before = crew_max(edges.before), inverted_behind = crew_max(~edges.behind);
+    if (estimates && index_in_crew() == 0) {
+      atomic_max(&notes->edge_before, before);
+      atomic_max(&notes->inverted_edge_behind, inverted_behind);
+    }
+  }
+  block_barrier();
+
+  // Turn them into words, a little further out for the sake of rounding. A token can be summed only if the
+  // filters and the draw give it the same weight, or if min-p is the only filter.
+  token_sieve through;
+  through.scale = weighing_of(rule.draw_scale, best);
+  u32 to = notes->reach;
+  if (notes->inverted_edge_behind != 0) {
+    to = min(to, max(best, word_at_edge(&bins, (float)~notes->inverted_edge_behind + 0.25f)));
+  }
+  u32 from = best;
+  if (is_plain(through.scale) && rule.k == 0 && rule.p == 1) {
+    from = to + 1;
+  } else if (notes->edge_before != 0 && rule.temperature == rule.filter_temperature) {
+    from = min(to + 1, max(best, word_at_edge(&bins, (float)notes->edge_before - 0.25f)));
+  }
+  through.sums = from != best;
+  through.least_summed = logit_of_word(from - 1);
+  through.least_listed = logit_of_word(to);
+
+  // Sift the chunk, and report.
+  through.sure = (__global u64*)(scratch + a->at.sure);
+  through.capacity = a->list_capacity >> a->chunk_shift;
+  through.list = (__global u64*)(scratch + a->at.list) + chunk * through.capacity;
+  through.listed = &notes->listed;
+  const logit_lane lane = logits_at(&a->tokens, buffers.logits, rule.offset[SAMPLING_LOGITS]);
+  const item_format format = format_of(&a->tokens);
+  group_walk walk = start_walk(words, format, last_item_through(format, to), chunk + crew_index() * chunks,
+                               block_crews() * chunks, best < DEAD_WORD ? groups : 0);
+  const u64 sure = block_sum_u64(sift_groups(&through, &walk, &lane), exchange);
+  if (thread_index() == 0) {
+    const chunk_report report = {sure, notes->listed};
+    const sieve_bracket bracket = {whole, from, to};
+    ((__global chunk_report*)(scratch + a->at.reports))[chunk] = report;
+    if (chunk == 0) *(__global sieve_bracket*)(scratch + a->at.bracket) = bracket;
+  }
+}

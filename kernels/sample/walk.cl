@@ -1,0 +1,68 @@
+// A crew's way through its share of a lane's groups. It skips those whose largest logit ranks too low.
+
+#pragma parameters BYTES
+
+#include "kernels/sample/logits.cl"
+
+typedef struct {
+  __global const u32* words;  // of each group's largest logit
+  item_format format;
+  u64 last;  // the last item that is wanted
+  u32 next;  // The crew has yet to look at the groups from this one on, `step` apart, up to `end`.
+  u32 step;
+  u32 end;
+  u32 pending;   // a bit for each wanted group among the CREW before `next`
+  u32 position;  // of the slice that it gave last
+} group_walk;
+
+// It lies beyond every lane.
+enum { END_OF_WALK = 1 << 24 };
+
+FUNCTION group_walk start_walk(__global const u32* words, item_format format, u64 last, u32 first, u32 step,
+                               u32 end) {
+  const group_walk walk = {words, {format.clear_bits, format.position_bits},
+                           last,  first,
+                           step,  end,
+                           0,     GROUP_TOKENS - SLICE_TOKENS};
+  return walk;
+}
+
+FUNCTION bool ends_group(u32 slice) {
+  return GROUP_SLICES == 1 || (slice + SLICE_TOKENS) % GROUP_TOKENS == 0;
+}
+
+// Where the next slice starts.
+FUNCTION u32 next_slice(group_walk* walk) {
+  if (!ends_group(walk->position)) return walk->position += SLICE_TOKENS;
+  ROLLED while (walk->pending == 0) {
+    if (walk->next >= walk->end) return END_OF_WALK;
+    const u32 group = walk->next + index_in_crew() * walk->step;
+    walk->pending = crew_ballot(group < walk->end && token_item(walk->format, walk->words[group],
+                                                                group * GROUP_TOKENS) <= walk->last);
+    walk->next += CREW * walk->step;
+  }
+  const u32 member = 31 - clz(walk->pending);
+  walk->pending ^= 1u << member;
+  return walk->position = (walk->next - (CREW - member) * walk->step) * GROUP_TOKENS;
+}
+
+typedef struct {
+  u32 slice[QUADS_IN_FLIGHT];
+  pack quad[QUADS_IN_FLIGHT];
+} quad_batch;
+
+// Says whether it found any slice.
+FUNCTION bool fetch_batch(group_walk* walk, const logit_lane* lane, quad_batch* batch) {
+  UNROLL for (int i = 0; i < QUADS_IN_FLIGHT; ++i) batch->slice[i] = next_slice(walk);
+  fetch_quads(lane, batch->slice, index_in_crew() * QUAD, batch->quad, QUADS_IN_FLIGHT);
+  return batch->slice[0] != END_OF_WALK;
+}
+
+// Drops the first quad, so that a loop over a batch need not be unrolled.
+FUNCTION void shift_batch(quad_batch* batch) {
+  UNROLL for (int i = 1; i < QUADS_IN_FLIGHT; ++i) {
+    batch->slice[i - 1] = batch->slice[i];
+    batch->quad[i - 1] = batch->quad[i];
+  }
+  batch->slice[QUADS_IN_FLIGHT - 1] = END_OF_WALK;
+}

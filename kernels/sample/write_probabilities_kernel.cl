@@ -1,0 +1,73 @@
+// A warp turns a run of a lane's logits into probabilities, by the lane's verdict.
+
+#pragma parameters BYTES
+
+#include "kernels/base/layout.cl"
+#include "kernels/sample/logits.cl"
+#include "kernels/warp/warp.cl"
+
+typedef struct {
+  __global const u8* logits;
+  __global const u8* scratch;
+  __global u8* out;
+} probabilities_buffers;
+
+FUNCTION void store_probabilities(const probabilities_arguments* a, __global u8* out, u32 position,
+                                  const float* probabilities, const int bytes) {
+  pack quad = pack_of(0);
+  UNROLL for (int j = 0; j < QUAD; ++j) {
+    const float value = probabilities[j];
+    const u32 bits = bytes == 4            ? float_bits(value)
+                     : a->tokens.is_bfloat ? to_bfloat16(value)
+                                           : to_half(value);
+    append_element(&quad, j, pack_of(bits), bytes, QUAD);
+  }
+  if (a->stride == 1 && position + QUAD <= a->tokens.length) {
+    store_vector(out + position * bytes, quad, bytes, QUAD);
+    return;
+  }
+  UNROLL for (int j = 0; j < QUAD; ++j) {
+    if (position + j >= a->tokens.length) break;
+    store_pack(out + (i64)(position + j) * a->stride * bytes, element_at(quad, j, bytes, QUAD), bytes);
+  }
+}
+
+FUNCTION void run(const probabilities_arguments* a, probabilities_buffers buffers, __local u32* exchange,
+                  __local u8* shared) {
+  // The survey read the last tasks' logits last, so those come first, while the cache may still hold them.
+  const u32 turn = block_index() * (block_threads() / WARP) + warp_index();
+  if (turn >= a->tasks.count) return;
+  const u32 task = a->tasks.count - 1 - turn, lane_index = quotient(task, a->tasks.by_lane);
+  const u32 first = (task - lane_index * a->tasks.per_lane) * a->tasks.task_groups * GROUP_TOKENS;
+  const u32 end = min(first + a->tasks.task_groups * GROUP_TOKENS, a->tokens.length);
+
+  __global const u8* scratch = buffers.scratch + (u64)lane_index * a->tokens.lane_bytes;
+  __global const lane_rule* rule = (__global const lane_rule*)scratch;
+  const lane_verdict verdict = *(__global const lane_verdict*)(scratch + lay_out_sampling(0).verdict);
+  const logit_lane lane = logits_at(&a->tokens, buffers.logits, rule->offset[SAMPLING_LOGITS]);
+  const weighing scale = weighing_of(rule->draw_scale, verdict.best);
+  const item_format format = format_of(&a->tokens);
+  __global u8* out = buffers.out + rule->offset[SAMPLING_OUT] * a->out_bytes;
+
+  ROLLED for (u32 start = first + index_in_warp() * QUAD; start < end;
+              start += QUADS_IN_FLIGHT * GROUP_TOKENS) {
+    pack held[QUADS_IN_FLIGHT];
+    fetch_from_groups(&lane, start, held, QUADS_IN_FLIGHT);
+    UNROLL for (int i = 0; i < QUADS_IN_FLIGHT; ++i) {
+      const u32 position = start + i * GROUP_TOKENS;
+      float logits[QUAD], values[QUAD];
+      widen_quad(&lane, held[i], logits);
+      distances_of(scale, logits, values, QUAD);
+      UNROLL for (int j = 0; j < QUAD; ++j) {
+        const float probability = exact_exp2(values[j] * scale.factor, WEIGHT_BITS) * verdict.normalizer;
+        values[j] =
+            token_item(format, word_of_logit(logits[j]), position + j) <= verdict.cut ? probability : 0.0f;
+      }
+      if (BYTES == 4 || a->out_bytes == 4) {
+        store_probabilities(a, out, position, values, 4);
+      } else {
+        store_probabilities(a, out, position, values, 2);
+      }
+    }
+  }
+}
