@@ -2,7 +2,7 @@ find_package(CLI11 CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 
 file(GLOB bench_sources CONFIGURE_DEPENDS *.cpp cases/*.cpp random/*.cpp)
-add_executable(lanesort_bench ${bench_sources})
+add_executable(lanesort_bench ${bench_sources} ../tests/support/sampling_reference.cpp)
 target_include_directories(lanesort_bench PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(lanesort_bench PRIVATE lanesort::lanesort CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_compile_definitions(

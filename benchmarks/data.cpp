@@ -5,6 +5,7 @@
 #include <stdexcept>
 #include <string_view>
 
+#include "benchmarks/file_rows.hpp"
 #include "benchmarks/sampled_places.hpp"
 
 namespace lanesort::bench {
@@ -56,13 +57,14 @@ std::vector<std::string> members_of(const std::string& word) {
     for (const construction& each : constructions) names.emplace_back(each.name);
     return names;
   }
-  if (!is_constructed(word)) code_of(word);
+  if (!is_constructed(word) && !names_file(word)) code_of(word);
   return {word};
 }
 
 }  // namespace
 
 recipe recipe_of(const std::string& distribution, const data_request& wanted) {
+  if (names_file(distribution)) return recipe_from_file(distribution, wanted);
   const construction* built = find_construction(distribution);
   const i64 type = type_code(wanted.type);
   const i64 code = code_of(built != nullptr ? built->background : distribution);

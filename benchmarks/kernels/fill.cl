@@ -14,6 +14,14 @@ FUNCTION u64 prefixed_key(u64 noise, i64 type) {
   return (number_key(1.0f, type, 0) & ~varying) | (noise & varying);
 }
 
+// Twice a normal number, but five tokens of each row lie evenly from 12 to 18.
+FUNCTION float peaked_logit(u64 noise, u64 seed, u64 row, u64 position, u64 length) {
+  for (u32 peak = 0; peak < 5; ++peak) {
+    if (position == hash(hash(~seed + row) + peak) % length) return 12.0f + 1.5f * (float)peak;
+  }
+  return 2.0f * normal_of(noise);
+}
+
 FUNCTION u64 draw(i64 distribution, i64 type, u64 seed, u64 i, u64 position, u64 length) {
   const u64 noise = hash(seed + i);
   const bool rare = hash(noise + 1) % 10 == 0;
@@ -37,6 +45,7 @@ FUNCTION u64 draw(i64 distribution, i64 type, u64 seed, u64 i, u64 position, u64
     case fill_uniform: return is_float(type) ? float_key(fraction_of(noise), type, noise) : noise;
     case fill_million: return is_float(type) ? float_key((float)(noise % 1000000), type, 0) : noise % 1000000;
     case fill_positions: return position;
+    case fill_peaked: return number_key(peaked_logit(noise, seed, i / length, position, length), type, 0);
     default: return random_key(noise, type);
   }
 }
