@@ -29,4 +29,5 @@ NB_MODULE(_core, module) {
   nanobind::register_exception_translator(lanesort::python::translate);
   lanesort::python::define_places(module);
   lanesort::python::define_calls(module);
+  lanesort::python::define_sampling(module);
 }

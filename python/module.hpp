@@ -19,5 +19,6 @@ struct held_view : any_view {
 
 void define_places(nb::module_& module);
 void define_calls(nb::module_& module);
+void define_sampling(nb::module_& module);
 
 }  // namespace lanesort::python

@@ -10,7 +10,8 @@ scripts/setup.sh git
 rm -rf build-python
 micromamba create --yes --quiet --prefix "$PWD/build-python" --channel conda-forge \
   python=3.12 pytorch-cpu=2.13 numpy pip
-build-python/bin/pip install --quiet "$@" pytest==9.2.0 hypothesis==6.177.3 "git+file://$PWD@$(git rev-parse HEAD)"
+build-python/bin/pip install --quiet "$@" pytest==9.2.0 hypothesis==6.177.3 transformers==5.27.1 \
+  "git+file://$PWD@$(git rev-parse HEAD)"
 # That PyTorch needs the environment's C++ runtime, and the module would otherwise load the system's first.
 LD_PRELOAD=$PWD/build-python/lib/libstdc++.so.6 \
   POCL_WORK_GROUP_SPECIALIZATION=0 build-python/bin/pytest -q -rs -p no:cacheprovider python/tests

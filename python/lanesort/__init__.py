@@ -2,6 +2,7 @@
 
 from ._arithmetic import add, divide, group_norm, multiply, sigmoid, subtract, sum
 from ._core import default_device, devices
+from ._sampling import sample, sample_probabilities, uniform
 from ._sorts import argsort, segmented_sort, segmented_sort_by_key, sort, sort_by_key, sort_with_indices
 from ._top_k import arg_top_k, top_k, top_k_by_key
 
@@ -14,6 +15,8 @@ __all__ = [
     "divide",
     "group_norm",
     "multiply",
+    "sample",
+    "sample_probabilities",
     "segmented_sort",
     "segmented_sort_by_key",
     "sigmoid",
@@ -24,4 +27,5 @@ __all__ = [
     "sum",
     "top_k",
     "top_k_by_key",
+    "uniform",
 ]

@@ -20,6 +20,19 @@ class TopKOptions:
         self, axis: int, largest: bool, sorted: bool, nans: str, lengths: View | None, /
     ) -> None: ...
 
+class SampleOptions:
+    def __init__(
+        self,
+        axis: int,
+        temperature: float | View,
+        top_k: int | View,
+        top_p: float | View,
+        min_p: float | View,
+        order: str,
+        raw_logprobs: bool,
+        /,
+    ) -> None: ...
+
 class BinaryOptions:
     def __init__(self, tile: bool, /) -> None: ...
 
@@ -86,6 +99,34 @@ def top_k_by_key(
     options: TopKOptions,
     /,
 ) -> int: ...
+@overload
+def sample(
+    at: Place,
+    scratch: View | None,
+    logits: View,
+    tokens: View,
+    uniforms: float | View,
+    options: SampleOptions,
+    /,
+) -> int: ...
+@overload
+def sample(
+    at: Place,
+    scratch: View | None,
+    logits: View,
+    tokens: View,
+    logprobs: View,
+    uniforms: float | View,
+    options: SampleOptions,
+    /,
+) -> int: ...
+def sample_probabilities(
+    at: Place, scratch: View | None, logits: View, out: View, options: SampleOptions, /
+) -> int: ...
+@overload
+def uniform(at: Place, scratch: View | None, seeds: View, steps: View, out: View, /) -> int: ...
+@overload
+def uniform(at: Place, scratch: View | None, seeds: View, out: View, step: int, /) -> int: ...
 def add(at: Place, scratch: View | None, a: View, b: View, out: View, options: BinaryOptions, /) -> int: ...
 def subtract(
     at: Place, scratch: View | None, a: View, b: View, out: View, options: BinaryOptions, /

@@ -31,6 +31,9 @@ class Framework(ABC):
     on_host: bool
 
     @abstractmethod
+    def empty(self, shape: Sequence[int], dtype: Any) -> Any: ...
+
+    @abstractmethod
     def view(self, x: Any) -> _core.View:
         """An input as device memory."""
 
@@ -62,9 +65,6 @@ class OnHost(Framework):
         self.place = _core.open_device(_core.default_device() if device is None else device)
 
     @abstractmethod
-    def empty(self, shape: Sequence[int], dtype: Any) -> Any: ...
-
-    @abstractmethod
     def export(self, x: Any) -> Any:
         """The elements, dense and in the host's byte order, for one use. A new array is not copied."""
 
@@ -89,9 +89,6 @@ class OnStream(Framework):
 
     def __init__(self, index: int, stream: int) -> None:
         self.place = _core.borrow_stream(stream, index)
-
-    @abstractmethod
-    def empty(self, shape: Sequence[int], dtype: Any) -> Any: ...
 
     @abstractmethod
     def borrow(self, x: Any) -> _core.View:

@@ -71,6 +71,9 @@ class Recording(PyTorch):
         self.plain = plain
         self.on_host = plain.on_host
 
+    def empty(self, shape: Sequence[int], dtype: Any) -> Any:
+        return self.plain.empty(shape, dtype)
+
     def view(self, x: Any) -> _core.View:
         return self.plain.view(x)
 
