@@ -209,6 +209,19 @@ TEST_CASE("sampling: a small k and no filter take two launches, whatever the bat
   });
 }
 
+TEST_CASE("sampling: each route is free of races" * doctest::test_suite("races")) {
+  const std::vector<request> routes{{},
+                                    {.top_k = 4, .top_p = 0.9F},
+                                    {.top_k = 20},
+                                    {.top_k = 300, .top_p = 0.9F},
+                                    {.top_p = 0.8F},
+                                    {.min_p = 0.05F}};
+  on_affordable_rows([&](const target& on) {
+    const i64 length = on.profile.row == tuning_row::miniature ? 1100 : 20000;
+    check_sampling(on.q, {normal_data(dtype::float32, {std::ssize(routes), length}, 0, 8), routes});
+  });
+}
+
 TEST_SUITE("large") {
   TEST_CASE("sampling: batches of a large vocabulary, and the longest lanes") {
     on_each_gpu([](const target& on) {
