@@ -143,12 +143,17 @@ FUNCTION void bin_lane(const bin_round* now, __local draw_notes* notes, const lo
   group_walk walk = walk_of_round(now, words, groups_in(lane->length));
   const bool collects = notes->is_listing || now->step == STEP_COLLECT;
   const u32 room = notes->is_listing ? capacity : 0;
+  const u32 first_word = token_word(now->format, now->first);
+  const u32 span = token_word(now->format, now->last) - first_word;
   u32 least = ~0u, greatest = 0;
   for (quad_batch batch; fetch_batch(&walk, lane, &batch);) {
     ROLLED for (; batch.slice[0] != END_OF_WALK; shift_batch(&batch)) {
       float logits[QUAD];
       u32 bins[QUAD];
       widen_quad(lane, batch.quad[0], logits);
+      bool is_near = false;
+      UNROLL for (int j = 0; j < QUAD; ++j) is_near |= word_of_logit(logits[j]) - first_word <= span;
+      if (crew_ballot(is_near) == 0) continue;
       UNROLL for (int j = 0; j < QUAD; ++j) {
         const u32 own = word_of_logit(logits[j]);
         const u64 token = token_item(now->format, own, batch.slice[0] + index_in_crew() * QUAD + j);
