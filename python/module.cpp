@@ -32,4 +32,5 @@ NB_MODULE(_core, module) {
   lanesort::python::define_segments(module);
   lanesort::python::define_tables(module);
   lanesort::python::define_scans(module);
+  lanesort::python::define_sampling(module);
 }

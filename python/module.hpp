@@ -22,5 +22,6 @@ void define_calls(nb::module_& module);
 void define_segments(nb::module_& module);
 void define_tables(nb::module_& module);
 void define_scans(nb::module_& module);
+void define_sampling(nb::module_& module);
 
 }  // namespace lanesort::python

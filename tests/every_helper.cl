@@ -10,6 +10,8 @@
 #include "kernels/block/tile_sort.cl"
 #include "kernels/elementwise/map.h"
 #include "kernels/reduce/moments.cl"
+#include "kernels/sample/bracket.cl"
+#include "kernels/sample/fill_bins.cl"
 #include "kernels/search/descent.cl"
 #include "kernels/select/filter/filter.cl"
 #include "kernels/select/segmented/segment_slots.cl"

@@ -12,6 +12,7 @@
 #include <lanesort/order_by.hpp>
 #include <lanesort/per_lane.hpp>
 #include <lanesort/queue.hpp>
+#include <lanesort/sample.hpp>
 #include <lanesort/searchsorted.hpp>
 #include <lanesort/segmented_sort.hpp>
 #include <lanesort/segments.hpp>

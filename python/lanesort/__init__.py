@@ -2,6 +2,7 @@
 
 from ._arithmetic import add, divide, group_norm, multiply, sigmoid, subtract, sum
 from ._core import default_device, devices
+from ._sampling import sample, sample_probabilities, uniform
 from ._scans import cumsum, gather, merge, merge_by_key, searchsorted
 from ._segments import compact, segmented_reduce, segmented_top_k
 from ._sorts import argsort, segmented_sort, segmented_sort_by_key, sort, sort_by_key, sort_with_indices
@@ -23,6 +24,8 @@ __all__ = [
     "merge_by_key",
     "multiply",
     "order_by",
+    "sample",
+    "sample_probabilities",
     "searchsorted",
     "segmented_reduce",
     "segmented_sort",
@@ -36,5 +39,6 @@ __all__ = [
     "sum",
     "top_k",
     "top_k_by_key",
+    "uniform",
     "unique",
 ]

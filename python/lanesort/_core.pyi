@@ -33,6 +33,19 @@ class SearchsortedOptions:
 class MergeOptions:
     def __init__(self, axis: int, descending: bool, nans: str, /) -> None: ...
 
+class SampleOptions:
+    def __init__(
+        self,
+        axis: int,
+        temperature: float | View,
+        top_k: int | View,
+        top_p: float | View,
+        min_p: float | View,
+        order: str,
+        raw_logprobs: bool,
+        /,
+    ) -> None: ...
+
 class BinaryOptions:
     def __init__(self, tile: bool, /) -> None: ...
 
@@ -146,6 +159,34 @@ def merge_by_key(
     options: MergeOptions,
     /,
 ) -> int: ...
+@overload
+def sample(
+    at: Place,
+    scratch: View | None,
+    logits: View,
+    tokens: View,
+    uniforms: float | View,
+    options: SampleOptions,
+    /,
+) -> int: ...
+@overload
+def sample(
+    at: Place,
+    scratch: View | None,
+    logits: View,
+    tokens: View,
+    logprobs: View,
+    uniforms: float | View,
+    options: SampleOptions,
+    /,
+) -> int: ...
+def sample_probabilities(
+    at: Place, scratch: View | None, logits: View, out: View, options: SampleOptions, /
+) -> int: ...
+@overload
+def uniform(at: Place, scratch: View | None, seeds: View, steps: View, out: View, /) -> int: ...
+@overload
+def uniform(at: Place, scratch: View | None, seeds: View, out: View, step: int, /) -> int: ...
 def add(at: Place, scratch: View | None, a: View, b: View, out: View, options: BinaryOptions, /) -> int: ...
 def subtract(
     at: Place, scratch: View | None, a: View, b: View, out: View, options: BinaryOptions, /

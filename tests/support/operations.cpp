@@ -2,6 +2,7 @@
 
 #include <lanesort/opencl.hpp>
 
+#include "tests/support/sampling.hpp"
 #include "tests/support/scan_reference.hpp"
 #include "tests/support/segments.hpp"
 #include "tests/support/tables.hpp"
@@ -317,6 +318,7 @@ const std::vector<operation>& all_operations() {
     add_tables(all);
     add_arithmetic(all);
     add_scans_and_searches(all);
+    add_sampling(all);
     add_transform(all);
     return all;
   }();
