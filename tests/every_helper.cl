@@ -3,6 +3,7 @@
 #pragma parameters KEY_BYTES WITH_POSITIONS AS_DOUBLE ITEMS WIDE TILED BYTES BFLOAT
 
 #include "kernels/base/layout.cl"
+#include "kernels/base/per_lane.cl"
 #include "kernels/block/rank.cl"
 #include "kernels/block/tile_io.cl"
 #include "kernels/block/tile_sort.cl"

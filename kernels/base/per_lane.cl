@@ -1,0 +1,17 @@
+// Reads a per-lane operand. Lanes are numbered as `locate_lane` numbers them.
+
+#include "kernels/base/halves.cl"
+#include "kernels/base/per_lane.h"
+
+FUNCTION i64 per_lane_integer(per_lane_operand operand, __global const void* entries, u64 lane) {
+  if (operand.entry_bytes == 0) return operand.number;
+  const i64 at = (i64)lane * operand.lane_stride;
+  return operand.entry_bytes == 8 ? ((__global const i64*)entries)[at] : ((__global const i32*)entries)[at];
+}
+
+FUNCTION float per_lane_float(per_lane_operand operand, __global const void* entries, u64 lane) {
+  float_or_bits found;
+  found.bits = (u32)operand.number;
+  if (operand.entry_bytes != 0) found.bits = ((__global const u32*)entries)[(i64)lane * operand.lane_stride];
+  return found.value;
+}
