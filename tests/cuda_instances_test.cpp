@@ -78,6 +78,18 @@ TEST_CASE("cuda instances: segmented sorts and top-k") {
   });
 }
 
+TEST_CASE("cuda instances: order statistics") {
+  check_instances(i64{1} << 31, [](const queue& q, i64 lanes, i64 length) {
+    for (const dtype key : one_key_a_width) {
+      const any_view keys = fresh(q, key, {lanes, length});
+      kth_value(q, keys, 1, fresh(q, key, {lanes, 1}), fresh(q, dtype::int64, {lanes, 1}));
+      for (const std::size_t count : {1U, 100U}) {
+        quantile(q, keys, std::vector(count, 0.5), fresh(q, dtype::float64, {lanes, count}));
+      }
+    }
+  });
+}
+
 TEST_CASE("cuda instances: copies and arithmetic") {
   check_instances(i64{1} << 24, [](const queue& q, i64 lanes, i64 length) {
     const dims shape{lanes, length % 2 == 0 ? length : 16 * length};

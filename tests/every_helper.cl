@@ -8,6 +8,8 @@
 #include "kernels/block/tile_io.cl"
 #include "kernels/block/tile_sort.cl"
 #include "kernels/elementwise/map.h"
+#include "kernels/kth/keep.cl"
+#include "kernels/kth/rounds.cl"
 #include "kernels/reduce/moments.cl"
 #include "kernels/select/filter/rank_candidates.cl"
 #include "kernels/select/filter/sieve.cl"

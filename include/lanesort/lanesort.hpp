@@ -7,6 +7,7 @@
 #include <lanesort/device.hpp>
 #include <lanesort/error.hpp>
 #include <lanesort/per_lane.hpp>
+#include <lanesort/quantile.hpp>
 #include <lanesort/queue.hpp>
 #include <lanesort/segmented_sort.hpp>
 #include <lanesort/sort.hpp>

@@ -106,6 +106,28 @@ void add_selections(std::vector<operation>& all) {
                  }});
 }
 
+void add_order_statistics(std::vector<operation>& all) {
+  const auto with_ranks = [](i64 length) {
+    operands x = selection_of(1, {dtype::float32, dtype::int64})(length);
+    x.push_back({dtype::int32, {lanes, 1}, [=](u64 seed) {
+                   const auto some = static_cast<int>(random_source(seed).between(0, length));
+                   return host_array(std::vector{some, some / 100}, {lanes, 1});
+                 }});
+    return x;
+  };
+  all.push_back({"kth_value", with_ranks,
+                 [](const queue& q, const views& x) { kth_value(q, x[0], x[3], x[1], x[2]); }});
+  for (const int count : {3, 40}) {
+    std::vector<double> quantiles;
+    for (int i = 1; i <= count; ++i) quantiles.push_back(1.0 / i);
+    all.push_back({std::to_string(count) + " quantiles",
+                   [=](i64 length) {
+                     return operands{{dtype::float32, {lanes, length}}, {dtype::float32, {lanes, count}}};
+                   },
+                   [=](const queue& q, const views& x) { quantile(q, x[0], quantiles, x[1]); }});
+  }
+}
+
 // A recording queue passes for an OpenCL one, so it plans the expression where a CUDA queue runs the functor.
 void add_transform(std::vector<operation>& all) {
   all.push_back({"transform", rows_of({dtype::float16, dtype::float16}), [](const queue& q, const views& x) {
@@ -166,6 +188,7 @@ const std::vector<operation>& all_operations() {
     add_sorts(all);
     add_segmented_sorts(all);
     add_selections(all);
+    add_order_statistics(all);
     add_arithmetic(all);
     add_transform(all);
     return all;

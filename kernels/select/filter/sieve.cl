@@ -6,6 +6,7 @@
 
 #include "kernels/base/hints.cl"
 #include "kernels/select/filter/bound.cl"
+#include "kernels/thread/masks.cl"
 
 enum {
   VECTOR_KEYS = SIEVE_LOAD_BYTES / KEY_BYTES,
@@ -43,20 +44,6 @@ FUNCTION word unfolded(const sieve* through, word keys) {
 // up without being masked, so the bits below are arbitrary in both; limits have all of those bits set.
 FUNCTION word grade_of(const sieve* through, word high) {
   return high * through->direction + through->offset;
-}
-
-// Appends a bit that says whether a grade is above the limit. As PTX, because the compiler finds no way in
-// two instructions.
-FUNCTION u32 append_miss(u32 misses, word grade, word limit) {
-#if HAS_PTX
-  if (KEY_BYTES < 8) {
-    asm("{ .reg .u32 sum; add.cc.u32 sum, %1, %2; addc.u32 %0, %0, %0; }"
-        : "+r"(misses)
-        : "r"((u32)grade), "r"((u32)~limit));
-    return misses;
-  }
-#endif
-  return 2 * misses + (grade > limit);
 }
 
 FUNCTION word limit_at(const sieve* through, u32 position) {
@@ -117,7 +104,7 @@ FUNCTION void sift_vectors(const sieve* through, const key_vector* loads, u32 po
     u32 misses = ~0u;
     UNROLL for (int i = VECTOR_KEYS - 1; i >= 0; --i) {
       const word keys = unfolded(through, loads[j].words[i / WORD_KEYS]);
-      misses = append_miss(misses, grade_of(through, keys << (GRADE_SHIFT - i % WORD_KEYS * 8 * KEY_BYTES)),
+      misses = append_above(misses, grade_of(through, keys << (GRADE_SHIFT - i % WORD_KEYS * 8 * KEY_BYTES)),
                            limit);
     }
     if (position + j * WARP * VECTOR_KEYS < end) passed |= ~misses << j * VECTOR_KEYS;

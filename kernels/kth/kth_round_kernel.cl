@@ -1,0 +1,46 @@
+// One pass of the radix selects of long lanes, in `chunks` blocks for each. Every block works out the search
+// from the round before, so none waits for another.
+
+#pragma parameters KEY_BYTES ITEMS
+
+#include "kernels/kth/rounds.cl"
+
+typedef struct {
+  __global const key_bits* keys;
+  __global const void* k;
+  __global const kth_bracket* brackets;
+  __global const u8* candidates;
+  __global u8* records;
+} kth_round_buffers;
+
+FUNCTION void run(const kth_round_arguments* a, kth_round_buffers buffers, __local u32* exchange,
+                  __local kth_searches* shared) {
+  const kth_task* task = &a->task;
+  const u32 jobs = grid_blocks() / a->chunks, job = block_index() % jobs, chunk = block_index() / jobs;
+  const u32 digit_bits = a->progress.digit_bits;
+  __global u8* record = buffers.records + record_offset(a->progress, job, a->progress.round);
+  __global u32* findings = (__global u32*)(record + sizeof(kth_search));
+  __local kth_search* search = shared->searches;
+
+  // Take up the search.
+  clear_histogram(shared, digit_bits);
+  u32 counts[BINS_A_THREAD];
+  resume_search(task, a->progress, job, buffers.k, buffers.brackets, buffers.records, search, counts);
+  advance_search(task, search, a->progress.round != 0, 0, counts, range_in_bins(counts), digit_bits, exchange);
+  block_barrier();
+  if (chunk == 0 && thread_index() == 0) *(__global kth_search*)record = *search;
+
+  // Go over this block's tiles.
+  const kth_source source =
+      source_of_job(task, a->progress, job, search->candidates, buffers.keys, buffers.candidates);
+  const u32 need = chunk * keys_a_tile() < source.length ? search->need : (u32)NEEDS_NOTHING;
+  word_range seen = examine_source(task, &source, chunk, a->chunks, search, digit_bits, shared);
+
+  // Add what it found to the record. The range is a barrier for the histogram too.
+  seen = block_range(seen, exchange);
+  if (need == NEEDS_NEIGHBOURS && thread_index() == 0) store_seen_range(findings, chunk, seen);
+  const u32 bins = need == NEEDS_HISTOGRAM ? 1u << digit_bits : 0;
+  for (u32 bin = thread_index(); bin < bins; bin += block_threads()) {
+    if (histogram_of(shared)[bin] != 0) atomic_add(findings + bin, histogram_of(shared)[bin]);
+  }
+}

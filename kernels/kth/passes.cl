@@ -1,0 +1,170 @@
+// A block's passes over a source for a radix select. All threads must reach each function that has barriers.
+
+#pragma parameters KEY_BYTES ITEMS
+
+#include "kernels/base/packs.cl"
+#include "kernels/block/word_range.cl"
+#include "kernels/kth/search.cl"
+#include "kernels/kth/source.cl"
+#include "kernels/thread/masks.cl"
+
+#pragma instantiate "kernels/block/scan.cl" as u32 with NUMBER = u32
+
+FUNCTION __local u32* histogram_of(__local kth_searches* shared) { return (__local u32*)(shared + 1); }
+
+FUNCTION bool owns_bins(u32 digit_bits) { return thread_index() * BINS_A_THREAD < 1u << digit_bits; }
+
+FUNCTION void clear_histogram(__local kth_searches* shared, u32 digit_bits) {
+  __local u8* mine = (__local u8*)(histogram_of(shared) + thread_index() * BINS_A_THREAD);
+  UNROLL for (int j = 0; j < BINS_A_THREAD; j += 4) {
+    if (owns_bins(digit_bits)) store_shared_pack(mine + 4 * j, pack_of(0), 16);
+  }
+}
+
+// Reads this thread's bins, and clears them.
+FUNCTION void take_histogram(u32* counts, __local kth_searches* shared, u32 digit_bits) {
+  __local const u8* mine = (__local const u8*)(histogram_of(shared) + thread_index() * BINS_A_THREAD);
+  UNROLL for (int j = 0; j < BINS_A_THREAD; j += 4) {
+    const pack four = owns_bins(digit_bits) ? load_shared_pack(mine + 4 * j, 16) : pack_of(0);
+    UNROLL for (int i = 0; i < 4; ++i) counts[j + i] = four.limb[i];
+  }
+  clear_histogram(shared, digit_bits);
+}
+
+// Returns a range that holds the numbers among the `count` words of a tile, counts its NaNs, and clears the
+// histogram. It is a barrier.
+FUNCTION word_range survey_tile(const kth_task* task, const word* words, u32 count, u32 digit_bits,
+                                __local kth_searches* shared, __local u32* exchange) {
+  clear_histogram(shared, digit_bits);
+  if (thread_index() == 0) shared->nans = 0;
+  block_barrier();
+  const stripe mine = stripe_of(count);
+  word_range seen = {~(word)0, 0};
+  FOR_EACH_HELD(mine, UNROLL, (seen.low = min(seen.low, words[j]), seen.high = max(seen.high, words[j])));
+  if (seen.high > last_number(task)) {
+    atomic_add(&shared->nans, popcount(mask_above(words, ITEMS, last_number(task)) & held_mask(count)));
+  }
+  seen.high = min(seen.high, last_number(task));
+  return block_range(seen, exchange);
+}
+
+// Replaces the words that equal `found` by their positions in the lane, and the others by padding.
+FUNCTION void mark_equals(word* words, const kth_source* source, u32 start, word found) {
+  const stripe mine = stripe_of(tile_length(source, start));
+  __global const u32* positions = (__global const u32*)(source->elements + source->capacity) + start;
+  if (source->capacity != 0) {
+    UNROLL for (int j = 0; j < ITEMS; ++j) {
+      words[j] = words[j] == found && holds(mine, j) ? positions[index_of(mine, j)] : ~(word)0;
+    }
+  } else {  // A position past the lane's end lies outside every range.
+    UNROLL for (int j = 0; j < ITEMS; ++j) words[j] = words[j] == found ? start + index_of(mine, j) : ~(word)0;
+  }
+}
+
+// Finds what a search needs in a tile. A histogram is added to the block's. For neighbours, `seen` widens to
+// the range of this thread's values less `high + 1`, which wraps those up to `high` to the top.
+//
+// Values outside the range go to later bins, or to spare ones, which is cheaper than a branch. The range's last
+// bin may so count too many, but then no key counts as its last, and the search only goes on.
+FUNCTION void examine_tile(__local const kth_search* search, const word* words, u32 count, u32 digit_bits,
+                           __local kth_searches* shared, word_range* seen) {
+  const word low = (word)search->low, high = (word)search->high;
+  if (warp_index() * (WARP * ITEMS) >= count) return;
+  if (search->need == NEEDS_HISTOGRAM) {
+    const u32 shift = digit_shift(high - low, digit_bits), spare_bin = (1u << digit_bits) + index_in_warp();
+    UNROLL for (int j = 0; j < ITEMS; ++j) {
+      const u32 bin = (u32)min((words[j] - low) >> shift, (word)spare_bin);
+      if (HAS_SUBGROUPS || bin < spare_bin) atomic_inc(histogram_of(shared) + bin);
+    }
+  } else {
+    UNROLL for (int j = 0; j < ITEMS; ++j) {
+      seen->low = min(seen->low, words[j] + ~high);
+      seen->high = max(seen->high, words[j] + ~high);
+    }
+  }
+}
+
+// The same in every `chunks`-th tile of a source. A search for a position skips the tiles outside its range.
+FUNCTION word_range examine_source(const kth_task* task, const kth_source* source, u32 chunk, u32 chunks,
+                                   __local const kth_search* search, u32 digit_bits,
+                                   __local kth_searches* shared) {
+  const bool of_positions = search->goal == GOAL_POSITION;
+  const u32 length = search->need == NEEDS_NOTHING ? 0 : source->length;
+  word_range seen = {~(word)0, 0};
+  ROLLED for (u32 start = chunk * keys_a_tile(); start < length; start += chunks * keys_a_tile()) {
+    const bool outside = start > search->high || start + keys_a_tile() <= search->low;
+    if (of_positions && source->capacity == 0 && outside) continue;
+    word words[ITEMS];
+    load_words(words, task, source, start);
+    if (of_positions) mark_equals(words, source, start, (word)search->found);
+    examine_tile(search, words, tile_length(source, start), digit_bits, shared, &seen);
+  }
+  return seen;
+}
+
+// Moves a search into the bin of its rank, which is one of this thread's.
+FUNCTION void enter_bin(const kth_task* task, __local kth_search* search, const u32* counts, u32 rank,
+                        u32 digit_bits) {
+  u32 bin = 0, count = counts[0];
+  UNROLL for (int j = 1; j < BINS_A_THREAD; ++j) {
+    if (rank >= count) {
+      rank -= count;
+      bin = j;
+      count = counts[j];
+    }
+  }
+  const word high = (word)search->high;
+  const u32 shift = digit_shift(high - (word)search->low, digit_bits);
+  const word low = (word)search->low + ((word)(thread_index() * BINS_A_THREAD + bin) << shift);
+  enter_range(task, search, low, low + min(high - low, ((word)1 << shift) - 1), rank, count);
+}
+
+// Gives a search what it needed: each thread has `counts` of its bins, or has `seen` a range. A histogram
+// also serves those of the next `others` searches that need one, which must still be in the same first range.
+// It needs a barrier before it and after it. PoCL cannot skip the barriers of the step that has no work.
+FUNCTION void advance_search(const kth_task* task, __local kth_search* search, bool has_findings, u32 others, const u32* counts,
+                             word_range seen, u32 digit_bits, __local u32* exchange) {
+  const u32 need = has_findings ? search->need : (u32)NEEDS_NOTHING, own_rank = search->rank;
+  if (FRAGILE_BARRIERS || need == NEEDS_NEIGHBOURS) {
+    seen = block_range(seen, exchange);
+    if (need == NEEDS_NEIGHBOURS && thread_index() == 0) {
+      const word past = (word)search->high + 1;
+      conclude_search(task, search, seen.high + past, seen.low + past, true);
+    }
+  }
+  if (FRAGILE_BARRIERS || need == NEEDS_HISTOGRAM) {
+    u32 sum = 0;
+    UNROLL for (int j = 0; j < BINS_A_THREAD; ++j) sum += counts[j];
+    const u32 before = block_exclusive_sum_u32(sum, exchange);
+    ROLLED for (u32 i = 0; i < (need == NEEDS_HISTOGRAM ? others + 1 : 0); ++i) {
+      const u32 rank = (i == 0 ? own_rank : search[i].first_rank) - before;
+      if (rank < sum && search[i].need == NEEDS_HISTOGRAM) enter_bin(task, search + i, counts, rank, digit_bits);
+    }
+  }
+}
+
+// Runs the block's first `count` searches to their end, on a tile of `length` words in its registers. They must
+// start in one range, which holds the least word. The histogram must be clear. It starts and ends with a barrier.
+FUNCTION void search_tile(const kth_task* task, word* words, u32 length, u32 count, u32 digit_bits,
+                          __local kth_searches* shared, __local u32* exchange) {
+  bool in_one_range = true, marked = false;
+  ROLLED for (u32 at = 0;;) {
+    block_barrier();
+    while (at < count && shared->searches[at].need == NEEDS_NOTHING) ++at;
+    if (at == count) break;
+    __local kth_search* search = shared->searches + at;
+    const u32 others = in_one_range ? count - at - 1 : 0;
+    in_one_range &= search->need != NEEDS_HISTOGRAM;
+    if (search->goal == GOAL_POSITION && !marked) {
+      const kth_source lane = {0, 0, length, 0};
+      mark_equals(words, &lane, 0, (word)search->found);
+      marked = true;
+    }
+    word_range seen = {~(word)0, 0};
+    examine_tile(search, words, length, digit_bits, shared, &seen);
+    block_barrier();
+    u32 counts[BINS_A_THREAD];
+    take_histogram(counts, shared, digit_bits);
+    advance_search(task, search, true, others, counts, seen, digit_bits, exchange);
+  }
+}
