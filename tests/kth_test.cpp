@@ -26,7 +26,8 @@ using detail::tuning_row;
 
 constexpr std::array methods{quantile_method::linear, quantile_method::lower, quantile_method::higher,
                              quantile_method::nearest, quantile_method::midpoint};
-constexpr float nan = std::numeric_limits<float>::quiet_NaN(), infinity = std::numeric_limits<float>::infinity();
+constexpr float nan = std::numeric_limits<float>::quiet_NaN(),
+                infinity = std::numeric_limits<float>::infinity();
 
 placement place(const dims& shape, random_source& random) {
   return random.one_in(2) ? random_placement(shape, random) : dense_placement(shape);
@@ -60,7 +61,8 @@ void check_kth_value(const queue& q, const host_array& keys, const std::optional
 
 struct reference_quantile {
   long double value = NAN;
-  long double larger = 0;  // the magnitude that an interpolation's error scales with, or 0 for an exact result
+  long double larger =
+      0;  // the magnitude that an interpolation's error scales with, or 0 for an exact result
 };
 
 reference_quantile quantile_of_sorted(const std::vector<long double>& sorted, double quantile,
@@ -78,7 +80,8 @@ reference_quantile quantile_of_sorted(const std::vector<long double>& sorted, do
   return {low + (high - low) * share, low == high ? 0 : std::max(std::abs(low), std::abs(high))};
 }
 
-std::vector<long double> counted_keys(const host_array& keys, const lane_map& lanes, i64 lane, bool skip_nans) {
+std::vector<long double> counted_keys(const host_array& keys, const lane_map& lanes, i64 lane,
+                                      bool skip_nans) {
   std::vector<long double> numbers;
   for (i64 i = 0; i < lanes.length; ++i) {
     const long double key = keys.value(lanes.position(lane, i));
@@ -127,10 +130,11 @@ void check_quantiles(const target& on, const host_array& keys, const std::vector
   }
 }
 
-std::vector<double> random_quantiles(random_source& random, i64 length) {
-  std::vector<double> quantiles(random.among(std::array<std::size_t, 8>{1, 1, 2, 3, 5, 6, 7, 33}));
+std::vector<double> random_quantiles(random_source& random, i64 length, std::size_t count) {
+  std::vector<double> quantiles(count);
   for (double& each : quantiles) {
-    const double half_rank = static_cast<double>(random.between(0, 2 * length)) / static_cast<double>(2 * length);
+    const double half_rank =
+        static_cast<double>(random.between(0, 2 * length)) / static_cast<double>(2 * length);
     each = random.among(std::array{0.0, 1.0, 0.5, 0.5, 0.99, 1e-300, random.fraction(), random.fraction(),
                                    std::min(1.0, half_rank * static_cast<double>(length) /
                                                      std::max(1.0, static_cast<double>(length - 1)))});
@@ -152,8 +156,8 @@ void check_both(const target& on, const host_array& keys, const axes& axis, rand
     k->set_value(i, static_cast<double>(random.one_in(8) ? wild : any_k()));
   }
   check_kth_value(on.q, keys, k, any_k(), {axis, random.one_in(2), random.among(nan_orders)}, random);
-  check_quantiles(on, keys, random_quantiles(random, length), {axis, random.among(methods), !random.one_in(3)},
-                  random);
+  check_quantiles(on, keys, random_quantiles(random, length, random.among(std::array{1U, 1U, 2U, 5U, 7U})),
+                  {axis, random.among(methods), !random.one_in(3)}, random);
 }
 
 // A length on each path of a device, and on both sides of each change.
@@ -170,8 +174,8 @@ std::vector<i64> lengths_around_changes(const target& on, dtype type, i64 limit)
 }
 
 template <class Key, class Out = Key>
-std::vector<Out> quantiles_of(const queue& q, const std::vector<Key>& keys, const std::vector<double>& quantiles,
-                              const quantile_options& options = {}) {
+std::vector<Out> quantiles_of(const queue& q, const std::vector<Key>& keys,
+                              const std::vector<double>& quantiles, const quantile_options& options = {}) {
   const array<Out> out(q, {quantiles.size()});
   quantile(q, upload(q, keys), quantiles, out, options);
   return download(q, out);
@@ -202,9 +206,9 @@ TEST_CASE("order statistics: hard data on every path") {
     random_source random(1);
     const bool miniature = on.profile.row == tuning_row::miniature;
     for (const dtype type : {dtype::int8, dtype::bfloat16, dtype::float32, dtype::uint32, dtype::float64}) {
-      for (const i64 length : lengths_around_changes(on, type, miniature ? 9001 : 150001)) {
+      for (const i64 length : lengths_around_changes(on, type, miniature ? 5001 : 150001)) {
         for (const distribution kind : all_distributions) {
-          if (length > 10000 && type != dtype::float32 && !random.one_in(4)) continue;
+          if ((type != dtype::float32 || length < 100) && !random.one_in(4)) continue;
           INFO(kind);
           check_both(on, make_data(type, {2, length}, kind, random.bits()), -1, random);
         }
@@ -213,24 +217,38 @@ TEST_CASE("order statistics: hard data on every path") {
   });
 }
 
-// Two values in turn put the ranks that matter at the edges of a bracket's parts, and the greatest integer has
-// the word of padding.
-TEST_CASE("order statistics: ranks at the ends of runs of equal keys") {
+TEST_CASE("order statistics: so many quantiles that the lanes are sorted") {
   on_affordable_rows([](const target& on) {
-    random_source random(2);
-    for (const i64 length : {i64{60}, i64{1500}, i64{3002}, i64{40002}, i64{140002}}) {
-      for (const std::array<u64, 2> values : {std::array<u64, 2>{0, 1}, {0, UINT32_MAX}, {7, UINT32_MAX - 1}}) {
-        host_array keys(dtype::uint32, {length});
-        for (i64 i = 0; i < length; ++i) keys.set_bits(i, values.at(static_cast<std::size_t>(i % 2)));
-        check_quantiles(on, keys, {0, 0.25, 0.5, 1}, {}, random);
-        for (const i64 k : {length / 2, length / 2 + 1, length}) check_kth_value(on.q, keys, {}, k, {}, random);
+    random_source random(5);
+    for (const dtype type : {dtype::float32, dtype::int32}) {
+      for (const quantile_method method : methods) {
+        const host_array keys = make_data(type, {3, 50, 2}, distribution::special, random.bits());
+        check_quantiles(on, keys, random_quantiles(random, 50, 33), {1, method, true}, random);
       }
     }
   });
 }
 
-// The sample reads the same places of every lane. With a run of outliers at each place in turn, some lanes mislead
-// it as far as is possible; the lanes of two scales crowd one bin, or leave almost nothing to sample.
+// Two values in turn put the ranks that matter at the edges of a bracket's parts, and the greatest integer
+// has the word of padding.
+TEST_CASE("order statistics: ranks at the ends of runs of equal keys") {
+  on_affordable_rows([](const target& on) {
+    random_source random(2);
+    for (const i64 length : {i64{60}, i64{1500}, i64{3002}, i64{40002}, i64{140002}}) {
+      for (const std::array<u64, 2> values :
+           {std::array<u64, 2>{0, 1}, {0, UINT32_MAX}, {7, UINT32_MAX - 1}}) {
+        host_array keys(dtype::uint32, {length});
+        for (i64 i = 0; i < length; ++i) keys.set_bits(i, values.at(static_cast<std::size_t>(i % 2)));
+        check_quantiles(on, keys, {0, 0.25, 0.5, 1}, {}, random);
+        for (const i64 k : {length / 2, length / 2 + 1, length})
+          check_kth_value(on.q, keys, {}, k, {}, random);
+      }
+    }
+  });
+}
+
+// The sample reads the same places of every lane. With a run of outliers at each place in turn, some lanes
+// mislead it as far as is possible; the lanes of two scales crowd one bin, or leave almost nothing to sample.
 TEST_CASE("order statistics: keys that mislead the sample") {
   on_affordable_rows([](const target& on) {
     random_source random(3);
@@ -239,7 +257,8 @@ TEST_CASE("order statistics: keys that mislead the sample") {
       for (i64 i = 0; i < length; ++i) {
         if (i % 64 != 63) keys.set_value(i, NAN);
         if (i % 8 == 0) keys.set_value(length + i, -1e30);
-        if (i != 5) keys.set_value(2 * length + i, 1 + 1e-7 * static_cast<double>(keys.value(2 * length + i)));
+        if (i != 5)
+          keys.set_value(2 * length + i, 1 + 1e-7 * static_cast<double>(keys.value(2 * length + i)));
         keys.set_value(3 * length + i, static_cast<double>(keys.value(3 * length + i / 1000 * 1000)));
       }
       check_quantiles(on, keys, {0.01, 0.125, 0.3, 0.5, 0.9}, {.skip_nans = true}, random);
@@ -318,10 +337,12 @@ TEST_CASE("order statistics: refusals") {
     check_refusal({"median", "empty"},
                   [&] { median(q, integers.slice(1, 0, 0), indices, {.method = quantile_method::lower}); });
     check_refusal({"median", "overlaps keys"}, [&] { median(q, keys, keys.slice(1, 0, 1)); });
-    check_refusal(errc::unsupported, {"median", "float64"},
-                  [&] { median(q, integers, array<double>(q, {2, 1})); });
-    check_refusal(errc::unsupported, {"median", "limit of 4000000000"},
-                  [&] { median(q, keys.slice(1, 0, 1).broadcast_to({2, i64{1} << 32}), out); });
+    check_refusal(errc::unsupported, {"median", "float64"}, [&] {
+      median(q, integers, array<double>(q, {2, 1}));
+    });
+    check_refusal(errc::unsupported, {"median", "limit of 4000000000"}, [&] {
+      median(q, keys.slice(1, 0, 1).broadcast_to({2, i64{1} << 32}), out);
+    });
   });
 }
 

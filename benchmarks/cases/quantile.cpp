@@ -1,6 +1,6 @@
 // kth_value, with int64 indices. Settings: k (the middle).
-// quantile, linear for floats and lower for integers. Settings: quantiles (1, the median; 5 are 0.05, 0.25, 0.5,
-// 0.75 and 0.95; any other count is evenly spaced).
+// quantile, linear for floats and lower for integers. Settings: quantiles (1, the median; 5 are 0.05, 0.25,
+// 0.5, 0.75 and 0.95; any other count is evenly spaced).
 
 #include <bit>
 #include <cmath>
@@ -10,7 +10,9 @@
 namespace lanesort::bench {
 namespace {
 
-dims with_entries(const trial& t, i64 entries) { return detail::entries_shape(t.task.shape, t.task.axis, entries); }
+dims with_entries(const trial& t, i64 entries) {
+  return detail::entries_shape(t.task.shape, t.task.axis, entries);
+}
 
 bool has_rank(trial& t, const any_view& keys, i64 k, const any_view& found, const any_view& indices) {
   const auto lanes = static_cast<u64>(found.size());
@@ -37,7 +39,8 @@ void run_kth_value(trial& t) {
 }
 
 // Each quantile must lie where it should between two k-th values, whose own ranks are counted.
-bool are_quantiles(trial& t, const any_view& keys, const std::vector<double>& quantiles, const any_view& out) {
+bool are_quantiles(trial& t, const any_view& keys, const std::vector<double>& quantiles,
+                   const any_view& out) {
   const dims shape = with_entries(t, 1);
   const any_view low = t.spare(shape, t.task.type), high = t.spare(shape, t.task.type);
   const any_view last = t.spare(shape, t.task.type), indices = t.spare(shape, dtype::int64);
@@ -62,7 +65,8 @@ bool are_quantiles(trial& t, const any_view& keys, const std::vector<double>& qu
 void run_quantile(trial& t) {
   const i64 count = t.setting("quantiles", 1);
   std::vector<double> quantiles;
-  for (i64 i = 1; i <= count; ++i) quantiles.push_back(static_cast<double>(i) / static_cast<double>(count + 1));
+  for (i64 i = 1; i <= count; ++i)
+    quantiles.push_back(static_cast<double>(i) / static_cast<double>(count + 1));
   if (count == 5) quantiles = {0.05, 0.25, 0.5, 0.75, 0.95};
   const quantile_options options{t.task.axis,
                                  is_float(t.task.type) ? quantile_method::linear : quantile_method::lower};

@@ -1,7 +1,7 @@
-// Helps to check the k-th values of a dense array. It gives 1 if key i comes no later in the stable order than
-// its lane's result, so the total is k a lane. Lanes weigh differently, lest their faults cancel, and a result
-// that is not the key at its index adds 2^60. Numbers: key type, lane length, lane stride. Buffers: keys, the
-// results, their int64 indices.
+// Helps to check the k-th values of a dense array. It gives 1 if key i comes no later in the stable order
+// than its lane's result, so the total is k a lane. Lanes weigh differently, lest their faults cancel, and a
+// result that is not the key at its index adds 2^60. Numbers: key type, lane length, lane stride. Buffers:
+// keys, the results, their int64 indices.
 
 FUNCTION u64 visit(u64 i, const job* work) {
   const i64 type = work->number[0];

@@ -3,8 +3,8 @@
 #include <lanesort/detail/output_shapes.hpp>
 
 #include <array>
-#include <iomanip>
 #include <bit>
+#include <iomanip>
 
 #include "common/elementwise/per_lane.hpp"
 #include "common/failure.hpp"
@@ -31,14 +31,14 @@ void check_entries(const input& out, const any_view& keys, const axes& lane, i64
           keys.shape(), " it must have ", wanted);
 }
 
-void run_quantile(const queue& q, const any_view& keys, std::span<const double> quantiles, const any_view& out,
-                  const quantile_options& options) {
+void run_quantile(const queue& q, const any_view& keys, std::span<const double> quantiles,
+                  const any_view& out, const quantile_options& options) {
   const i64 length = checked_length(keys, options.axis);
   require(options.method >= quantile_method::linear && options.method <= quantile_method::midpoint,
           "the method ", static_cast<int>(options.method), " is unknown");
   for (const double each : quantiles) {
-    require(each >= 0 && each <= 1, "a quantile is ", std::setprecision(each > 1 && each < 1.001 ? 17 : 6), each,
-            ", but must be from 0 to 1");
+    require(each >= 0 && each <= 1, "a quantile is ", std::setprecision(each > 1 && each < 1.001 ? 17 : 6),
+            each, ", but must be from 0 to 1");
   }
   const dtype type = quantile_type(keys.dtype(), options.method);
   require(out.dtype() == type, "out has type ", out.dtype(), ", but by this method the quantiles of ",
@@ -47,7 +47,8 @@ void run_quantile(const queue& q, const any_view& keys, std::span<const double> 
   require(length != 0 || is_float(type), "the lanes of keys, of shape ", keys.shape(), ", are empty, and ",
           type, " has no NaN");
   const checked_call checked(q, {{"keys", &keys}}, {{"out", &out}});
-  if (!out.empty()) execute(checked, [&](plan& steps) { plan_quantile(steps, keys, quantiles, out, options); });
+  if (!out.empty())
+    execute(checked, [&](plan& steps) { plan_quantile(steps, keys, quantiles, out, options); });
 }
 
 }  // namespace
@@ -63,8 +64,8 @@ dims entries_shape(const dims& keys, const axes& lane, i64 entries) {
 
 using namespace detail;
 
-void kth_value(const queue& q, const any_view& keys, const per_lane<std::int64_t>& k, const any_view& keys_out,
-               const any_view& indices_out, const kth_value_options& options) {
+void kth_value(const queue& q, const any_view& keys, const per_lane<std::int64_t>& k,
+               const any_view& keys_out, const any_view& indices_out, const kth_value_options& options) {
   named("kth_value", [&] {
     const i64 length = checked_length(keys, options.axis);
     make_key_order(keys.dtype(), options.descending, options.nans, ties::by_position);

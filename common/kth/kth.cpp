@@ -77,7 +77,8 @@ dims lane_strides(const any_view& output, axis_set lane) {
 }
 
 // Empty lanes have no keys to locate.
-kth_call describe_call(const any_view& keys, const any_view& results, const any_view* indices, axis_set lane) {
+kth_call describe_call(const any_view& keys, const any_view& results, const any_view* indices,
+                       axis_set lane) {
   const dims of_results = lane_strides(results, lane);
   const dims of_indices = lane_strides(indices != nullptr ? *indices : results, lane);
   kth_call call{.key_bytes = static_cast<u32>(size_of(keys.dtype())),
@@ -88,7 +89,8 @@ kth_call describe_call(const any_view& keys, const any_view& results, const any_
   for (int axis = 0; keys.empty() && axis < shape.size(); ++axis) {
     if (lane[static_cast<std::size_t>(axis)]) shape[axis] = 1;
   }
-  call.task.shape = collapse(shape, {keys.empty() ? nullptr : &keys.strides(), &of_results, &of_indices}, lane);
+  call.task.shape =
+      collapse(shape, {keys.empty() ? nullptr : &keys.strides(), &of_results, &of_indices}, lane);
   if (keys.empty()) call.task.shape.axis[0].extent = 0;
   call.task.shape.axis[0].stride[KTH_OUT] = results.strides()[std::countr_zero(lane.to_ulong())];
   call.task.key_kind = keys.dtype() == dtype::bfloat16   ? KTH_BFLOATS
@@ -110,11 +112,13 @@ void plan_entries(plan& out, const kth_call& call) {
 
 void plan_picks(plan& out, const kth_call& call) {
   const u32 threads = std::min(128U, out.device.max_threads);
-  out.add(kth_pick_kernel, {static_cast<int>(call.key_bytes)}, {divide_up<u64>(call.jobs(), threads), threads},
-          {call.task, call.lanes()}, {.keys = call.keys, .out = call.out});
+  out.add(kth_pick_kernel, {static_cast<int>(call.key_bytes)},
+          {divide_up<u64>(call.jobs(), threads), threads}, {call.task, call.lanes()},
+          {.keys = call.keys, .out = call.out});
 }
 
-bool sort_is_faster(const device_profile& device, const any_view& keys, axis_set lane, std::size_t quantiles) {
+bool sort_is_faster(const device_profile& device, const any_view& keys, axis_set lane,
+                    std::size_t quantiles) {
   const kth_tuning& tuning = kth_tuning_of(device);
   const bool is_long = static_cast<u64>(lane_length(keys.shape(), lane)) >
                        kth_block_capacity(device, static_cast<u32>(size_of(keys.dtype())));
@@ -126,12 +130,13 @@ bool sort_is_faster(const device_profile& device, const any_view& keys, axis_set
 kth_tuning kth_tuning_of(const device_profile& device) {
   kth_tuning t = kth_tunings[device.row];
   if (device.row != tuning_row::hopper) return t;
-#define KNOB(name) \
-  if (static const char* v = std::getenv("KTH_" #name); v != nullptr) t.name = static_cast<decltype(t.name)>(std::atof(v));
-  KNOB(network_length) KNOB(network_threads) KNOB(block_threads) KNOB(stream_threads) KNOB(keys_a_sample)
-  KNOB(usual_samples) KNOB(most_keys_a_sample) KNOB(bytes_a_run) KNOB(usual_runs) KNOB(deviations)
-  KNOB(stage_bytes) KNOB(chunk_tiles) KNOB(lone_length) KNOB(lone_lanes) KNOB(unit_threads)
-  return t;
+#define KNOB(name)                                                    \
+  if (static const char* v = std::getenv("KTH_" #name); v != nullptr) \
+    t.name = static_cast<decltype(t.name)>(std::atof(v));
+  KNOB(network_length)
+  KNOB(network_threads) KNOB(block_threads) KNOB(stream_threads) KNOB(keys_a_sample) KNOB(usual_samples)
+      KNOB(most_keys_a_sample) KNOB(bytes_a_run) KNOB(usual_runs) KNOB(deviations) KNOB(stage_bytes)
+          KNOB(chunk_tiles) KNOB(lone_length) KNOB(lone_lanes) KNOB(unit_threads) return t;
 }
 
 void plan_kth_value(plan& out, const any_view& keys, const per_lane<i64>& k, const any_view& keys_out,
@@ -149,8 +154,8 @@ void plan_kth_value(plan& out, const any_view& keys, const per_lane<i64>& k, con
   plan_entries(out, call);
 }
 
-void plan_quantile(plan& out, const any_view& keys, std::span<const double> quantiles, const any_view& results,
-                   const quantile_options& options) {
+void plan_quantile(plan& out, const any_view& keys, std::span<const double> quantiles,
+                   const any_view& results, const quantile_options& options) {
   const bool in_doubles =
       results.dtype() == dtype::float64 && quantile_type(dtype::int8, options.method) == dtype::float64;
   if (in_doubles && !out.device.has_double) {
@@ -181,7 +186,8 @@ void plan_quantile(plan& out, const any_view& keys, std::span<const double> quan
   while (!quantiles.empty()) {
     const std::size_t count = std::min(share, quantiles.size());
     call.task.entries = static_cast<u8>(count);
-    for (std::size_t i = 0; i < count; ++i) call.task.quantiles[i] = std::bit_cast<u64>(std::abs(quantiles[i]));
+    for (std::size_t i = 0; i < count; ++i)
+      call.task.quantiles[i] = std::bit_cast<u64>(std::abs(quantiles[i]));
     (picks ? plan_picks : plan_entries)(out, call);
     quantiles = quantiles.subspan(count);
     call.out.offset += call.task.entries * call.task.shape.axis[0].stride[KTH_OUT] * size_of(results.dtype());

@@ -19,8 +19,8 @@ inline constexpr i64 max_kth_length = 4'000'000'000;
 // For checked operands whose outputs are not empty.
 void plan_kth_value(plan& out, const any_view& keys, const per_lane<i64>& k, const any_view& keys_out,
                     const any_view& indices_out, const kth_value_options& options);
-void plan_quantile(plan& out, const any_view& keys, std::span<const double> quantiles, const any_view& results,
-                   const quantile_options& options);
+void plan_quantile(plan& out, const any_view& keys, std::span<const double> quantiles,
+                   const any_view& results, const quantile_options& options);
 
 // Up to MOST_ENTRIES entries of lanes that have one stride.
 struct kth_call {

@@ -45,9 +45,9 @@ struct sample_shape {
 sample_shape shape_sample(const device_profile& device, const kth_call& call) {
   const kth_tuning& tuning = kth_tuning_of(device);
   const u64 length = call.length(), ample = length / tuning.most_keys_a_sample;
-  const u32 bits = log2_down(std::min({std::max<u64>(length / tuning.keys_a_sample, WARP),
-                                       std::max<u64>(tuning.usual_samples, ample),
-                                       kth_block_capacity(device, call.key_bytes)}));
+  const u32 bits = log2_down(
+      std::min({std::max<u64>(length / tuning.keys_a_sample, WARP),
+                std::max<u64>(tuning.usual_samples, ample), kth_block_capacity(device, call.key_bytes)}));
   const u64 runs =
       std::min(length * call.key_bytes / tuning.bytes_a_run, std::max<u64>(tuning.usual_runs, ample / 4));
   const u32 part_bits = log2_down(std::clamp<u64>(runs, 2, u64{1} << bits));
@@ -67,7 +67,8 @@ struct bracket_scratch {
 };
 
 // Where lanes are few, each pivot gets a block, and a copy of the sample.
-void plan_sample(plan& out, const kth_call& call, const sample_shape& sample, const bracket_scratch& scratch) {
+void plan_sample(plan& out, const kth_call& call, const sample_shape& sample,
+                 const bracket_scratch& scratch) {
   const u32 threads = threads_for(out.device, call, u64{1} << sample.bits), pivots = 2U * call.task.entries;
   const u32 blocks_a_lane = call.lanes() * pivots <= out.device.compute_units ? pivots : 1;
   out.add(kth_sample_kernel, parameters_of(call),
@@ -85,7 +86,8 @@ void plan_sample(plan& out, const kth_call& call, const sample_shape& sample, co
 
 // A block takes as many tiles as its stages should hold the candidates of. The blocks of few lanes then come
 // in whole waves.
-void plan_sieve(plan& out, const kth_call& call, u32 threads, u64 candidates, const bracket_scratch& scratch) {
+void plan_sieve(plan& out, const kth_call& call, u32 threads, u64 candidates,
+                const bracket_scratch& scratch) {
   const kth_tuning& tuning = kth_tuning_of(out.device);
   const u32 tallies_bytes = MOST_ENTRIES * sizeof(kth_tally);
   const u32 slot_bytes = call.task.entries * kept_key_bytes(call.key_bytes, call.task.index_bytes);
@@ -94,7 +96,8 @@ void plan_sieve(plan& out, const kth_call& call, u32 threads, u64 candidates, co
   const u64 tiles = divide_up<u64>(call.length(), u64{threads} * items_of(call.key_bytes));
   const u64 tile_candidates = divide_up(candidates + candidates / 8, tiles);
   const u64 chunk_tiles = std::clamp<u64>(room / tile_candidates, 1, tuning.chunk_tiles);
-  const u64 blocks = round_up(call.lanes() * divide_up(tiles, chunk_tiles), filling_blocks(out.device, threads));
+  const u64 blocks =
+      round_up(call.lanes() * divide_up(tiles, chunk_tiles), filling_blocks(out.device, threads));
   const u64 chunks = std::min(blocks / call.lanes(), tiles);
   const auto stage_capacity =
       static_cast<u32>(std::min(room, round_up(2 * tile_candidates * divide_up(tiles, chunks), 8)));
@@ -132,8 +135,7 @@ void plan_rounds(plan& out, const kth_call& call, u32 threads, bracket_scratch& 
 
 void plan_finish(plan& out, const kth_call& call, u32 threads, const bracket_scratch& scratch) {
   out.add(kth_finish_kernel, parameters_of(call),
-          search_grid(call.jobs(), threads, scratch.progress.digit_bits),
-          {call.task, scratch.progress},
+          search_grid(call.jobs(), threads, scratch.progress.digit_bits), {call.task, scratch.progress},
           {.keys = call.keys,
            .k = call.k,
            .brackets = scratch.brackets,
@@ -153,7 +155,8 @@ u64 kth_block_capacity(const device_profile& device, u32 key_bytes) {
 void plan_kth_block(plan& out, const kth_call& call) {
   const u32 threads = threads_for(out.device, call, call.length());
   const u32 entries = call.jobs() <= filling_blocks(out.device, threads) ? 1 : call.task.entries;
-  out.add(kth_block_kernel, parameters_of(call), search_grid(call.jobs() / entries, threads, digit_bits_for(threads)),
+  out.add(kth_block_kernel, parameters_of(call),
+          search_grid(call.jobs() / entries, threads, digit_bits_for(threads)),
           {call.task, entries, digit_bits_for(threads)},
           {.keys = call.keys, .k = call.k, .out = call.out, .indices_out = call.indices_out});
 }
@@ -166,7 +169,8 @@ void plan_kth_brackets(plan& out, const kth_call& call) {
       call.length() > tuning.lone_length && call.lanes() < u64{tuning.lone_lanes} * out.device.compute_units;
   const u32 last_threads =
       in_rounds ? stream_threads : threads_for(out.device, call, sample.candidates + sample.candidates / 8);
-  const u32 digit_bits = digit_bits_for(last_threads), rounds = in_rounds ? count_rounds(call, digit_bits) : 0;
+  const u32 digit_bits = digit_bits_for(last_threads),
+            rounds = in_rounds ? count_rounds(call, digit_bits) : 0;
 
   const scratch_scope scope(out);
   const u64 capacity = round_up(std::min(sample.candidates * 3 / 2, call.length()), WARP);

@@ -27,8 +27,8 @@ struct kth_tuning {
   u32 stage_bytes = 47104;  // of a block of the sieve, four of which share a multiprocessor
   u32 chunk_tiles = 8;      // the most that it takes; more leave the device idle at the end
 
-  // One block searches a lane of up to this length after a miss, and longer ones too among this many lanes for
-  // each compute unit. Otherwise the search is spread over rounds.
+  // One block searches a lane of up to this length after a miss, and longer ones too among this many lanes
+  // for each compute unit. Otherwise the search is spread over rounds.
   u32 lone_length = 1U << 17;
   u32 lone_lanes = 8;
 

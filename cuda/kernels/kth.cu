@@ -11,7 +11,8 @@
 #include "generated/kth_sieve_kernel.cuh"
 
 #define LANESORT_BUILD_KTH_TILES(stem) \
-  for_each_value(key_widths{}, [&]<int bytes>() { LANESORT_BUILD_TEMPLATE(stem, bytes, kth_tile_items(bytes)); })
+  for_each_value(key_widths{},         \
+                 [&]<int bytes>() { LANESORT_BUILD_TEMPLATE(stem, bytes, kth_tile_items(bytes)); })
 
 namespace lanesort::detail {
 

@@ -40,8 +40,8 @@ LANESORT_API void kth_value(const queue& q, const any_view& keys, const per_lane
                             const any_view& keys_out, const any_view& indices_out,
                             const kth_value_options& options = {});
 
-/// Writes each of these quantiles, from 0 to 1, of each lane. They lie along the lowest of the lane's axes, and
-/// have the type that `quantile_type` gives.
+/// Writes each of these quantiles, from 0 to 1, of each lane. They lie along the lowest of the lane's axes,
+/// and have the type that `quantile_type` gives.
 LANESORT_API void quantile(const queue& q, const any_view& keys, const std::vector<double>& quantiles,
                            const any_view& out, const quantile_options& options = {});
 
@@ -64,13 +64,14 @@ void kth_value(const queue& q, const view<Key>& keys, const per_lane<std::int64_
 }
 
 template <class Key, class Out>
-void quantile(const queue& q, const view<Key>& keys, const std::vector<double>& quantiles, const view<Out>& out,
-              const quantile_options& options = {}) {
+void quantile(const queue& q, const view<Key>& keys, const std::vector<double>& quantiles,
+              const view<Out>& out, const quantile_options& options = {}) {
   quantile(q, detail::as_keys(keys), quantiles, detail::as_output_of<Out>(out), options);
 }
 
 template <class Key, class Out>
-void median(const queue& q, const view<Key>& keys, const view<Out>& out, const quantile_options& options = {}) {
+void median(const queue& q, const view<Key>& keys, const view<Out>& out,
+            const quantile_options& options = {}) {
   median(q, detail::as_keys(keys), detail::as_output_of<Out>(out), options);
 }
 

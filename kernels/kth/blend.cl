@@ -11,5 +11,6 @@ FUNCTION REAL blend(REAL near, REAL far, u64 weight, u32 shift) {
   const REAL share = ldexp((REAL)weight, -(int)shift), sum = near + far, distance = far - near;
   if (!is_bounded(near) || !is_bounded(far)) return sum;
   if (share == (REAL)0.5f && is_bounded(sum)) return sum * share;
-  return is_bounded(distance) ? fma(distance, share, near) : fma(far, share, fma(near, -share, near));
+  return is_bounded(distance) ? fma(distance, share, near)
+                              : 2 * fma(far * (REAL)0.5f - near * (REAL)0.5f, share, near * (REAL)0.5f);
 }

@@ -4,6 +4,7 @@
 #pragma parameters KEY_BYTES ITEMS
 
 #include "kernels/kth/source.cl"
+#include "kernels/thread/masks.cl"
 
 #pragma instantiate "kernels/warp/scan.cl" as u32 with NUMBER = u32
 
@@ -28,13 +29,13 @@ FUNCTION void count_marked(__local u32* counter, u32 marked) {
 
 // `first` is the position of the thread's first word.
 FUNCTION void stage_marked(const candidate_room* room, const word* words, u32 marked, u32 first, u32 place) {
-  __local key_bits* to = room->stage + place - 1;
+  __local key_bits* slot = room->stage + place;
   UNROLL for (int j = 0; j < ITEMS; ++j) {
-    if (marked >> j & 1) *++to = (key_bits)words[j];
+    if (marked >> j & 1) *slot++ = (key_bits)words[j];
   }
   __local u32* position = (__local u32*)(room->stage + room->stage_capacity) + place;
   ROLLED for (u32 left = room->with_positions ? marked : 0; left != 0; left &= left - 1) {
-    *position++ = first + (31 - clz(left & (0 - left))) * WARP;
+    *position++ = first + lowest_bit(left) * WARP;
   }
 }
 

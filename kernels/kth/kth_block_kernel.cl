@@ -11,13 +11,16 @@ typedef struct {
   __global void* indices_out;
 } kth_block_buffers;
 
+// Thread t looks after the job t places after the block's first.
+FUNCTION u32 own_job(const kth_block_arguments* a) {
+  return afresh(block_index()) * a->entries_a_block + thread_index();
+}
+
 FUNCTION void run(const kth_block_arguments* a, kth_block_buffers buffers, __local u32* exchange,
                   __local kth_searches* shared) {
   const kth_task* task = &a->task;
   const u32 entries = a->entries_a_block, length = task_length(task);
   const u32 lane = entries == task->entries ? block_index() : block_index() / task->entries;
-  const u32 entry = (entries == task->entries ? 0 : block_index() % task->entries) + thread_index();
-  __local kth_search* own = shared->searches + min(thread_index(), entries - 1);
 
   // Load the lane.
   const kth_source source = source_of_lane(task, buffers.keys, lane);
@@ -26,13 +29,17 @@ FUNCTION void run(const kth_block_arguments* a, kth_block_buffers buffers, __loc
 
   // Start each search in the range of its numbers.
   const word_range range = survey_tile(task, words, length, a->digit_bits, shared, exchange);
-  if (thread_index() < entries && aim_search(task, own, buffers.k, lane, entry, length - shared->nans)) {
-    enter_range(task, own, range.low, range.high, own->first_rank, own->numbers);
+  if (thread_index() < entries) {
+    __local kth_search* own = shared->searches + thread_index();
+    if (aim_search(task, own, buffers.k, lane, own_job(a) - lane * task->entries, length - shared->nans)) {
+      enter_range(task, own, range.low, range.high, own->first_rank, own->numbers);
+    }
   }
 
   // Search, and let a thread write each entry.
   search_tile(task, words, length, entries, a->digit_bits, shared, exchange);
   if (thread_index() < entries) {
-    write_search(task, own, buffers.keys, buffers.out, buffers.indices_out, lane, entry);
+    write_search(task, shared->searches + afresh(thread_index()), buffers.keys, buffers.out,
+                 buffers.indices_out, lane, own_job(a) - lane * task->entries);
   }
 }

@@ -26,7 +26,8 @@ FUNCTION void run(const kth_round_arguments* a, kth_round_buffers buffers, __loc
   clear_histogram(shared, digit_bits);
   u32 counts[BINS_A_THREAD];
   resume_search(task, a->progress, job, buffers.k, buffers.brackets, buffers.records, search, counts);
-  advance_search(task, search, a->progress.round != 0, 0, counts, range_in_bins(counts), digit_bits, exchange);
+  advance_search(task, search, a->progress.round != 0, 0, counts, range_in_bins(counts), digit_bits,
+                 exchange);
   block_barrier();
   if (chunk == 0 && thread_index() == 0) *(__global kth_search*)record = *search;
 

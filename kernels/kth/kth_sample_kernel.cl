@@ -39,8 +39,7 @@ FUNCTION void run(const kth_sample_arguments* a, kth_sample_buffers buffers, __l
                   __local kth_searches* shared) {
   const kth_task* task = &a->task;
   const u32 pivots = a->pivots_a_block, lane_blocks = 2 * task->entries / pivots;
-  const u32 lane = block_index() / lane_blocks, pivot = block_index() % lane_blocks * pivots + thread_index();
-  __local kth_search* own = shared->searches + min(thread_index(), pivots - 1);
+  const u32 lane = block_index() / lane_blocks, first_pivot = block_index() % lane_blocks * pivots;
 
   // Load the sample.
   kth_source source = source_of_lane(task, buffers.keys, lane);
@@ -62,8 +61,9 @@ FUNCTION void run(const kth_sample_arguments* a, kth_sample_buffers buffers, __l
   pad_words(words, source.length);
   const word_range range = survey_tile(task, words, source.length, a->digit_bits, shared, exchange);
   if (thread_index() < pivots) {
+    __local kth_search* own = shared->searches + thread_index();
     const u32 numbers = source.length - shared->nans;
-    const u32 rank = (u32)rank_of_pivot(a, buffers.k, lane, pivot, numbers);
+    const u32 rank = (u32)rank_of_pivot(a, buffers.k, lane, first_pivot + thread_index(), numbers);
     own->goal = GOAL_RANGE;
     own->few = a->few;
     own->first_rank = rank;
@@ -78,13 +78,16 @@ FUNCTION void run(const kth_sample_arguments* a, kth_sample_buffers buffers, __l
   search_tile(task, words, source.length, pivots, a->digit_bits, shared, exchange);
 
   // Write the brackets, with counts of zero.
-  __global kth_bracket* bracket = buffers.brackets + lane * task->entries;
-  if (thread_index() < pivots && pivot % 2 == 0) {
-    bracket[pivot / 2].low = own->low;
-    bracket[pivot / 2].low_tied = own->count > a->few;
-    for (int i = 0; i < BRACKET_COUNTS; ++i) bracket[pivot / 2].counts[i] = 0;
-  } else if (thread_index() < pivots) {
-    bracket[pivot / 2].high = own->high;
-    bracket[pivot / 2].high_tied = own->count > a->few;
+  const u32 t = afresh(thread_index()), pivot = block_index() * pivots + t;
+  if (t >= pivots) return;
+  __local const kth_search* own = shared->searches + t;
+  __global kth_bracket* bracket = buffers.brackets + pivot / 2;
+  if (pivot % 2 == 0) {
+    bracket->low = own->low;
+    bracket->low_tied = own->count > a->few;
+    for (int i = 0; i < BRACKET_COUNTS; ++i) bracket->counts[i] = 0;
+  } else {
+    bracket->high = own->high;
+    bracket->high_tied = own->count > a->few;
   }
 }

@@ -4,7 +4,6 @@
 #pragma parameters KEY_BYTES ITEMS
 
 #include "kernels/kth/keep.cl"
-#include "kernels/thread/masks.cl"
 
 enum { WAITS_ITSELF };
 
@@ -28,18 +27,14 @@ FUNCTION candidate_room room_of_entry(const kth_sieve_arguments* a, kth_sieve_bu
   return room;
 }
 
-FUNCTION u32 mask_from(const word* words, word least) {
-  return mask_above(words, ITEMS, least - 1) | (least == 0 ? ~0u : 0);
-}
-
 // Counts the held words that a bracket does not keep, and marks those that it does.
 FUNCTION u32 sift_words(__local kth_bracket* bracket, const word* words, u32 held) {
   const word low = (word)bracket->low, high = (word)bracket->high;
-  const u32 from_low = mask_from(words, low);
+  const u32 from_low = mask_from(words, ITEMS, low);
   u32 within = held & from_low & ~mask_above(words, ITEMS, high);
   count_marked(bracket->counts + COUNT_BELOW, held & ~from_low);
   if (bracket->low_tied | bracket->high_tied) {
-    const u32 past_low = mask_above(words, ITEMS, low), from_high = mask_from(words, high);
+    const u32 past_low = mask_above(words, ITEMS, low), from_high = mask_from(words, ITEMS, high);
     count_marked(bracket->counts + COUNT_AT_LOW, within & ~past_low);
     count_marked(bracket->counts + COUNT_AT_HIGH, within & past_low & from_high);
     within &= past_low & ~from_high;

@@ -48,56 +48,68 @@ FUNCTION word_range survey_tile(const kth_task* task, const word* words, u32 cou
   return block_range(seen, exchange);
 }
 
-// Replaces the words that equal `found` by their positions in the lane, and the others by padding.
-FUNCTION void mark_equals(word* words, const kth_source* source, u32 start, word found) {
-  const stripe mine = stripe_of(tile_length(source, start));
-  __global const u32* positions = (__global const u32*)(source->elements + source->capacity) + start;
-  if (source->capacity != 0) {
-    UNROLL for (int j = 0; j < ITEMS; ++j) {
-      words[j] = words[j] == found && holds(mine, j) ? positions[index_of(mine, j)] : ~(word)0;
-    }
-  } else {  // A position past the lane's end lies outside every range.
-    UNROLL for (int j = 0; j < ITEMS; ++j) words[j] = words[j] == found ? start + index_of(mine, j) : ~(word)0;
-  }
+// What a search needs to know of each value.
+typedef struct {
+  word low;
+  word past;  // high + 1
+  u32 shift;
+  u32 spare_bin;
+  __local u32* histogram;
+} value_probe;
+
+// Values outside the range go to later bins, or to spare ones, which is cheaper than a branch. The range's
+// last bin may so count too many, but then no key counts as its last, and the search only goes on.
+FUNCTION void count_value(const value_probe* probe, word value) {
+  const u32 bin = (u32)min((value - probe->low) >> probe->shift, (word)probe->spare_bin);
+  if (HAS_SUBGROUPS || bin < probe->spare_bin) atomic_inc(probe->histogram + bin);
 }
 
-// Finds what a search needs in a tile. A histogram is added to the block's. For neighbours, `seen` widens to
-// the range of this thread's values less `high + 1`, which wraps those up to `high` to the top.
-//
-// Values outside the range go to later bins, or to spare ones, which is cheaper than a branch. The range's last
-// bin may so count too many, but then no key counts as its last, and the search only goes on.
-FUNCTION void examine_tile(__local const kth_search* search, const word* words, u32 count, u32 digit_bits,
-                           __local kth_searches* shared, word_range* seen) {
-  const word low = (word)search->low, high = (word)search->high;
+// Taking `past` from each value wraps those up to the range's end to the top. So both neighbours are
+// extremes.
+FUNCTION void see_value(const value_probe* probe, word value, word_range* seen) {
+  seen->low = min(seen->low, value - probe->past);
+  seen->high = max(seen->high, value - probe->past);
+}
+
+// Finds what a search needs in the tile of a source that starts at `start`: it adds to the block's histogram,
+// or widens the range that this thread has `seen`.
+FUNCTION void examine_tile(__local const kth_search* search, const word* words, const kth_source* source,
+                           u32 start, u32 digit_bits, __local kth_searches* shared, word_range* seen) {
+  const u32 count = tile_length(source, start);
   if (warp_index() * (WARP * ITEMS) >= count) return;
-  if (search->need == NEEDS_HISTOGRAM) {
-    const u32 shift = digit_shift(high - low, digit_bits), spare_bin = (1u << digit_bits) + index_in_warp();
-    UNROLL for (int j = 0; j < ITEMS; ++j) {
-      const u32 bin = (u32)min((words[j] - low) >> shift, (word)spare_bin);
-      if (HAS_SUBGROUPS || bin < spare_bin) atomic_inc(histogram_of(shared) + bin);
+  const word low = (word)search->low, high = (word)search->high;
+  const value_probe probe = {low, high + 1, digit_shift(high - low, digit_bits),
+                             (1u << digit_bits) + afresh(index_in_warp()), histogram_of(shared)};
+  const bool counts = search->need == NEEDS_HISTOGRAM;
+  if (search->goal == GOAL_POSITION) {
+    __global const u32* positions = (__global const u32*)(source->elements + source->capacity);
+    const word found = (word)search->found;
+    const u32 equals = mask_from(words, ITEMS, found) & ~mask_above(words, ITEMS, found) & held_mask(count);
+    ROLLED for (u32 left = equals; left != 0; left &= left - 1) {
+      const u32 index = start + index_of(stripe_of(count), lowest_bit(left));
+      const u32 position = source->capacity != 0 ? positions[index] : index;
+      if (counts) count_value(&probe, position);
+      see_value(&probe, position, seen);
     }
+  } else if (counts) {
+    UNROLL for (int j = 0; j < ITEMS; ++j) count_value(&probe, words[j]);
   } else {
-    UNROLL for (int j = 0; j < ITEMS; ++j) {
-      seen->low = min(seen->low, words[j] + ~high);
-      seen->high = max(seen->high, words[j] + ~high);
-    }
+    UNROLL for (int j = 0; j < ITEMS; ++j) see_value(&probe, words[j], seen);
   }
 }
 
-// The same in every `chunks`-th tile of a source. A search for a position skips the tiles outside its range.
+// The same in every `chunks`-th tile. A search for a position skips the tiles of a lane outside its range.
 FUNCTION word_range examine_source(const kth_task* task, const kth_source* source, u32 chunk, u32 chunks,
                                    __local const kth_search* search, u32 digit_bits,
                                    __local kth_searches* shared) {
-  const bool of_positions = search->goal == GOAL_POSITION;
   const u32 length = search->need == NEEDS_NOTHING ? 0 : source->length;
   word_range seen = {~(word)0, 0};
   ROLLED for (u32 start = chunk * keys_a_tile(); start < length; start += chunks * keys_a_tile()) {
-    const bool outside = start > search->high || start + keys_a_tile() <= search->low;
-    if (of_positions && source->capacity == 0 && outside) continue;
+    const bool outside = start > (u32)search->high || start + keys_a_tile() <= (u32)search->low;
+    if (search->goal == GOAL_POSITION && source->capacity == 0 && outside) continue;
     word words[ITEMS];
     load_words(words, task, source, start);
-    if (of_positions) mark_equals(words, source, start, (word)search->found);
-    examine_tile(search, words, tile_length(source, start), digit_bits, shared, &seen);
+    examine_tile(search, words, source, start, digit_bits, shared, &seen);
   }
   return seen;
 }
@@ -122,8 +134,8 @@ FUNCTION void enter_bin(const kth_task* task, __local kth_search* search, const 
 // Gives a search what it needed: each thread has `counts` of its bins, or has `seen` a range. A histogram
 // also serves those of the next `others` searches that need one, which must still be in the same first range.
 // It needs a barrier before it and after it. PoCL cannot skip the barriers of the step that has no work.
-FUNCTION void advance_search(const kth_task* task, __local kth_search* search, bool has_findings, u32 others, const u32* counts,
-                             word_range seen, u32 digit_bits, __local u32* exchange) {
+FUNCTION void advance_search(const kth_task* task, __local kth_search* search, bool has_findings, u32 others,
+                             const u32* counts, word_range seen, u32 digit_bits, __local u32* exchange) {
   const u32 need = has_findings ? search->need : (u32)NEEDS_NOTHING, own_rank = search->rank;
   if (FRAGILE_BARRIERS || need == NEEDS_NEIGHBOURS) {
     seen = block_range(seen, exchange);
@@ -138,16 +150,19 @@ FUNCTION void advance_search(const kth_task* task, __local kth_search* search, b
     const u32 before = block_exclusive_sum_u32(sum, exchange);
     ROLLED for (u32 i = 0; i < (need == NEEDS_HISTOGRAM ? others + 1 : 0); ++i) {
       const u32 rank = (i == 0 ? own_rank : search[i].first_rank) - before;
-      if (rank < sum && search[i].need == NEEDS_HISTOGRAM) enter_bin(task, search + i, counts, rank, digit_bits);
+      if (rank < sum && search[i].need == NEEDS_HISTOGRAM)
+        enter_bin(task, search + i, counts, rank, digit_bits);
     }
   }
 }
 
-// Runs the block's first `count` searches to their end, on a tile of `length` words in its registers. They must
-// start in one range, which holds the least word. The histogram must be clear. It starts and ends with a barrier.
-FUNCTION void search_tile(const kth_task* task, word* words, u32 length, u32 count, u32 digit_bits,
+// Runs the block's first `count` searches to their end, on a tile of `length` words in its registers. They
+// must start in one range, which holds the least word. The histogram must be clear. It starts and ends with a
+// barrier.
+FUNCTION void search_tile(const kth_task* task, const word* words, u32 length, u32 count, u32 digit_bits,
                           __local kth_searches* shared, __local u32* exchange) {
-  bool in_one_range = true, marked = false;
+  const kth_source tile = {0, 0, length, 0};
+  bool in_one_range = true;
   ROLLED for (u32 at = 0;;) {
     block_barrier();
     while (at < count && shared->searches[at].need == NEEDS_NOTHING) ++at;
@@ -155,13 +170,8 @@ FUNCTION void search_tile(const kth_task* task, word* words, u32 length, u32 cou
     __local kth_search* search = shared->searches + at;
     const u32 others = in_one_range ? count - at - 1 : 0;
     in_one_range &= search->need != NEEDS_HISTOGRAM;
-    if (search->goal == GOAL_POSITION && !marked) {
-      const kth_source lane = {0, 0, length, 0};
-      mark_equals(words, &lane, 0, (word)search->found);
-      marked = true;
-    }
     word_range seen = {~(word)0, 0};
-    examine_tile(search, words, length, digit_bits, shared, &seen);
+    examine_tile(search, words, &tile, 0, digit_bits, shared, &seen);
     block_barrier();
     u32 counts[BINS_A_THREAD];
     take_histogram(counts, shared, digit_bits);

@@ -60,8 +60,8 @@ FUNCTION bool aim_search(const kth_task* task, __local kth_search* search, __glo
 
 // Starts in that part of the lane which the bracket's counts show to hold the rank. The candidates serve if
 // they are all there, and hold all that is wanted.
-FUNCTION void enter_bracket(const kth_task* task, __local kth_search* search,
-                            const kth_bracket* bracket, u32 capacity) {
+FUNCTION void enter_bracket(const kth_task* task, __local kth_search* search, const kth_bracket* bracket,
+                            u32 capacity) {
   const word low = (word)bracket->low, high = (word)bracket->high;
   const word tied = (bracket->low_tied | bracket->high_tied) != 0;
   const word lows[4] = {0, low, low + tied, high}, highs[4] = {low - 1, low, high - tied, high};
@@ -86,12 +86,14 @@ FUNCTION void enter_bracket(const kth_task* task, __local kth_search* search,
   enter_range(task, search, from, to, rank, count);
 }
 
-FUNCTION void write_search(const kth_task* task, __local const kth_search* search, __global const key_bits* keys,
-                           __global void* out, __global void* indices_out, u32 lane, u32 entry) {
+FUNCTION void write_search(const kth_task* task, __local const kth_search* search,
+                           __global const key_bits* keys, __global void* out, __global void* indices_out,
+                           u32 lane, u32 entry) {
   if (task->index_bytes != 0) {
     write_kth_value(task, keys, out, indices_out, lane, (u32)search->next);
   } else {
-    write_quantile(task, out, lane, entry, search->numbers, rank_of_quantile(task, entry, max(search->numbers, 1u)),
-                   (word)search->found, (word)search->next);
+    write_quantile(task, out, lane, entry, search->numbers,
+                   rank_of_quantile(task, entry, max(search->numbers, 1u)), (word)search->found,
+                   (word)search->next);
   }
 }

@@ -24,3 +24,11 @@ FUNCTION u32 mask_above(const word* words, const int count, word limit) {
   UNROLL for (int j = count - 1; j >= 0; --j) mask = append_above(mask, words[j], limit);
   return mask;
 }
+
+// Bit j says whether word j is `least` or above. The bits from `count` on are arbitrary.
+FUNCTION u32 mask_from(const word* words, const int count, word least) {
+  return mask_above(words, count, least - 1) | (least == 0 ? ~0u : 0);
+}
+
+// Of a mask that has one.
+FUNCTION int lowest_bit(u32 mask) { return 31 - (int)clz(mask & (0 - mask)); }

@@ -105,7 +105,7 @@ FUNCTION void sift_vectors(const sieve* through, const key_vector* loads, u32 po
     UNROLL for (int i = VECTOR_KEYS - 1; i >= 0; --i) {
       const word keys = unfolded(through, loads[j].words[i / WORD_KEYS]);
       misses = append_above(misses, grade_of(through, keys << (GRADE_SHIFT - i % WORD_KEYS * 8 * KEY_BYTES)),
-                           limit);
+                            limit);
     }
     if (position + j * WARP * VECTOR_KEYS < end) passed |= ~misses << j * VECTOR_KEYS;
   }
