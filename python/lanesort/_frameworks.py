@@ -42,6 +42,13 @@ class Framework(ABC):
     def holds_integers(self, x: Any) -> bool: ...
 
     @abstractmethod
+    def holds_floats(self, x: Any) -> bool: ...
+
+    @abstractmethod
+    def converted(self, x: Any, dtype: str) -> Any:
+        """An option's array as another type. One that has that type is not copied."""
+
+    @abstractmethod
     def truncated(self, x: Any) -> Any:
         """A result of floats, rounded toward zero. It may be changed in place."""
 

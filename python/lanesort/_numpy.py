@@ -20,6 +20,12 @@ class NumPy(OnHost):
     def holds_integers(self, x: Any) -> bool:
         return x.dtype.kind in "iu"
 
+    def holds_floats(self, x: Any) -> bool:
+        return bool(x.dtype.kind == "f")
+
+    def converted(self, x: Any, dtype: str) -> Any:
+        return x.astype(dtype, copy=False)
+
     def truncated(self, x: Any) -> Any:
         return np.trunc(x, out=x)
 

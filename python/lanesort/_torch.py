@@ -35,6 +35,12 @@ class PyTorch(Framework):
     def holds_integers(self, x: Any) -> bool:
         return not (x.is_floating_point() or x.is_complex() or x.dtype is torch.bool)
 
+    def holds_floats(self, x: Any) -> bool:
+        return bool(x.is_floating_point())
+
+    def converted(self, x: Any, dtype: str) -> Any:
+        return x.to(getattr(torch, dtype))
+
     def truncated(self, x: Any) -> Any:
         return x.trunc_()
 
@@ -67,6 +73,11 @@ class Recording(PyTorch):
 
     def view(self, x: Any) -> _core.View:
         return self.plain.view(x)
+
+    def converted(self, x: Any, dtype: str) -> Any:
+        if x.requires_grad and torch.is_grad_enabled():
+            raise NotImplementedError("lanesort has no derivative with respect to an option; detach it")
+        return super().converted(x, dtype)
 
     def run(self, call: Call, inputs: Sequence[Any], outputs: Sequence[Output], *options: object) -> Any:
         return run_recorded(self.plain, call, inputs, outputs, *options)
