@@ -1,4 +1,4 @@
-// The manual's snippets on views, sorts and top-k.
+// The manual's snippets on views, sorts, top-k and quantiles.
 
 #include <lanesort/lanesort.hpp>
 
@@ -70,11 +70,27 @@ void top_k(const ls::queue& q) {
   expect(ls::download(q, best), {2, 0, 0, -1});
 }
 
+void quantiles(const ls::queue& q) {
+  // The median and the upper quartile of each row.
+  const auto latencies = ls::upload(q, std::vector<float>{7, 1, 3, 5, 20, 40, 10, 20}, {2, 4});
+  const ls::array<float> summary(q, {2, 2});
+  ls::quantile(q, latencies, {0.5, 0.75}, summary);
+  expect(ls::download(q, summary), {4, 5.5, 20, 25});
+
+  // The least key of one row and the third least of the other, with their places.
+  const auto k = ls::upload(q, std::vector{1, 3}, {2, 1});
+  const ls::array<float> found(q, {2, 1});
+  const ls::array<int> places(q, {2, 1});
+  ls::kth_value(q, latencies, k, found, places);
+  expect(ls::download(q, found), {1, 20});
+  expect(ls::download(q, places), {1, 3});
+}
+
 }  // namespace
 
 int main() try {
   const ls::queue q;
-  for (const auto topic : {views, sorting, segmented_sort, top_k}) topic(q);
+  for (const auto topic : {views, sorting, segmented_sort, top_k, quantiles}) topic(q);
   return all_right ? 0 : 1;
 } catch (const ls::error& failure) {
   std::puts(failure.what());

@@ -3,7 +3,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARI
                 OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(lanesort_python NB_SUPPRESS_WARNINGS calls.cpp gil.cpp module.cpp places.cpp)
+nanobind_add_module(lanesort_python NB_SUPPRESS_WARNINGS calls.cpp gil.cpp module.cpp places.cpp quantiles.cpp)
 target_compile_options(nanobind-static PRIVATE -w)
 target_compile_definitions(lanesort_python PRIVATE LANESORT_WITH_CUDA=$<BOOL:${LANESORT_CUDA}>)
 target_link_libraries(lanesort_python PRIVATE lanesort::lanesort)

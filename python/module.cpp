@@ -28,5 +28,6 @@ NB_MODULE(_core, module) {
   lanesort::python::wait_for_calls_at_exit();
   nanobind::register_exception_translator(lanesort::python::translate);
   lanesort::python::define_places(module);
+  lanesort::python::define_quantiles(module);
   lanesort::python::define_calls(module);
 }

@@ -18,6 +18,7 @@ struct held_view : any_view {
 };
 
 void define_places(nb::module_& module);
+void define_quantiles(nb::module_& module);
 void define_calls(nb::module_& module);
 
 }  // namespace lanesort::python

@@ -15,7 +15,7 @@ FUNCTION __local u32* histogram_of(__local kth_searches* shared) { return (__loc
 FUNCTION bool owns_bins(u32 digit_bits) { return thread_index() * BINS_A_THREAD < 1u << digit_bits; }
 
 FUNCTION void clear_histogram(__local kth_searches* shared, u32 digit_bits) {
-  __local u8* mine = (__local u8*)(histogram_of(shared) + thread_index() * BINS_A_THREAD);
+  __local u8* mine = (__local u8*)(histogram_of(shared) + afresh(thread_index()) * BINS_A_THREAD);
   UNROLL for (int j = 0; j < BINS_A_THREAD; j += 4) {
     if (owns_bins(digit_bits)) store_shared_pack(mine + 4 * j, pack_of(0), 16);
   }
@@ -23,7 +23,7 @@ FUNCTION void clear_histogram(__local kth_searches* shared, u32 digit_bits) {
 
 // Reads this thread's bins, and clears them.
 FUNCTION void take_histogram(u32* counts, __local kth_searches* shared, u32 digit_bits) {
-  __local const u8* mine = (__local const u8*)(histogram_of(shared) + thread_index() * BINS_A_THREAD);
+  __local const u8* mine = (__local const u8*)(histogram_of(shared) + afresh(thread_index()) * BINS_A_THREAD);
   UNROLL for (int j = 0; j < BINS_A_THREAD; j += 4) {
     const pack four = owns_bins(digit_bits) ? load_shared_pack(mine + 4 * j, 16) : pack_of(0);
     UNROLL for (int i = 0; i < 4; ++i) counts[j + i] = four.limb[i];
@@ -127,7 +127,7 @@ FUNCTION void enter_bin(const kth_task* task, __local kth_search* search, const 
   }
   const word high = (word)search->high;
   const u32 shift = digit_shift(high - (word)search->low, digit_bits);
-  const word low = (word)search->low + ((word)(thread_index() * BINS_A_THREAD + bin) << shift);
+  const word low = (word)search->low + ((word)(afresh(thread_index()) * BINS_A_THREAD + bin) << shift);
   enter_range(task, search, low, low + min(high - low, ((word)1 << shift) - 1), rank, count);
 }
 

@@ -2,6 +2,7 @@
 
 from ._arithmetic import add, divide, group_norm, multiply, sigmoid, subtract, sum
 from ._core import default_device, devices
+from ._quantiles import kth_value, median, quantile
 from ._sorts import argsort, segmented_sort, segmented_sort_by_key, sort, sort_by_key, sort_with_indices
 from ._top_k import arg_top_k, top_k, top_k_by_key
 
@@ -13,7 +14,10 @@ __all__ = [
     "devices",
     "divide",
     "group_norm",
+    "kth_value",
+    "median",
     "multiply",
+    "quantile",
     "segmented_sort",
     "segmented_sort_by_key",
     "sigmoid",

@@ -4,6 +4,7 @@ A result always has the bits that the kernels gave it. Its derivatives are those
 same function of the inputs, written in PyTorch's operations. A call without a rule for its stand-ins gives
 results that raise when they are differentiated."""
 
+import math
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -105,6 +106,41 @@ def _top_k_by_key(on: Framework, inputs: Any, results: Any, options: Any) -> Any
     return [_selected(x, indices, options.axis) for x in inputs]
 
 
+def _as_rows(x: Any, axes: Sequence[int]) -> Any:
+    """A row for each lane along these axes."""
+    others = [axis for axis in range(x.ndim) if axis not in axes]
+    return x.permute([*others, *sorted(axes)]).reshape(math.prod(x.shape[axis] for axis in others), -1)
+
+
+def _kth_value(on: Framework, inputs: Any, results: Any, options: Any) -> Any:
+    (x,), (keys, indices) = inputs, results
+    if x.numel() == 0:
+        return [x.reshape(keys.shape), None]
+    sources = _as_rows(_positions(x), options.axes).gather(1, indices.long().view(-1, 1))
+    return [_taken(x, sources.view(keys.shape)), None]
+
+
+def _quantile(on: Framework, inputs: Any, results: Any, options: Any) -> Any:
+    """Each quantile depends on the two keys of the stable sort around its rank. A NaN depends on none."""
+    (x,), (result,) = inputs, results
+    if not _is_continuous(x):
+        return [None]
+    if x.numel() == 0 or result.numel() == 0:
+        return [x.flatten()[:0].sum().expand(result.shape)]
+    rows = _as_rows(x.detach(), options.axes)
+    ascending = _core.SortOptions(-1, False, "largest", None, "automatic")
+    (order,) = _run(on, _core.argsort, [rows], [(rows.shape, "int64")], ascending)
+    sources = _as_rows(_positions(x), options.axes).gather(1, order)
+    last = (rows.isnan().logical_not().sum(1, keepdim=True) - 1).clamp(min=0)
+    ranks = last * torch.tensor(options.quantiles, dtype=torch.float64, device=x.device)
+    below, above = ranks.floor(), ranks.ceil()
+    # In the order of the methods: linear, lower, higher, nearest and midpoint.
+    share = (ranks, below, above, ranks.round(), (below + above) / 2)[options.method] - below
+    low, high = (_taken(x, sources.gather(1, each.long())) for each in (below, above))
+    blended = (low * (1 - share).to(x.dtype) + high * share.to(x.dtype)).T.reshape(result.shape)
+    return [blended.where(result.isnan().logical_not(), blended.new_zeros(()))]
+
+
 def _tiled(x: Any, shape: Sequence[int]) -> Any:
     extents = zip(shape[len(shape) - x.ndim :], x.shape, strict=True)
     return x.tile([whole // max(part, 1) for whole, part in extents])
@@ -139,6 +175,9 @@ RULES: dict[Call, Rule] = {
     _core.segmented_sort_by_key: partial(_sort, _core.segmented_sort_by_key, 2),
     _core.top_k: _top_k,
     _core.top_k_by_key: _top_k_by_key,
+    _core.kth_value: _kth_value,
+    _core.quantile: _quantile,
+    _core.median: _quantile,
     _core.add: partial(_binary, torch.add),
     _core.subtract: partial(_binary, torch.sub),
     _core.multiply: partial(_binary, torch.mul),

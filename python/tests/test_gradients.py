@@ -72,6 +72,24 @@ CASES: dict[str, tuple[Function, Function]] = {
         lambda a, b: torch.stack(lanesort.top_k_by_key(a, b, 3, largest=False, sorted=False)),
         partial(by_key, k=3),
     ),
+    "kth_value": (lambda a, b: lanesort.kth_value(a, 3, 0)[0], lambda a, b: by_key(a, b, 0)[0, 2]),
+    "kth_value of all": (
+        lambda a, b: lanesort.kth_value(b, 7, None)[0],
+        lambda a, b: b.flatten().sort()[0][6],
+    ),
+    "quantile": (
+        lambda a, b: lanesort.quantile(b, [0.1, 1, 0.5], 0),
+        lambda a, b: b.quantile(b.new_tensor([0.1, 1, 0.5]), 0),
+    ),
+    "quantile by the nearest rank": (
+        lambda a, b: lanesort.quantile(b, 0.55, method="nearest", keepdims=True),
+        lambda a, b: b.sort()[0][:, 3:4],
+    ),
+    "median": (lambda a, b: lanesort.median(a), lambda a, b: by_key(a, b)[0, :, 2:4].mean(1)),
+    "median without NaNs": (
+        lambda a, b: lanesort.median(b.where(b < 1, torch.nan), None, skip_nans=True),
+        lambda a, b: b.where(b < 1, torch.nan).nanquantile(0.5),
+    ),
     "add": (lambda a, b: lanesort.add(a, b[0]), lambda a, b: a + b[0]),
     "subtract": (lambda a, b: lanesort.subtract(a[:, :1], b), lambda a, b: a[:, :1] - b),
     "multiply": (lambda a, b: lanesort.multiply(a[0, :3], b, tile=True), lambda a, b: a[0, :3].repeat(2) * b),
