@@ -206,7 +206,7 @@ TEST_CASE("order statistics: hard data on every path") {
     random_source random(1);
     const bool miniature = on.profile.row == tuning_row::miniature;
     for (const dtype type : {dtype::int8, dtype::bfloat16, dtype::float32, dtype::uint32, dtype::float64}) {
-      for (const i64 length : lengths_around_changes(on, type, miniature ? 5001 : 150001)) {
+      for (const i64 length : lengths_around_changes(on, type, miniature ? 5001 : 270001)) {
         for (const distribution kind : all_distributions) {
           if ((type != dtype::float32 || length < 100) && !random.one_in(4)) continue;
           INFO(kind);
@@ -234,7 +234,8 @@ TEST_CASE("order statistics: so many quantiles that the lanes are sorted") {
 TEST_CASE("order statistics: ranks at the ends of runs of equal keys") {
   on_affordable_rows([](const target& on) {
     random_source random(2);
-    for (const i64 length : {i64{60}, i64{1500}, i64{3002}, i64{40002}, i64{140002}}) {
+    for (const i64 length : {i64{60}, i64{1500}, i64{3002}, i64{40002}, i64{270002}}) {
+      if (length > 50000 && on.profile.row == tuning_row::miniature) continue;
       for (const std::array<u64, 2> values :
            {std::array<u64, 2>{0, 1}, {0, UINT32_MAX}, {7, UINT32_MAX - 1}}) {
         host_array keys(dtype::uint32, {length});
@@ -252,7 +253,7 @@ TEST_CASE("order statistics: ranks at the ends of runs of equal keys") {
 TEST_CASE("order statistics: keys that mislead the sample") {
   on_affordable_rows([](const target& on) {
     random_source random(3);
-    for (const i64 length : {i64{3000}, on.profile.row == tuning_row::miniature ? i64{12000} : i64{140000}}) {
+    for (const i64 length : {i64{3000}, on.profile.row == tuning_row::miniature ? i64{12000} : i64{280000}}) {
       host_array keys = make_data(dtype::float32, {4, length}, distribution::uniform, 3);
       for (i64 i = 0; i < length; ++i) {
         if (i % 64 != 63) keys.set_value(i, NAN);

@@ -167,8 +167,9 @@ void plan_kth_brackets(plan& out, const kth_call& call) {
   const u32 stream_threads = std::bit_floor(std::min(tuning.stream_threads, out.device.max_threads));
   const bool in_rounds =
       call.length() > tuning.lone_length && call.lanes() < u64{tuning.lone_lanes} * out.device.compute_units;
-  const u32 last_threads =
-      in_rounds ? stream_threads : threads_for(out.device, call, sample.candidates + sample.candidates / 8);
+  // Where a compute unit has no other job, the largest block costs nothing, and is the fastest after a miss.
+  const u64 last_tile = call.jobs() <= out.device.compute_units ? call.length() : sample.candidates * 9 / 8;
+  const u32 last_threads = in_rounds ? stream_threads : threads_for(out.device, call, last_tile);
   const u32 digit_bits = digit_bits_for(last_threads),
             rounds = in_rounds ? count_rounds(call, digit_bits) : 0;
 

@@ -29,7 +29,7 @@ struct kth_tuning {
 
   // One block searches a lane of up to this length after a miss, and longer ones too among this many lanes
   // for each compute unit. Otherwise the search is spread over rounds.
-  u32 lone_length = 1U << 17;
+  u32 lone_length = 1U << 18;
   u32 lone_lanes = 8;
 
   // Beyond this many quantiles a sort is faster: of lanes that a block holds, and of longer ones.

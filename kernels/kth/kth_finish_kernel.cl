@@ -21,21 +21,18 @@ FUNCTION void run(const kth_finish_arguments* a, kth_finish_buffers buffers, __l
   __local kth_search* search = shared->searches;
 
   // Take up the search.
-  clear_histogram(shared, digit_bits);
-  u32 counts[BINS_A_THREAD];
-  resume_search(task, a->progress, job, buffers.k, buffers.brackets, buffers.records, search, counts);
+  word_range seen =
+      resume_search(task, a->progress, job, buffers.k, buffers.brackets, buffers.records, shared);
   const kth_source source =
       source_of_job(task, a->progress, job, search->candidates, buffers.keys, buffers.candidates);
 
   // Give it what the last round found, and then go over the source as often as it takes.
-  word_range seen = range_in_bins(counts);
   ROLLED for (bool has_findings = a->progress.round != 0;; has_findings = true) {
-    advance_search(task, search, has_findings, 0, counts, seen, digit_bits, exchange);
+    advance_search(task, search, has_findings, 0, seen, digit_bits, shared, exchange);
     block_barrier();
     if (search->need == NEEDS_NOTHING) break;
     seen = examine_source(task, &source, 0, 1, search, digit_bits, shared);
     block_barrier();
-    take_histogram(counts, shared, digit_bits);
   }
 
   if (thread_index() == 0) {

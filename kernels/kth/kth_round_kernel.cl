@@ -23,11 +23,9 @@ FUNCTION void run(const kth_round_arguments* a, kth_round_buffers buffers, __loc
   __local kth_search* search = shared->searches;
 
   // Take up the search.
-  clear_histogram(shared, digit_bits);
-  u32 counts[BINS_A_THREAD];
-  resume_search(task, a->progress, job, buffers.k, buffers.brackets, buffers.records, search, counts);
-  advance_search(task, search, a->progress.round != 0, 0, counts, range_in_bins(counts), digit_bits,
-                 exchange);
+  word_range seen =
+      resume_search(task, a->progress, job, buffers.k, buffers.brackets, buffers.records, shared);
+  advance_search(task, search, a->progress.round != 0, 0, seen, digit_bits, shared, exchange);
   block_barrier();
   if (chunk == 0 && thread_index() == 0) *(__global kth_search*)record = *search;
 
@@ -35,7 +33,7 @@ FUNCTION void run(const kth_round_arguments* a, kth_round_buffers buffers, __loc
   const kth_source source =
       source_of_job(task, a->progress, job, search->candidates, buffers.keys, buffers.candidates);
   const u32 need = chunk * keys_a_tile() < source.length ? search->need : (u32)NEEDS_NOTHING;
-  word_range seen = examine_source(task, &source, chunk, a->chunks, search, digit_bits, shared);
+  seen = examine_source(task, &source, chunk, a->chunks, search, digit_bits, shared);
 
   // Add what it found to the record. The range is a barrier for the histogram too.
   seen = block_range(seen, exchange);

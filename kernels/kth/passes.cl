@@ -14,21 +14,26 @@ FUNCTION __local u32* histogram_of(__local kth_searches* shared) { return (__loc
 
 FUNCTION bool owns_bins(u32 digit_bits) { return thread_index() * BINS_A_THREAD < 1u << digit_bits; }
 
+// Only their owner reads and clears a thread's bins.
+FUNCTION __local u32* own_bins(__local kth_searches* shared) {
+  return histogram_of(shared) + afresh(thread_index()) * BINS_A_THREAD;
+}
+
 FUNCTION void clear_histogram(__local kth_searches* shared, u32 digit_bits) {
-  __local u8* mine = (__local u8*)(histogram_of(shared) + afresh(thread_index()) * BINS_A_THREAD);
+  __local u8* mine = (__local u8*)own_bins(shared);
   UNROLL for (int j = 0; j < BINS_A_THREAD; j += 4) {
     if (owns_bins(digit_bits)) store_shared_pack(mine + 4 * j, pack_of(0), 16);
   }
 }
 
-// Reads this thread's bins, and clears them.
-FUNCTION void take_histogram(u32* counts, __local kth_searches* shared, u32 digit_bits) {
-  __local const u8* mine = (__local const u8*)(histogram_of(shared) + afresh(thread_index()) * BINS_A_THREAD);
+FUNCTION u32 sum_of_own_bins(__local kth_searches* shared, u32 digit_bits) {
+  __local const u8* mine = (__local const u8*)own_bins(shared);
+  u32 sum = 0;
   UNROLL for (int j = 0; j < BINS_A_THREAD; j += 4) {
     const pack four = owns_bins(digit_bits) ? load_shared_pack(mine + 4 * j, 16) : pack_of(0);
-    UNROLL for (int i = 0; i < 4; ++i) counts[j + i] = four.limb[i];
+    UNROLL for (int i = 0; i < 4; ++i) sum += four.limb[i];
   }
-  clear_histogram(shared, digit_bits);
+  return sum;
 }
 
 // Returns a range that holds the numbers among the `count` words of a tile, counts its NaNs, and clears the
@@ -114,28 +119,25 @@ FUNCTION word_range examine_source(const kth_task* task, const kth_source* sourc
   return seen;
 }
 
-// Moves a search into the bin of its rank, which is one of this thread's.
-FUNCTION void enter_bin(const kth_task* task, __local kth_search* search, const u32* counts, u32 rank,
-                        u32 digit_bits) {
-  u32 bin = 0, count = counts[0];
-  UNROLL for (int j = 1; j < BINS_A_THREAD; ++j) {
-    if (rank >= count) {
-      rank -= count;
-      bin = j;
-      count = counts[j];
-    }
-  }
+// Moves a search into the bin of its rank, which is counted from the first of this thread's bins.
+FUNCTION void enter_bin(const kth_task* task, __local kth_search* search, u32 rank, u32 digit_bits,
+                        __local kth_searches* shared) {
+  __local const u32* histogram = histogram_of(shared);
+  u32 bin = afresh(thread_index()) * BINS_A_THREAD;
+  ROLLED for (; rank >= histogram[bin]; ++bin) rank -= histogram[bin];
   const word high = (word)search->high;
   const u32 shift = digit_shift(high - (word)search->low, digit_bits);
-  const word low = (word)search->low + ((word)(afresh(thread_index()) * BINS_A_THREAD + bin) << shift);
-  enter_range(task, search, low, low + min(high - low, ((word)1 << shift) - 1), rank, count);
+  const word low = (word)search->low + ((word)bin << shift);
+  enter_range(task, search, low, low + min(high - low, ((word)1 << shift) - 1), rank, histogram[bin]);
 }
 
-// Gives a search what it needed: each thread has `counts` of its bins, or has `seen` a range. A histogram
-// also serves those of the next `others` searches that need one, which must still be in the same first range.
-// It needs a barrier before it and after it. PoCL cannot skip the barriers of the step that has no work.
+// Gives a search what it needed, the histogram or the ranges that the threads have `seen`, and clears the
+// histogram. That also serves those of the next `others` searches that need one, which must still be in the
+// same first range. It needs a barrier before it and after it. PoCL cannot skip the barriers of the step that
+// has no work.
 FUNCTION void advance_search(const kth_task* task, __local kth_search* search, bool has_findings, u32 others,
-                             const u32* counts, word_range seen, u32 digit_bits, __local u32* exchange) {
+                             word_range seen, u32 digit_bits, __local kth_searches* shared,
+                             __local u32* exchange) {
   const u32 need = has_findings ? search->need : (u32)NEEDS_NOTHING, own_rank = search->rank;
   if (FRAGILE_BARRIERS || need == NEEDS_NEIGHBOURS) {
     seen = block_range(seen, exchange);
@@ -145,15 +147,14 @@ FUNCTION void advance_search(const kth_task* task, __local kth_search* search, b
     }
   }
   if (FRAGILE_BARRIERS || need == NEEDS_HISTOGRAM) {
-    u32 sum = 0;
-    UNROLL for (int j = 0; j < BINS_A_THREAD; ++j) sum += counts[j];
-    const u32 before = block_exclusive_sum_u32(sum, exchange);
+    const u32 sum = sum_of_own_bins(shared, digit_bits), before = block_exclusive_sum_u32(sum, exchange);
     ROLLED for (u32 i = 0; i < (need == NEEDS_HISTOGRAM ? others + 1 : 0); ++i) {
       const u32 rank = (i == 0 ? own_rank : search[i].first_rank) - before;
       if (rank < sum && search[i].need == NEEDS_HISTOGRAM)
-        enter_bin(task, search + i, counts, rank, digit_bits);
+        enter_bin(task, search + i, rank, digit_bits, shared);
     }
   }
+  clear_histogram(shared, digit_bits);
 }
 
 // Runs the block's first `count` searches to their end, on a tile of `length` words in its registers. They
@@ -173,8 +174,6 @@ FUNCTION void search_tile(const kth_task* task, const word* words, u32 length, u
     word_range seen = {~(word)0, 0};
     examine_tile(search, words, &tile, 0, digit_bits, shared, &seen);
     block_barrier();
-    u32 counts[BINS_A_THREAD];
-    take_histogram(counts, shared, digit_bits);
-    advance_search(task, search, true, others, counts, seen, digit_bits, exchange);
+    advance_search(task, search, true, others, seen, digit_bits, shared, exchange);
   }
 }

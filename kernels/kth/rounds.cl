@@ -15,28 +15,22 @@ FUNCTION void store_seen_range(__global u32* findings, u32 chunk, word_range see
   ((__global u64*)findings)[2 * chunk + 1] = seen.high;
 }
 
-// The union of the ranges in a thread's bins.
-FUNCTION word_range range_in_bins(const u32* counts) {
-  word_range seen = {~(word)0, 0};
-  UNROLL for (int j = 0; j < BINS_A_THREAD; j += 4) {
-    seen.low = min(seen.low, ~(word)upsample(counts[j + 1], counts[j]));
-    seen.high = max(seen.high, (word)upsample(counts[j + 3], counts[j + 2]));
-  }
-  return seen;
-}
-
-// Starts a job's search from its bracket, or reads it and this thread's bins from the last round's record. It
-// ends with a barrier.
-FUNCTION void resume_search(const kth_task* task, kth_progress progress, u32 job, __global const void* k,
-                            __global const kth_bracket* brackets, __global const u8* records,
-                            __local kth_search* search, u32* counts) {
+// Starts a job's search from its bracket, or reads it from the last round's record, as the block's first.
+// That round's findings go to the histogram, and are returned as ranges too. It ends with a barrier.
+FUNCTION word_range resume_search(const kth_task* task, kth_progress progress, u32 job,
+                                  __global const void* k, __global const kth_bracket* brackets,
+                                  __global const u8* records, __local kth_searches* shared) {
   const u64 record = progress.round != 0 ? record_offset(progress, job, progress.round - 1) : 0;
   const u64 mine = record + sizeof(kth_search) + 4 * BINS_A_THREAD * thread_index();
+  word_range seen = {~(word)0, 0};
   UNROLL for (int j = 0; j < BINS_A_THREAD; j += 4) {
     const bool has_bins = progress.round != 0 && owns_bins(progress.digit_bits);
     const pack four = has_bins ? load_pack(records + mine + 4 * j, 16) : pack_of(0);
-    UNROLL for (int i = 0; i < 4; ++i) counts[j + i] = four.limb[i];
+    if (has_bins) store_shared_pack((__local u8*)(own_bins(shared) + j), four, 16);
+    seen.low = min(seen.low, ~(word)upsample(four.limb[1], four.limb[0]));
+    seen.high = max(seen.high, (word)upsample(four.limb[3], four.limb[2]));
   }
+  __local kth_search* search = shared->searches;
   if (thread_index() == 0 && progress.round != 0) {
     *search = *(__global const kth_search*)(records + record);
   } else if (thread_index() == 0) {
@@ -47,6 +41,7 @@ FUNCTION void resume_search(const kth_task* task, kth_progress progress, u32 job
     }
   }
   block_barrier();
+  return seen;
 }
 
 // What a job's search reads.

@@ -75,6 +75,18 @@ void check_ragged_lanes(const arrays& before, const arrays& after) {
   check_same("values_out", after[1], selected_values(before[1], order, -1));
 }
 
+void check_reciprocal_quantiles(const arrays& before, const arrays& after) {
+  const host_array sorted = sorted_rows(before[0]);
+  const i64 length = sorted.shape()[1], count = after[1].shape()[1];
+  check_near(after[1], [&](i64 i) {
+    const double rank = static_cast<double>(length - 1) / static_cast<double>(i % count + 1);
+    const long double low = sorted.value(i / count * length + static_cast<i64>(rank));
+    const long double high = sorted.value(i / count * length + static_cast<i64>(std::ceil(rank)));
+    return expected{low + (high - low) * (rank - std::floor(rank)),
+                    2 * float_epsilon() * (std::abs(low) + std::abs(high))};
+  });
+}
+
 // OpenCL allows a quotient to be off by 2.5 units in the last place.
 void check_quotients(const arrays& before, const arrays& after) {
   const i64 length = before[0].shape()[1];
@@ -139,6 +151,8 @@ const std::vector<checked_operation>& checked_operations() {
       {named("top_k of 300"), check_largest},
       {named("top_k of 5000"), check_largest},
       {named("top_k_by_key in place"), check_ragged_lanes},
+      {named("3 quantiles"), check_reciprocal_quantiles},
+      {named("40 quantiles"), check_reciprocal_quantiles},
       {named("divide by a column"), check_quotients},
       {named("add of two tiles"), check_tiled_sums},
       {named("sigmoid in place"), check_sigmoids},

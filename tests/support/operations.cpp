@@ -117,13 +117,15 @@ void add_order_statistics(std::vector<operation>& all) {
   };
   all.push_back({"kth_value", with_ranks,
                  [](const queue& q, const views& x) { kth_value(q, x[0], x[3], x[1], x[2]); }});
+  // The quantiles are 1, 1/2, 1/3 and so on. Stretched lanes reach the kernels that only long ones take.
   for (const int count : {3, 40}) {
     std::vector<double> quantiles;
     for (int i = 1; i <= count; ++i) quantiles.push_back(1.0 / i);
-    all.push_back({std::to_string(count) + " quantiles",
-                   [=](i64 length) {
-                     return operands{{dtype::float32, {lanes, length}}, {dtype::float32, {lanes, count}}};
-                   },
+    const auto stretched = [=](i64 length) {
+      const i64 keys = count == 3 ? std::min(4 * length, i64{1} << 31) : length;
+      return operands{{dtype::float32, {lanes, keys}}, {dtype::float32, {lanes, count}}};
+    };
+    all.push_back({std::to_string(count) + " quantiles", stretched,
                    [=](const queue& q, const views& x) { quantile(q, x[0], quantiles, x[1]); }});
   }
 }
