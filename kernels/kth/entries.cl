@@ -46,7 +46,7 @@ FUNCTION wanted_rank scale_quantile(u64 quantile, u32 last) {
   const u32 exponent = max((u32)(quantile >> 52), 1u);
   const u64 digits = quantile - ((u64)(exponent - 1) << 52);
   const u64 low = digits * last, high = mul_hi(digits, (u64)last);
-  const u32 dropped = 64 - (u32)clz(high << 11 | low >> 53);
+  const u32 dropped = high != 0 ? 64 + 11 - (u32)clz(high) : 64 - (u32)clz(low >> 53);
   u64 product = low >> dropped | high << 1 << (63 - dropped);
   const u64 unit = (u64)1 << dropped;
   product += 2 * (low & (unit - 1)) + (product & 1) > unit;

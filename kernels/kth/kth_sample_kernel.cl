@@ -1,4 +1,4 @@
-// A block draws a sample of a long lane, and finds some of its pivots: pivots 2e and 2e + 1 bracket entry e.
+// A block draws a sample of a long lane, and finds some of its pivots: pivots 2j and 2j + 1 bracket job j.
 // The sample decides only how fast the search is, never what it finds.
 
 #pragma parameters KEY_BYTES ITEMS
@@ -17,12 +17,12 @@ FUNCTION u32 sampled_position(const kth_sample_arguments* a, u32 index) {
 
 // The rank of a pivot among the sample's numbers, which may lie outside them. A count of sampled keys below
 // the wanted one is binomial, and the second term of the margin covers its skew near the ends.
-FUNCTION i32 rank_of_pivot(const kth_sample_arguments* a, __global const void* k, u32 lane, u32 pivot,
-                           u32 numbers) {
+FUNCTION i32 rank_of_pivot(const kth_sample_arguments* a, __global const void* k, u32 pivot, u32 numbers) {
   const kth_task* task = &a->task;
+  const u32 lane = pivot / 2 / task->entries, entry = pivot / 2 % task->entries;
   const float expected = task->index_bytes != 0
                              ? (float)rank_of_k(task, k, lane) / (float)task_length(task) * (float)numbers
-                             : (float)scale_quantile(task->quantiles[pivot / 2], numbers).rank;
+                             : (float)scale_quantile(task->quantiles[entry], numbers).rank;
   const float variance = expected * fabs((float)numbers - expected) / (float)max(numbers, 1u);
   const i32 margin = (i32)(a->deviations * (sqrt(variance) + a->deviations / 3)) + 1;
   return (i32)expected + (pivot % 2 == 0 ? -margin : margin);
@@ -39,7 +39,13 @@ FUNCTION void run(const kth_sample_arguments* a, kth_sample_buffers buffers, __l
                   __local kth_searches* shared) {
   const kth_task* task = &a->task;
   const u32 pivots = a->pivots_a_block, lane_blocks = 2 * task->entries / pivots;
-  const u32 lane = block_index() / lane_blocks, first_pivot = block_index() % lane_blocks * pivots;
+  const u32 lane = block_index() / lane_blocks;
+
+  // Clear this block's share of the rounds' records.
+  const u32 share = a->record_words / 2 * pivots;
+  for (u32 i = thread_index(); i < share; i += block_threads()) {
+    buffers.records[(u64)block_index() * share + i] = 0;
+  }
 
   // Load the sample.
   kth_source source = source_of_lane(task, buffers.keys, lane);
@@ -50,12 +56,6 @@ FUNCTION void run(const kth_sample_arguments* a, kth_sample_buffers buffers, __l
     words[j] = source.elements[sampled_position(a, index_of(mine, j)) * source.stride];
   }
 
-  // Meanwhile clear this block's share of the rounds' records.
-  const u32 share = a->record_words / 2 * pivots;
-  for (u32 i = thread_index(); i < share; i += block_threads()) {
-    buffers.records[(u64)block_index() * share + i] = 0;
-  }
-
   // Start each search in the range of the sample's numbers. A pivot outside them leaves its side open.
   task_words(task, words, ITEMS);
   pad_words(words, source.length);
@@ -63,7 +63,8 @@ FUNCTION void run(const kth_sample_arguments* a, kth_sample_buffers buffers, __l
   if (thread_index() < pivots) {
     __local kth_search* own = shared->searches + thread_index();
     const u32 numbers = source.length - shared->nans;
-    const u32 rank = (u32)rank_of_pivot(a, buffers.k, lane, first_pivot + thread_index(), numbers);
+    const u32 rank =
+        (u32)rank_of_pivot(a, buffers.k, afresh(block_index()) * pivots + thread_index(), numbers);
     own->goal = GOAL_RANGE;
     own->few = a->few;
     own->first_rank = rank;

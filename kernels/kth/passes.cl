@@ -83,7 +83,7 @@ FUNCTION void examine_tile(__local const kth_search* search, const word* words, 
   const u32 count = tile_length(source, start);
   if (warp_index() * (WARP * ITEMS) >= count) return;
   const word low = (word)search->low, high = (word)search->high;
-  const value_probe probe = {low, high + 1, digit_shift(high - low, digit_bits),
+  const value_probe probe = {low, high + 1, shift_of_bins(high - low, digit_bits),
                              (1u << digit_bits) + afresh(index_in_warp()), histogram_of(shared)};
   const bool counts = search->need == NEEDS_HISTOGRAM;
   if (search->goal == GOAL_POSITION) {
@@ -126,7 +126,7 @@ FUNCTION void enter_bin(const kth_task* task, __local kth_search* search, u32 ra
   u32 bin = afresh(thread_index()) * BINS_A_THREAD;
   ROLLED for (; rank >= histogram[bin]; ++bin) rank -= histogram[bin];
   const word high = (word)search->high;
-  const u32 shift = digit_shift(high - (word)search->low, digit_bits);
+  const u32 shift = shift_of_bins(high - (word)search->low, digit_bits);
   const word low = (word)search->low + ((word)bin << shift);
   enter_range(task, search, low, low + min(high - low, ((word)1 << shift) - 1), rank, histogram[bin]);
 }

@@ -7,7 +7,7 @@
 #include "kernels/kth/entries.cl"
 
 // The shift that makes a word's distance from `low` a digit.
-FUNCTION u32 digit_shift(word width, u32 digit_bits) {
+FUNCTION u32 shift_of_bins(word width, u32 digit_bits) {
   return max(8 * (u32)sizeof(word) - (u32)clz(width), digit_bits) - digit_bits;
 }
 
