@@ -9,6 +9,8 @@
 #include "kernels/block/tile_io.cl"
 #include "kernels/block/tile_sort.cl"
 #include "kernels/elementwise/map.h"
+#include "kernels/kth/keep.cl"
+#include "kernels/kth/rounds.cl"
 #include "kernels/reduce/moments.cl"
 #include "kernels/sample/bracket.cl"
 #include "kernels/sample/fill_bins.cl"

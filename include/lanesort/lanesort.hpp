@@ -11,6 +11,7 @@
 #include <lanesort/merge.hpp>
 #include <lanesort/order_by.hpp>
 #include <lanesort/per_lane.hpp>
+#include <lanesort/quantile.hpp>
 #include <lanesort/queue.hpp>
 #include <lanesort/sample.hpp>
 #include <lanesort/searchsorted.hpp>

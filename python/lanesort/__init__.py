@@ -2,6 +2,7 @@
 
 from ._arithmetic import add, divide, group_norm, multiply, sigmoid, subtract, sum
 from ._core import default_device, devices
+from ._quantiles import kth_value, median, quantile
 from ._sampling import sample, sample_probabilities, uniform
 from ._scans import cumsum, gather, merge, merge_by_key, searchsorted
 from ._segments import compact, segmented_reduce, segmented_top_k
@@ -20,10 +21,13 @@ __all__ = [
     "divide",
     "gather",
     "group_norm",
+    "kth_value",
+    "median",
     "merge",
     "merge_by_key",
     "multiply",
     "order_by",
+    "quantile",
     "sample",
     "sample_probabilities",
     "searchsorted",

@@ -105,6 +105,24 @@ CASES: dict[str, tuple[Function, Function]] = {
         lambda a, b: lanesort.compact(b, odd_rows(b), size=3)[0],
         lambda a, b: torch.cat([b[1::2], b.new_zeros(1, 6)]),
     ),
+    "kth_value": (lambda a, b: lanesort.kth_value(a, 3, 0)[0], lambda a, b: by_key(a, b, 0)[0, 2]),
+    "kth_value of all": (
+        lambda a, b: lanesort.kth_value(b, 7, None)[0],
+        lambda a, b: b.flatten().sort()[0][6],
+    ),
+    "quantile": (
+        lambda a, b: lanesort.quantile(b, [0.1, 1, 0.5], 0),
+        lambda a, b: b.quantile(b.new_tensor([0.1, 1, 0.5]), 0),
+    ),
+    "quantile by the nearest rank": (
+        lambda a, b: lanesort.quantile(b, 0.55, method="nearest", keepdims=True),
+        lambda a, b: b.sort()[0][:, 3:4],
+    ),
+    "median": (lambda a, b: lanesort.median(a), lambda a, b: by_key(a, b)[0, :, 2:4].mean(1)),
+    "median without NaNs": (
+        lambda a, b: lanesort.median(b.where(b < 1, torch.nan), None, skip_nans=True),
+        lambda a, b: b.where(b < 1, torch.nan).nanquantile(0.5),
+    ),
     "add": (lambda a, b: lanesort.add(a, b[0]), lambda a, b: a + b[0]),
     "gather": (
         lambda a, b: lanesort.gather(b, offsets(b)[None] - 7, fill_zeros=True),
