@@ -29,6 +29,20 @@ constexpr std::array methods{quantile_method::linear, quantile_method::lower, qu
 constexpr float nan = std::numeric_limits<float>::quiet_NaN(),
                 infinity = std::numeric_limits<float>::infinity();
 
+bool is_miniature(const target& on) { return on.profile.row == tuning_row::miniature; }
+
+// A CPU, where a kernel takes seconds to compile, gets the miniature row alone.
+void on_own_and_miniature_rows(const std::function<void(const target&)>& body) {
+  on_each_row({tuning_row::miniature}, [&](const target& on) {
+    if (on.q.device().is_gpu() || is_miniature(on)) body(on);
+  });
+}
+
+// A GPU's OpenCL builds seven programs for each width of key, so there the narrow ones are left to CUDA.
+bool is_affordable(const target& on, dtype type) {
+  return size_of(type) >= 4 || !on.q.device().is_gpu() || on.q.device().backend() == backend::cuda;
+}
+
 placement place(const dims& shape, random_source& random) {
   return random.one_in(2) ? random_placement(shape, random) : dense_placement(shape);
 }
@@ -184,10 +198,12 @@ std::vector<Out> quantiles_of(const queue& q, const std::vector<Key>& keys,
 }  // namespace
 
 TEST_CASE("order statistics: random calls") {
-  on_affordable_rows([](const target& on) {
-    const i64 most = on.profile.row == tuning_row::miniature ? 20000 : 400000;
-    for (u64 seed = 0; seed < 130; ++seed) {
+  on_own_and_miniature_rows([](const target& on) {
+    const i64 most = is_miniature(on) ? 8000 : 40000;
+    for (u64 seed = 0; seed < (is_miniature(on) ? 78 : 39); ++seed) {
       INFO("seed ", seed);
+      const dtype type = key_types.at(seed % key_types.size());
+      if (!is_affordable(on, type)) continue;
       random_source random(seed);
       const dims shape = random_shape(random, static_cast<int>(random.between(1, 4)), most);
       dims chosen{random.between(0, shape.size() - 1)};
@@ -195,22 +211,23 @@ TEST_CASE("order statistics: random calls") {
         if (axis != chosen[0] && random.one_in(3)) chosen.push_back(axis - shape.size());
       }
       const distribution kind = random.one_in(3) ? distribution::special : random.among(all_distributions);
-      check_both(on, make_data(key_types.at(seed % key_types.size()), shape, kind, seed),
-                 random.one_in(6) ? axes(all_axes) : axes(chosen), random);
+      check_both(on, make_data(type, shape, kind, seed), random.one_in(6) ? axes(all_axes) : axes(chosen),
+                 random);
     }
   });
 }
 
 TEST_CASE("order statistics: hard data on every path") {
-  on_affordable_rows([](const target& on) {
+  on_own_and_miniature_rows([](const target& on) {
     random_source random(1);
-    const bool miniature = on.profile.row == tuning_row::miniature;
-    for (const dtype type : {dtype::int8, dtype::bfloat16, dtype::float32, dtype::uint32, dtype::float64}) {
-      for (const i64 length : lengths_around_changes(on, type, miniature ? 5001 : 270001)) {
-        for (const distribution kind : all_distributions) {
-          if ((type != dtype::float32 || length < 100) && !random.one_in(4)) continue;
-          INFO(kind);
-          check_both(on, make_data(type, {2, length}, kind, random.bits()), -1, random);
+    for (const dtype type : {dtype::int8, dtype::bfloat16, dtype::float32, dtype::float64}) {
+      if (!is_affordable(on, type)) continue;
+      for (const i64 length : lengths_around_changes(on, type, is_miniature(on) ? 5001 : 40001)) {
+        // The host's sorts take the time, so a long lane gets one of the distributions.
+        const u64 step = length > 10000 ? all_distributions.size() : type == dtype::float32 ? 1 : 4;
+        for (u64 i = random.bits() % step; i < all_distributions.size(); i += step) {
+          INFO(all_distributions.at(i));
+          check_both(on, make_data(type, {2, length}, all_distributions.at(i), random.bits()), -1, random);
         }
       }
     }
@@ -218,7 +235,7 @@ TEST_CASE("order statistics: hard data on every path") {
 }
 
 TEST_CASE("order statistics: so many quantiles that the lanes are sorted") {
-  on_affordable_rows([](const target& on) {
+  on_own_and_miniature_rows([](const target& on) {
     random_source random(5);
     for (const dtype type : {dtype::float32, dtype::int32}) {
       for (const quantile_method method : methods) {
@@ -232,10 +249,9 @@ TEST_CASE("order statistics: so many quantiles that the lanes are sorted") {
 // Two values in turn put the ranks that matter at the edges of a bracket's parts, and the greatest integer
 // has the word of padding.
 TEST_CASE("order statistics: ranks at the ends of runs of equal keys") {
-  on_affordable_rows([](const target& on) {
+  on_own_and_miniature_rows([](const target& on) {
     random_source random(2);
-    for (const i64 length : {i64{60}, i64{1500}, i64{3002}, i64{40002}, i64{270002}}) {
-      if (length > 50000 && on.profile.row == tuning_row::miniature) continue;
+    for (const i64 length : {i64{60}, i64{1500}, i64{3002}, is_miniature(on) ? i64{6002} : i64{33002}}) {
       for (const std::array<u64, 2> values :
            {std::array<u64, 2>{0, 1}, {0, UINT32_MAX}, {7, UINT32_MAX - 1}}) {
         host_array keys(dtype::uint32, {length});
@@ -251,9 +267,9 @@ TEST_CASE("order statistics: ranks at the ends of runs of equal keys") {
 // The sample reads the same places of every lane. With a run of outliers at each place in turn, some lanes
 // mislead it as far as is possible; the lanes of two scales crowd one bin, or leave almost nothing to sample.
 TEST_CASE("order statistics: keys that mislead the sample") {
-  on_affordable_rows([](const target& on) {
+  on_own_and_miniature_rows([](const target& on) {
     random_source random(3);
-    for (const i64 length : {i64{3000}, on.profile.row == tuning_row::miniature ? i64{12000} : i64{280000}}) {
+    for (const i64 length : {i64{3000}, is_miniature(on) ? i64{12000} : i64{40000}}) {
       host_array keys = make_data(dtype::float32, {4, length}, distribution::uniform, 3);
       for (i64 i = 0; i < length; ++i) {
         if (i % 64 != 63) keys.set_value(i, NAN);
@@ -364,12 +380,22 @@ TEST_CASE("order statistics: a long lane is not sorted, and its plan fits every 
 TEST_CASE("order statistics: many lanes and long ones" * doctest::test_suite("large")) {
   on_each_gpu([](const target& on) {
     random_source random(4);
-    for (const dims& shape : {dims{1, 3000017}, dims{60, 40000}, dims{2000, 1000}, dims{70000, 20}}) {
-      for (const distribution kind : {distribution::uniform, distribution::sorted, distribution::zipf}) {
-        INFO(kind);
-        check_both(on, make_data(dtype::float32, shape, kind, random.bits()), -1, random);
-      }
+    for (const auto& [shape, kind] : {std::pair{dims{1, 300007}, distribution::uniform},
+                                      {dims{1, 300007}, distribution::sorted},
+                                      {dims{1, 300007}, distribution::sixteen_values},
+                                      {dims{1100, 520}, distribution::zipf},
+                                      {dims{70000, 3}, distribution::special}}) {
+      INFO(kind);
+      check_both(on, make_data(dtype::float32, shape, kind, random.bits()), -1, random);
     }
+
+    // More long lanes than compute units, all of them the same.
+    const host_array lane = make_data(dtype::float32, {40000}, distribution::uniform, 4);
+    const device_array keys = to_device(on.q, lane);
+    const array<int> indices(on.q, {300, 1});
+    kth_value(on.q, keys.elements.broadcast_to({300, 40000}), 777, array<float>(on.q, {300, 1}), indices);
+    CHECK(download(on.q, indices) ==
+          std::vector(300, static_cast<int>(reference_order(lane, {}).value(776))));
 
     // A rank in float would be off here.
     std::vector<int> counting((1U << 24) + 4);

@@ -13,9 +13,14 @@ namespace lanesort::detail {
 // The parameter ITEMS of the kernels that work on tiles: as many words as fill 32 registers.
 constexpr int kth_tile_items(int key_bytes) { return key_bytes == 8 ? 16 : 32; }
 
+// The parameter ITEMS of kth_network. With more, fewer steps cross between threads.
+inline constexpr int kth_network_items = 16, deep_kth_network_items = 32;
+
 constexpr occupancy kth_network_occupancy(const parameter_values& values) {
-  const int key_bytes = values[0], with_positions = values[1];
-  return {256, key_bytes == 8 ? 2 : key_bytes == 4 && with_positions != 0 ? 3 : 5};
+  const int key_bytes = values[0], with_positions = values[1], items = values[3];
+  return {256, key_bytes == 8                                                         ? 2
+               : key_bytes == 4 && (with_positions != 0 || items > kth_network_items) ? 3
+                                                                                      : 5};
 }
 
 inline constexpr kernel kth_network_kernel(kth_network_file, kth_network_occupancy);

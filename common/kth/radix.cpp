@@ -91,7 +91,12 @@ void plan_sieve(plan& out, const kth_call& call, u32 threads, u64 candidates,
   const kth_tuning& tuning = kth_tuning_of(out.device);
   const u32 tallies_bytes = MOST_ENTRIES * sizeof(kth_tally);
   const u32 slot_bytes = call.task.entries * kept_key_bytes(call.key_bytes, call.task.index_bytes);
-  const u64 room = std::min(tuning.stage_bytes, out.device.shared_bytes - tallies_bytes) / slot_bytes / 8 * 8;
+  const u32 tile_bytes = threads * items_of(call.key_bytes) * call.key_bytes;
+  const u32 budget = std::min(tuning.sieve_bytes, out.device.shared_bytes - tallies_bytes);
+  const bool copies_tile =
+      call.task.entries >= tuning.copying_entries && budget >= tile_bytes + tile_bytes / 3;
+  const u32 copy_bytes = copies_tile ? tile_bytes : 0;
+  const u64 room = std::min(tuning.stage_bytes, budget - copy_bytes) / slot_bytes / 8 * 8;
 
   const u64 tiles = divide_up<u64>(call.length(), u64{threads} * items_of(call.key_bytes));
   const u64 tile_candidates = divide_up(candidates + candidates / 8, tiles);
@@ -101,11 +106,12 @@ void plan_sieve(plan& out, const kth_call& call, u32 threads, u64 candidates,
   const u64 chunks = std::min(blocks / call.lanes(), tiles);
   const auto stage_capacity =
       static_cast<u32>(std::min(room, round_up(2 * tile_candidates * divide_up(tiles, chunks), 8)));
-  out.add(kth_sieve_kernel, parameters_of(call),
-          {call.lanes() * chunks, threads, tallies_bytes + stage_capacity * slot_bytes},
-          {call.task, static_cast<u32>(call.lanes()), static_cast<u32>(chunks), scratch.progress.capacity,
-           stage_capacity},
-          {.keys = call.keys, .brackets = scratch.brackets, .candidates = scratch.candidates});
+  out.add(
+      kth_sieve_kernel, parameters_of(call),
+      {call.lanes() * chunks, threads, tallies_bytes + stage_capacity * slot_bytes + copy_bytes},
+      {call.task, static_cast<u32>(call.lanes()), static_cast<u32>(chunks), scratch.progress.capacity,
+       stage_capacity, stage_capacity * kept_key_bytes(call.key_bytes, call.task.index_bytes), copies_tile},
+      {.keys = call.keys, .brackets = scratch.brackets, .candidates = scratch.candidates});
 }
 
 // As many as the worst lane takes: a histogram for each digit of a word, and then a look for the next word or
@@ -168,7 +174,9 @@ void plan_kth_brackets(plan& out, const kth_call& call) {
   const bool in_rounds =
       call.length() > tuning.lone_length && call.lanes() < u64{tuning.lone_lanes} * out.device.compute_units;
   // Where a compute unit has no other job, the largest block costs nothing, and is the fastest after a miss.
-  const u64 last_tile = call.jobs() <= out.device.compute_units ? call.length() : sample.candidates * 9 / 8;
+  const u64 last_tile = call.jobs() <= out.device.compute_units
+                            ? call.length()
+                            : sample.candidates * 9 / 8 / tuning.finish_tiles;
   const u32 last_threads = in_rounds ? stream_threads : threads_for(out.device, call, last_tile);
   const u32 digit_bits = digit_bits_for(last_threads),
             rounds = in_rounds ? count_rounds(call, digit_bits) : 0;

@@ -10,6 +10,7 @@ struct kth_tuning {
 
   u32 network_length = 512;   // the longest lane that is sorted in registers
   u32 network_threads = 128;  // a power of two
+  u32 deep_length = 33;       // from here on, its threads take twice the keys where those are words alone
   u32 block_threads = 1024;   // the largest block that holds a whole lane, or a sample
   u32 stream_threads = 256;   // of a block that reads tile after tile; a power of two
 
@@ -19,18 +20,22 @@ struct kth_tuning {
   u32 usual_samples = 8192;
   u32 most_keys_a_sample = 8192;
   u32 bytes_a_run = 1024;  // of the lane, for each run of its sample: a run costs 64 bytes of traffic
-  u32 usual_runs = 4096;
+  u32 usual_runs = 2048;
   // The margin of a bracket, in standard deviations. One miss in a batch holds up the launch, and neighbours
   // in a run are often alike.
   float deviations = 4.5F;
 
-  u32 stage_bytes = 47104;  // of a block of the sieve, four of which share a multiprocessor
+  u32 sieve_bytes = 55296;  // of shared memory for a block of the sieve, four of which share a multiprocessor
+  u32 stage_bytes = 47104;  // the most of those for candidates, which leaves the cache room for loads
+  u32 copying_entries = 3;  // this many, and at least two, repay a copy of the tile in the rest
   u32 chunk_tiles = 8;      // the most that it takes; more leave the device idle at the end
 
   // One block searches a lane of up to this length after a miss, and longer ones too among this many lanes
   // for each compute unit. Otherwise the search is spread over rounds.
   u32 lone_length = 1U << 18;
   u32 lone_lanes = 8;
+
+  u32 finish_tiles = 1;
 
   // Beyond this many quantiles a sort is faster: of lanes that a block holds, and of longer ones.
   u32 most_short_quantiles = 12;
@@ -39,8 +44,12 @@ struct kth_tuning {
 
 inline constexpr tuning_table<kth_tuning> kth_tunings{
     .hopper = {},
-    .nvidia = {.stage_bytes = 24576},
-    .gpu = {.unit_threads = 512, .network_length = 128, .block_threads = 256, .stage_bytes = 24576},
+    .nvidia = {.sieve_bytes = 24576},
+    .gpu = {.unit_threads = 512,
+            .network_length = 128,
+            .deep_length = ~0U,
+            .block_threads = 256,
+            .sieve_bytes = 24576},
     .cpu = {.unit_threads = 64,
             .network_length = 32,
             .network_threads = 32,

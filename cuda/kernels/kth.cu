@@ -17,8 +17,9 @@
 namespace lanesort::detail {
 
 LANESORT_INSTANCES(kth_network) {
-  LANESORT_BUILD_DOUBLE_TEMPLATE(kth_network, key_widths, both_ways, false, KTH_NETWORK_ITEMS);
-  LANESORT_BUILD_TEMPLATE(kth_network, 4, true, true, KTH_NETWORK_ITEMS);
+  LANESORT_BUILD_DOUBLE_TEMPLATE(kth_network, key_widths, both_ways, false, kth_network_items);
+  LANESORT_BUILD_TEMPLATE(kth_network, 4, true, true, kth_network_items);
+  LANESORT_BUILD_TEMPLATE(kth_network, 4, false, false, deep_kth_network_items);
 }
 
 LANESORT_INSTANCES(kth_block) { LANESORT_BUILD_KTH_TILES(kth_block); }

@@ -8,46 +8,65 @@
 
 #pragma instantiate "kernels/warp/scan.cl" as u32 with NUMBER = u32
 
-// Room for candidates, in shared memory or in scratch.
-typedef struct {
-  __local key_bits* stage;
-  __global key_bits* list;
-  __global u32* listed;  // how many were offered to the list, whether or not it had room
-  u32 stage_capacity;
-  u32 capacity;
-  bool with_positions;
-} candidate_room;
+// The counts of two masks pass through a warp as the halves of one number.
+FUNCTION u32 count_pair(u32 first, u32 second) { return popcount(second) * 0x10000 + popcount(first); }
 
-FUNCTION void count_marked(__local u32* counter, u32 marked) {
+// Adds a pair of counts to `counters[0]` and `counters[2]`, and returns what the second held. Two threads of
+// a warp do that in one instruction, which also keeps the compiler from gathering the warp's atomics itself.
+FUNCTION u32 add_pair(__local u32* counters, u32 pair) {
 #if HAS_SUBGROUPS
-  const u32 count = subgroup_sum(popcount(marked));
-  if (index_in_warp() == 0) atomic_add(counter, count);
+  u32 held = 0;
+  if (index_in_warp() < 2)
+    held = atomic_add(counters + 2 * index_in_warp(), pair >> 16 * index_in_warp() & 0xFFFF);
+  return subgroup_shuffle(held, 1);
 #else
-  if (marked != 0) atomic_add(counter, popcount(marked));
+  if ((pair & 0xFFFF) != 0) atomic_add(counters, pair & 0xFFFF);
+  return pair >> 16 != 0 ? atomic_add(counters + 2, pair >> 16) : 0;
 #endif
 }
 
-// `first` is the position of the thread's first word.
-FUNCTION void stage_marked(const candidate_room* room, const word* words, u32 marked, u32 first, u32 place) {
-  __local key_bits* slot = room->stage + place;
+FUNCTION u32 total_of_pair(u32 pair) {
+#if HAS_SUBGROUPS
+  return subgroup_sum(pair);
+#else
+  return pair;
+#endif
+}
+
+// A stage or a list holds `capacity` words, and then their positions if an index is wanted. `first` is the
+// position of the thread's first word.
+FUNCTION void stage_marked(const kth_task* task, __local key_bits* stage, u32 capacity, u32 place,
+                           const word* words, u32 marked, u32 first) {
+  __local key_bits* slot = stage + place;
   UNROLL for (int j = 0; j < ITEMS; ++j) {
     if (marked >> j & 1) *slot++ = (key_bits)words[j];
   }
-  __local u32* position = (__local u32*)(room->stage + room->stage_capacity) + place;
-  ROLLED for (u32 left = room->with_positions ? marked : 0; left != 0; left &= left - 1) {
-    *position++ = first + lowest_bit(left) * WARP;
+  if (task->index_bytes == 0) return;
+  __local u32* position = (__local u32*)(stage + capacity) + place;
+  ROLLED for (u32 left = marked; left != 0; left &= left - 1)* position++ = first + lowest_bit(left) * WARP;
+}
+
+// The same without positions, from a copy of the thread's stripe in shared memory.
+// Registers cannot be indexed, so `stage_marked` has to visit the unmarked words too.
+FUNCTION void stage_copied(__local key_bits* slot, __local const key_bits* copy, u32 marked) {
+  ROLLED while (marked != 0) {
+    const u32 j = 31 - clz(marked);
+    marked ^= 1u << j;
+    *slot++ = copy[j * WARP];
   }
 }
 
-// Goes past the stage, for `total` candidates. A warp's stores are neighbours.
-FUNCTION void list_marked(const candidate_room* room, const word* words, u32 marked, u32 first, u32 total) {
+// Goes past the stage, for `total` candidates. `listed` counts those that were offered, whether or not there
+// was room. A warp's stores are neighbours.
+FUNCTION void list_marked(const kth_task* task, __global key_bits* list, u32 capacity, __global u32* listed,
+                          u32 total, const word* words, u32 marked, u32 first) {
   u32 place = 0;
-  if (!HAS_SUBGROUPS || index_in_warp() == 0) place = atomic_add(room->listed, total);
+  if (!HAS_SUBGROUPS || index_in_warp() == 0) place = atomic_add(listed, total);
 #if HAS_SUBGROUPS
   place = subgroup_shuffle(place, 0);
 #endif
-  if (place + total > room->capacity) return;
-  __global u32* positions = (__global u32*)(room->list + room->capacity);
+  if (place + total > capacity) return;
+  __global u32* positions = (__global u32*)(list + capacity);
   UNROLL for (int j = 0; j < ITEMS; ++j) {
     const bool is_marked = marked >> j & 1;
 #if HAS_SUBGROUPS
@@ -58,31 +77,35 @@ FUNCTION void list_marked(const candidate_room* room, const word* words, u32 mar
     const u32 at = place;
     place += is_marked;
 #endif
-    if (is_marked) room->list[at] = (key_bits)words[j];
-    if (is_marked && room->with_positions) positions[at] = first + j * WARP;
+    if (is_marked) list[at] = (key_bits)words[j];
+    if (is_marked && task->index_bytes != 0) positions[at] = first + j * WARP;
   }
 }
 
-// Candidates wait in the stage while it has room. The one offer that crosses its end notes where it stops. A
-// warp with many, as sorted keys give it, lists them at once: in the stage they would all meet in few banks.
-FUNCTION void keep_marked(const candidate_room* room, __local kth_tally* tally, const word* words, u32 marked,
-                          u32 first, __local u32* exchange) {
-  u32 total = popcount(marked), before = 0, place = ~0u;
+// Where a thread's candidates go in the stage, if it takes them, and how many are offered with them.
+typedef struct {
+  u32 place;
+  u32 total;
+  bool is_taken;
+} stage_offer;
+
+// Counts the words `below` a bracket, and offers those `within` it to the stage. The one offer that crosses
+// the stage's end notes where it stops. A warp with many, as sorted keys give it, makes none: in the stage
+// they would all meet in few banks.
+FUNCTION stage_offer offer_to_stage(__local kth_tally* tally, u32 capacity, u32 below, u32 within,
+                                    __local u32* exchange) {
+  const u32 own = count_pair(below, within), both = total_of_pair(own);
+  stage_offer offer;
+  offer.total = both >> 16;
+  const bool is_made = offer.total <= WARP * ITEMS / 2;
+  const u32 start = add_pair(tally->bracket.counts + COUNT_BELOW, is_made ? both : both & 0xFFFF);
+  offer.place = start;
 #if HAS_SUBGROUPS
-  before = warp_exclusive_sum_u32(total, exchange);
-  total = subgroup_sum(total);
+  offer.place += warp_exclusive_sum_u32(own >> 16, exchange);
 #endif
-  if (total == 0) return;
-  if (!HAS_SUBGROUPS || (index_in_warp() == 0 && total <= WARP * ITEMS / 2)) {
-    place = atomic_add(tally->bracket.counts + COUNT_KEPT, total);
-    if (place <= room->stage_capacity && place + total > room->stage_capacity) tally->staged = place;
+  offer.is_taken = is_made && start + offer.total <= capacity;
+  if (!offer.is_taken && is_made && start <= capacity && (!HAS_SUBGROUPS || index_in_warp() == 0)) {
+    tally->staged = start;
   }
-#if HAS_SUBGROUPS
-  place = subgroup_shuffle(place, 0);
-#endif
-  if (place <= room->stage_capacity && place + total <= room->stage_capacity) {
-    stage_marked(room, words, marked, first, place + before);
-  } else {
-    list_marked(room, words, marked, first, total);
-  }
+  return offer;
 }

@@ -26,7 +26,6 @@ enum { KTH_UNSIGNED, KTH_SIGNED, KTH_FLOATS, KTH_BFLOATS };
 
 enum {
   MOST_ENTRIES = 6,  // of one launch, whose arguments have no room for more
-  KTH_NETWORK_ITEMS = 16,
   BINS_A_THREAD = 8
 };
 
@@ -124,7 +123,7 @@ typedef struct {
 } kth_network_arguments;
 
 // A merge reads one item past its runs.
-COMMON_FUNCTION u32 kth_network_items(u32 threads) { return padded_slot(threads * KTH_NETWORK_ITEMS) + 1; }
+COMMON_FUNCTION u32 kth_network_slots(u32 items) { return padded_slot(items) + 1; }
 
 typedef struct {
   kth_task task;
@@ -162,6 +161,8 @@ typedef struct {
   u32 chunks;
   u32 capacity;
   u32 stage_capacity;  // for the candidates of each entry in shared memory
+  u32 stage_bytes;
+  u32 copies_tile;  // to shared memory, behind the stages
 } kth_sieve_arguments;
 
 // What a block of kth_sieve knows of an entry. Its shared memory has MOST_ENTRIES of these, and then a stage

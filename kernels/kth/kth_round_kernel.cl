@@ -22,6 +22,13 @@ FUNCTION void run(const kth_round_arguments* a, kth_round_buffers buffers, __loc
   __global u32* findings = (__global u32*)(record + sizeof(kth_search));
   __local kth_search* search = shared->searches;
 
+  // A block that lies past all candidates has work only on the lane itself. Leaving at once spares the others
+  // its reads of the last histogram.
+  if (!FRAGILE_BARRIERS && a->progress.round != 0 && chunk * keys_a_tile() >= a->progress.capacity) {
+    __global const kth_search* last = (__global const kth_search*)(record - record_bytes(digit_bits));
+    if (last->candidates != 0 || last->need == NEEDS_NOTHING) return;
+  }
+
   // Take up the search.
   word_range seen =
       resume_search(task, a->progress, job, buffers.k, buffers.brackets, buffers.records, shared);

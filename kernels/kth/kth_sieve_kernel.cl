@@ -13,33 +13,45 @@ typedef struct {
   __global u8* candidates;
 } kth_sieve_buffers;
 
-FUNCTION candidate_room room_of_entry(const kth_sieve_arguments* a, kth_sieve_buffers buffers,
-                                      __local kth_tally* tallies, u32 lane, u32 entry) {
-  const u32 job = lane * a->task.entries + entry;
-  __local u8* stages = (__local u8*)(tallies + MOST_ENTRIES);
-  const candidate_room room = {
-      (__local key_bits*)(stages + (u32)candidates_offset(&a->task, a->stage_capacity, entry)),
-      (__global key_bits*)(buffers.candidates + candidates_offset(&a->task, a->capacity, job)),
-      buffers.brackets[job].counts + COUNT_KEPT,
-      a->stage_capacity,
-      a->capacity,
-      a->task.index_bytes != 0};
-  return room;
+FUNCTION __local key_bits* stage_of(const kth_sieve_arguments* a, __local kth_tally* tallies, u32 entry) {
+  return (__local key_bits*)((__local u8*)(tallies + MOST_ENTRIES) + entry * a->stage_bytes);
 }
 
-// Counts the held words that a bracket does not keep, and marks those that it does.
-FUNCTION u32 sift_words(__local kth_bracket* bracket, const word* words, u32 held) {
+FUNCTION __local key_bits* own_copy(const kth_sieve_arguments* a, __local kth_tally* tallies) {
+  return stage_of(a, tallies, a->task.entries) + stripe_of(0).first;
+}
+
+FUNCTION __global key_bits* list_of(const kth_sieve_arguments* a, kth_sieve_buffers buffers, u32 job) {
+  return (__global key_bits*)(buffers.candidates + candidates_offset(&a->task, a->capacity, job));
+}
+
+// Counts the held words that an entry's bracket does not keep, and keeps the others.
+FUNCTION void sift_words(const kth_sieve_arguments* a, kth_sieve_buffers buffers, __local kth_tally* tallies,
+                         u32 lane, u32 entry, const word* words, u32 held, u32 start, __local u32* exchange) {
+  __local kth_bracket* bracket = &tallies[entry].bracket;
   const word low = (word)bracket->low, high = (word)bracket->high;
   const u32 from_low = mask_from(words, ITEMS, low);
   u32 within = held & from_low & ~mask_above(words, ITEMS, high);
-  count_marked(bracket->counts + COUNT_BELOW, held & ~from_low);
   if (bracket->low_tied | bracket->high_tied) {
     const u32 past_low = mask_above(words, ITEMS, low), from_high = mask_from(words, ITEMS, high);
-    count_marked(bracket->counts + COUNT_AT_LOW, within & ~past_low);
-    count_marked(bracket->counts + COUNT_AT_HIGH, within & past_low & from_high);
+    add_pair(bracket->counts + COUNT_AT_LOW,
+             total_of_pair(count_pair(within & ~past_low, within & past_low & from_high)));
     within &= past_low & ~from_high;
   }
-  return within;
+
+  const stage_offer offer =
+      offer_to_stage(tallies + entry, a->stage_capacity, held & ~from_low, within, exchange);
+  if (offer.total == 0) return;
+  if (offer.is_taken && a->copies_tile) {
+    stage_copied(stage_of(a, tallies, entry) + offer.place, own_copy(a, tallies), within);
+  } else if (offer.is_taken) {
+    stage_marked(&a->task, stage_of(a, tallies, entry), a->stage_capacity, offer.place, words, within,
+                 start + stripe_of(0).first);
+  } else {
+    const u32 job = afresh(lane) * a->task.entries + entry;
+    list_marked(&a->task, list_of(a, buffers, job), a->capacity, buffers.brackets[job].counts + COUNT_KEPT,
+                offer.total, words, within, start + stripe_of(0).first);
+  }
 }
 
 FUNCTION u32 count_nans(const kth_task* task, const word* words, u32 held) {
@@ -77,10 +89,11 @@ FUNCTION void run(const kth_sieve_arguments* a, kth_sieve_buffers buffers, __loc
     task_words(task, words, ITEMS);
     const u32 held = held_mask(tile_length(&source, start));
     if (minds_nans(task)) nans += count_nans(task, words, held);
+    if (a->copies_tile) {
+      UNROLL for (int j = 0; j < ITEMS; ++j) own_copy(a, tallies)[j * WARP] = (key_bits)words[j];
+    }
     ROLLED for (u32 entry = 0; entry < task->entries; ++entry) {
-      const u32 within = sift_words(&tallies[entry].bracket, words, held);
-      const candidate_room room = room_of_entry(a, buffers, tallies, lane, entry);
-      keep_marked(&room, tallies + entry, words, within, start + stripe_of(0).first, exchange);
+      sift_words(a, buffers, tallies, lane, entry, words, held, start, exchange);
     }
     if (source.length - start <= a->chunks * keys_a_tile()) break;
     start += a->chunks * keys_a_tile();
@@ -101,13 +114,13 @@ FUNCTION void run(const kth_sieve_arguments* a, kth_sieve_buffers buffers, __loc
 
   // Copy the stages there.
   ROLLED for (u32 entry = 0; entry < task->entries; ++entry) {
-    const candidate_room room = room_of_entry(a, buffers, tallies, lane, entry);
+    __local const key_bits* stage = stage_of(a, tallies, entry);
+    __global key_bits* list = list_of(a, buffers, lane * task->entries + entry);
     const u32 place = tallies[entry].place;
-    const u32 count = place + tallies[entry].staged <= room.capacity ? tallies[entry].staged : 0;
-    for (u32 i = t; i < count; i += block_threads()) room.list[place + i] = room.stage[i];
-    for (u32 i = t; i < (room.with_positions ? count : 0); i += block_threads()) {
-      ((__global u32*)(room.list + room.capacity))[place + i] =
-          ((__local const u32*)(room.stage + room.stage_capacity))[i];
+    const u32 count = place + tallies[entry].staged <= a->capacity ? tallies[entry].staged : 0;
+    ROLLED for (u32 i = t; i < count; i += block_threads()) list[place + i] = stage[i];
+    ROLLED for (u32 i = t; i < (task->index_bytes != 0 ? count : 0); i += block_threads()) {
+      ((__global u32*)(list + a->capacity))[place + i] = ((__local const u32*)(stage + a->stage_capacity))[i];
     }
   }
 }

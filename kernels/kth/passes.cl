@@ -109,7 +109,9 @@ FUNCTION word_range examine_source(const kth_task* task, const kth_source* sourc
                                    __local kth_searches* shared) {
   const u32 length = search->need == NEEDS_NOTHING ? 0 : source->length;
   word_range seen = {~(word)0, 0};
-  ROLLED for (u32 start = chunk * keys_a_tile(); start < length; start += chunks * keys_a_tile()) {
+  const u32 before_warp = warp_index() * (WARP * ITEMS);
+  ROLLED for (u32 start = chunk * keys_a_tile(); start + before_warp < length;
+              start += chunks * keys_a_tile()) {
     const bool outside = start > (u32)search->high || start + keys_a_tile() <= (u32)search->low;
     if (search->goal == GOAL_POSITION && source->capacity == 0 && outside) continue;
     word words[ITEMS];
