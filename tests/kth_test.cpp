@@ -38,9 +38,11 @@ void on_own_and_miniature_rows(const std::function<void(const target&)>& body) {
   });
 }
 
-// A GPU's OpenCL builds seven programs for each width of key, so there the narrow ones are left to CUDA.
-bool is_affordable(const target& on, dtype type) {
-  return size_of(type) >= 4 || !on.q.device().is_gpu() || on.q.device().backend() == backend::cuda;
+// OpenCL builds five programs for the long lanes of each width of key. So there, keys of one byte get only
+// short lanes, and on a GPU those of two bytes as well.
+i64 affordable_length(const target& on, dtype type, i64 wanted) {
+  const device where = on.q.device();
+  return where.backend() == backend::cuda || size_of(type) >= (where.is_gpu() ? 4 : 2) ? wanted : 64;
 }
 
 placement place(const dims& shape, random_source& random) {
@@ -203,9 +205,9 @@ TEST_CASE("order statistics: random calls") {
     for (u64 seed = 0; seed < (is_miniature(on) ? 78 : 39); ++seed) {
       INFO("seed ", seed);
       const dtype type = key_types.at(seed % key_types.size());
-      if (!is_affordable(on, type)) continue;
       random_source random(seed);
-      const dims shape = random_shape(random, static_cast<int>(random.between(1, 4)), most);
+      const dims shape =
+          random_shape(random, static_cast<int>(random.between(1, 4)), affordable_length(on, type, most));
       dims chosen{random.between(0, shape.size() - 1)};
       for (int axis = 0; axis < shape.size(); ++axis) {
         if (axis != chosen[0] && random.one_in(3)) chosen.push_back(axis - shape.size());
@@ -221,8 +223,8 @@ TEST_CASE("order statistics: hard data on every path") {
   on_own_and_miniature_rows([](const target& on) {
     random_source random(1);
     for (const dtype type : {dtype::int8, dtype::bfloat16, dtype::float32, dtype::float64}) {
-      if (!is_affordable(on, type)) continue;
-      for (const i64 length : lengths_around_changes(on, type, is_miniature(on) ? 5001 : 40001)) {
+      const i64 limit = affordable_length(on, type, is_miniature(on) ? 5001 : 40001);
+      for (const i64 length : lengths_around_changes(on, type, limit)) {
         // The host's sorts take the time, so a long lane gets one of the distributions.
         const u64 step = length > 10000 ? all_distributions.size() : type == dtype::float32 ? 1 : 4;
         for (u64 i = random.bits() % step; i < all_distributions.size(); i += step) {
