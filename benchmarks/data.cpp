@@ -26,7 +26,7 @@ struct construction {
   int planted;
 };
 
-constexpr std::array<construction, 7> constructions{{
+constexpr std::array<construction, 8> constructions{{
     {"against_sort", "random", sort_sample_places, PLANT_LEAST},
     {"against_sort_high", "random", sort_sample_places, PLANT_GREATEST},
     {"against_sort_few", "sixteen", sort_sample_places, PLANT_LEAST},
@@ -34,6 +34,7 @@ constexpr std::array<construction, 7> constructions{{
     {"against_top_k", "random", top_k_sample_places, PLANT_LEAST},
     {"against_top_k_few", "sixteen", top_k_sample_places, PLANT_LEAST},
     {"against_top_k_narrow", "prefix", top_k_sample_places, PLANT_LEAST},
+    {"against_quantile", "random", quantile_sample_places, PLANT_LEAST},
 }};
 
 const construction* find_construction(const std::string& name) {

@@ -1,5 +1,5 @@
-// The two scrambles restate those of the library's kernels/sort/partition/sample_kernel.cl and
-// kernels/select/filter/bound.cl, and must change when those do.
+// The scrambles restate those of the library's kernels/sort/partition/sample_kernel.cl,
+// kernels/select/filter/bound.cl and kernels/kth/kth_sample_kernel.cl, and must change when those do.
 
 #include "benchmarks/sampled_places.hpp"
 
@@ -71,6 +71,22 @@ std::vector<i64> top_k_sample_places(i64 length) {
     for (i64 key = 0; key < run; ++key) entries.push_back(2 * (each * run + key));
   }
   return entries;
+}
+
+// A sample reads one aligned run of up to 16 keys of four bytes in each of 2^bits parts.
+std::vector<i64> quantile_sample_places(i64 length) {
+  constexpr i64 run = 16, least_part = 256;
+  std::vector<i64> entries;
+  for (int bits = 1; bits <= 15 && length >> bits >= least_part; ++bits) {
+    for (u32 part = 0; part < 1U << bits; ++part) {
+      const u32 scrambled = (part + 1) * 0x9E3779B9U;
+      const i64 place =
+          share_of(length, part << (32 - bits) | (scrambled ^ scrambled >> 15) * 0x85EBCA6BU >> bits);
+      for (i64 key = 0; key < run; ++key)
+        entries.push_back(2 * std::min(place / run * run + key, length - 1));
+    }
+  }
+  return distinct(entries);
 }
 
 }  // namespace lanesort::bench

@@ -16,4 +16,7 @@ std::vector<std::int64_t> sort_sample_places(std::int64_t length);
 // its length: the launch waits for its slowest block.
 std::vector<std::int64_t> top_k_sample_places(std::int64_t length);
 
+// The same for the sample that brackets a quantile or a k-th value.
+std::vector<std::int64_t> quantile_sample_places(std::int64_t length);
+
 }  // namespace lanesort::bench
