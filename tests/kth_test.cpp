@@ -387,7 +387,6 @@ TEST_CASE("order statistics: many lanes and long ones" * doctest::test_suite("la
                                       {dims{1, 300007}, distribution::sixteen_values},
                                       {dims{1100, 520}, distribution::zipf},
                                       {dims{70000, 3}, distribution::special}}) {
-      INFO(kind);
       check_both(on, make_data(dtype::float32, shape, kind, random.bits()), -1, random);
     }
 

@@ -6,7 +6,6 @@
 #include <bit>
 #include <cmath>
 #include <cstdlib>
-#include <cstring>
 
 #include "common/arithmetic.hpp"
 #include "common/elementwise/copy.hpp"
@@ -60,7 +59,7 @@ any_view readable_keys(plan& out, const any_view& keys, axis_set lane) {
   constexpr u64 many_lanes = 5;
   const layout shape = collapse(keys.shape(), {&keys.strides()}, lane);
   const bool crosses = lanes_are_denser(shape, KTH_KEYS) && shape.axis[1].extent >= many_lanes &&
-                       lane_length(shape) > kth_tuning_of(out.device).network_length;
+                       lane_length(shape) > kth_tunings[out.device.row].network_length;
   if (shape.lane_rank == 1 && !crosses) return keys;
   any_view staged = dense_lanes(out, keys, lane);
   plan_copy(out, keys, staged);
@@ -101,7 +100,7 @@ kth_call describe_call(const any_view& keys, const any_view& results, const any_
 }
 
 void plan_entries(plan& out, const kth_call& call) {
-  if (call.length() <= kth_tuning_of(out.device).network_length) {
+  if (call.length() <= kth_tunings[out.device.row].network_length) {
     plan_kth_network(out, call);
   } else if (call.length() <= kth_block_capacity(out.device, call.key_bytes)) {
     plan_kth_block(out, call);
@@ -119,29 +118,13 @@ void plan_picks(plan& out, const kth_call& call) {
 
 bool sort_is_faster(const device_profile& device, const any_view& keys, axis_set lane,
                     std::size_t quantiles) {
-  const kth_tuning& tuning = kth_tuning_of(device);
+  const kth_tuning& tuning = kth_tunings[device.row];
   const bool is_long = static_cast<u64>(lane_length(keys.shape(), lane)) >
                        kth_block_capacity(device, static_cast<u32>(size_of(keys.dtype())));
   return quantiles > (is_long ? tuning.most_long_quantiles : tuning.most_short_quantiles);
 }
 
 }  // namespace
-
-kth_tuning kth_tuning_of(const device_profile& device) {
-  kth_tuning t = kth_tunings[device.row];
-  if (device.row != tuning_row::hopper) return t;
-#define KNOB(name)                                                    \
-  if (static const char* v = std::getenv("KTH_" #name); v != nullptr) \
-    t.name = static_cast<decltype(t.name)>(std::atof(v));
-  KNOB(network_length)
-  KNOB(network_threads)
-  KNOB(block_threads)
-  KNOB(stream_threads)
-  KNOB(keys_a_sample)
-  KNOB(usual_samples) KNOB(most_keys_a_sample) KNOB(bytes_a_run) KNOB(usual_runs) KNOB(deviations)
-      KNOB(stage_bytes) KNOB(chunk_tiles) KNOB(lone_length) KNOB(lone_lanes) KNOB(unit_threads)
-          KNOB(sieve_bytes) KNOB(copying_entries) KNOB(finish_tiles) KNOB(deep_length) return t;
-}
 
 void plan_kth_value(plan& out, const any_view& keys, const per_lane<i64>& k, const any_view& keys_out,
                     const any_view& indices_out, const kth_value_options& options) {

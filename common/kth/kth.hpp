@@ -41,6 +41,4 @@ void plan_kth_block(plan& out, const kth_call& call);
 
 void plan_kth_brackets(plan& out, const kth_call& call);
 
-kth_tuning kth_tuning_of(const device_profile& device);
-
 }  // namespace lanesort::detail

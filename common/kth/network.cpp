@@ -11,7 +11,7 @@ namespace lanesort::detail {
 
 void plan_kth_network(plan& out, const kth_call& call) {
   const bool with_positions = call.task.index_bytes != 0;
-  const kth_tuning& tuning = kth_tuning_of(out.device);
+  const kth_tuning& tuning = kth_tunings[out.device.row];
   const bool deep = call.key_bytes == 4 && !with_positions && call.length() >= tuning.deep_length;
   const u32 items = deep ? deep_kth_network_items : kth_network_items;
   const auto shared_bytes = [&](u32 threads) {

@@ -32,7 +32,7 @@ grid_shape search_grid(u64 blocks, u32 threads, u32 digit_bits) {
 
 // How many blocks of this size the device runs at once.
 u64 filling_blocks(const device_profile& device, u32 threads) {
-  return u64{device.compute_units} * std::max(kth_tuning_of(device).unit_threads / threads, 1U);
+  return u64{device.compute_units} * std::max(kth_tunings[device.row].unit_threads / threads, 1U);
 }
 
 struct sample_shape {
@@ -43,7 +43,7 @@ struct sample_shape {
 };
 
 sample_shape shape_sample(const device_profile& device, const kth_call& call) {
-  const kth_tuning& tuning = kth_tuning_of(device);
+  const kth_tuning& tuning = kth_tunings[device.row];
   const u64 length = call.length(), ample = length / tuning.most_keys_a_sample;
   const u32 bits = log2_down(
       std::min({std::max<u64>(length / tuning.keys_a_sample, WARP),
@@ -79,7 +79,7 @@ void plan_sample(plan& out, const kth_call& call, const sample_shape& sample,
            .pivots_a_block = pivots / blocks_a_lane,
            .digit_bits = digit_bits_for(threads),
            .few = sample.few,
-           .deviations = kth_tuning_of(out.device).deviations,
+           .deviations = kth_tunings[out.device.row].deviations,
            .record_words = scratch.record_bytes / 4},
           {.keys = call.keys, .k = call.k, .brackets = scratch.brackets, .records = scratch.records});
 }
@@ -88,7 +88,7 @@ void plan_sample(plan& out, const kth_call& call, const sample_shape& sample,
 // in whole waves.
 void plan_sieve(plan& out, const kth_call& call, u32 threads, u64 candidates,
                 const bracket_scratch& scratch) {
-  const kth_tuning& tuning = kth_tuning_of(out.device);
+  const kth_tuning& tuning = kth_tunings[out.device.row];
   const u32 tallies_bytes = MOST_ENTRIES * sizeof(kth_tally);
   const u32 slot_bytes = call.task.entries * kept_key_bytes(call.key_bytes, call.task.index_bytes);
   const u32 tile_bytes = threads * items_of(call.key_bytes) * call.key_bytes;
@@ -154,7 +154,7 @@ void plan_finish(plan& out, const kth_call& call, u32 threads, const bracket_scr
 }  // namespace
 
 u64 kth_block_capacity(const device_profile& device, u32 key_bytes) {
-  return u64{std::min(kth_tuning_of(device).block_threads, device.max_threads)} * items_of(key_bytes);
+  return u64{std::min(kth_tunings[device.row].block_threads, device.max_threads)} * items_of(key_bytes);
 }
 
 // Where lanes are few, each entry gets a block.
@@ -168,15 +168,13 @@ void plan_kth_block(plan& out, const kth_call& call) {
 }
 
 void plan_kth_brackets(plan& out, const kth_call& call) {
-  const kth_tuning& tuning = kth_tuning_of(out.device);
+  const kth_tuning& tuning = kth_tunings[out.device.row];
   const sample_shape sample = shape_sample(out.device, call);
   const u32 stream_threads = std::bit_floor(std::min(tuning.stream_threads, out.device.max_threads));
   const bool in_rounds =
       call.length() > tuning.lone_length && call.lanes() < u64{tuning.lone_lanes} * out.device.compute_units;
   // Where a compute unit has no other job, the largest block costs nothing, and is the fastest after a miss.
-  const u64 last_tile = call.jobs() <= out.device.compute_units
-                            ? call.length()
-                            : sample.candidates * 9 / 8 / tuning.finish_tiles;
+  const u64 last_tile = call.jobs() <= out.device.compute_units ? call.length() : sample.candidates * 9 / 8;
   const u32 last_threads = in_rounds ? stream_threads : threads_for(out.device, call, last_tile);
   const u32 digit_bits = digit_bits_for(last_threads),
             rounds = in_rounds ? count_rounds(call, digit_bits) : 0;

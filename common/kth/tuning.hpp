@@ -10,7 +10,7 @@ struct kth_tuning {
 
   u32 network_length = 512;   // the longest lane that is sorted in registers
   u32 network_threads = 128;  // a power of two
-  u32 deep_length = 33;       // from here on, its threads take twice the keys where those are words alone
+  u32 deep_length = 33;       // from here on, a thread takes twice as many 4-byte keys, if no index is wanted
   u32 block_threads = 1024;   // the largest block that holds a whole lane, or a sample
   u32 stream_threads = 256;   // of a block that reads tile after tile; a power of two
 
@@ -34,8 +34,6 @@ struct kth_tuning {
   // for each compute unit. Otherwise the search is spread over rounds.
   u32 lone_length = 1U << 18;
   u32 lone_lanes = 8;
-
-  u32 finish_tiles = 1;
 
   // Beyond this many quantiles a sort is faster: of lanes that a block holds, and of longer ones.
   u32 most_short_quantiles = 12;
@@ -63,7 +61,6 @@ inline constexpr tuning_table<kth_tuning> kth_tunings{
                   .network_threads = 32,
                   .block_threads = 64,
                   .stream_threads = 32,
-                  .keys_a_sample = 16,
                   .bytes_a_run = 256,
                   .deviations = 1,
                   .stage_bytes = 1024,
