@@ -181,9 +181,11 @@ TEST_CASE("operations: scratch grows linearly from 2^24 elements to 2^31 and bey
       };
       constexpr i64 shortest = 1 << 21;  // Operands have up to 8 lanes.
       const double at_first = bytes_a_step(shortest);
+      // From some length on, a sort keeps 4-byte keys and values side by side, which the outputs cannot hold.
+      const double growth = each.name.ends_with("by_key in place") ? 2 : 1.25;
       for (i64 length = 2 * shortest; length <= i64{1} << 31; length *= 2) {
         INFO(each.name, " at length ", length);
-        CHECK(bytes_a_step(length) <= 1.25 * at_first + 0.01);
+        CHECK(bytes_a_step(length) <= growth * at_first + 0.01);
       }
     }
   });

@@ -153,16 +153,17 @@ TEST_CASE("oversize: a bucket that holds nearly a whole lane is merged or radix 
 TEST_CASE("oversize: keys built against the samples, for each call and width and each number of passes") {
   on_affordable_rows([](const target& row) {
     const bool miniature = row.profile.row == tuning_row::miniature;
-    if (row.profile.row == tuning_row::cpu) return;
+    if (!miniature && row.profile.row != queue_access::state(row.q).backend->profile().row) return;
     with_and_without_waits(row, [&](const target& on) {
       u64 seed = 0;
-      for (const i64 length : miniature ? std::vector<i64>{1050, 2400, 4000, 13000}
-                                        : std::vector<i64>{70000, 1500000, 3000000}) {
+      for (const i64 length :
+           miniature ? std::vector<i64>{1050, 2400, 4000, 13000} : std::vector<i64>{70000, 400000, 2400000}) {
         for (const auto& [call, key, payload] : {std::tuple{sort_call::sort, dtype::uint32, dtype::int32},
                                                  {sort_call::argsort, dtype::float32, dtype::int64},
                                                  {sort_call::sort_with_indices, dtype::float32, dtype::int64},
                                                  {sort_call::sort_by_key, dtype::uint64, dtype::bytes16}}) {
           if (++seed % 2 != u64{on.profile.has_forward_progress} && length > 100000) continue;
+          if (length > 1000000 && !on.profile.has_forward_progress) continue;
           const sort_case c{
               .call = call,
               .key = key,

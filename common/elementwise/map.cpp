@@ -72,11 +72,9 @@ class map_planner {
 
   void add_short(const box& part) const {
     const u64 count = lane_count(part.shape);
-    const bool may_be_wide =
-        widest_ <= WIDEST_IN_VECTOR && part.shape.axis[0].stride[0] == 1 &&
-        (count >= tweak("LEAST_GATHERED", tuning_.least_gathered) || reads_whole_vectors(part));
-    if (const u32 turned = turned_axis(part.shape);
-        turned != 0 && count >= tweak("LEAST_TILED", tuning_.least_tiled)) {
+    const bool may_be_wide = widest_ <= WIDEST_IN_VECTOR && part.shape.axis[0].stride[0] == 1 &&
+                             (count >= tuning_.least_gathered || reads_whole_vectors(part));
+    if (const u32 turned = turned_axis(part.shape); turned != 0 && count >= tuning_.least_tiled) {
       box plane = part;
       std::rotate(plane.shape.axis + 1, plane.shape.axis + turned, plane.shape.axis + turned + 1);
       const bool wide =

@@ -7,6 +7,7 @@
 #include "common/layout/layout.hpp"
 #include "common/layout/overlap.hpp"
 #include "common/order/key_order.hpp"
+#include "common/select/tuning.hpp"
 #include "common/sort/sort.hpp"
 
 namespace lanesort::detail {
@@ -42,6 +43,31 @@ dims strides_over_keys(const any_view& output, const dims& keys, axis_set lane) 
   return strides;
 }
 
+// One block ranks all k results of a lane, and many equal keys make that slow. A sort does not mind them.
+bool suits_sort(const device_profile& device, const top_k_operands& given, const top_k_options& options) {
+  const axis_set lane = checked_axes(options.axis, given.keys->rank());
+  if (options.lengths || options.valid || !options.sorted || lane.count() != 1) return false;
+  const top_k_tuning& tuning = top_k_tunings[device.row];
+  const i64 k = given.payload_out->shape()[lowest_axis(lane)];
+  return (k >= tuning.least_sorted_k && 3 * k >= given.keys->shape()[lowest_axis(lane)]) ||
+         (k > tuning.most_ranked_k && given.keys->size() <= tuning.most_sorted_keys);
+}
+
+void plan_by_sort(plan& out, const top_k_operands& given, const top_k_options& options) {
+  const scratch_scope scope(out);
+  const int axis = lowest_axis(checked_axes(options.axis, given.keys->rank()));
+  const bool narrows = given.values == nullptr && given.keys->shape()[axis] >> 31 == 0;
+  const any_view payload =
+      staging_buffer(out, *given.keys, narrows ? dtype::int32 : given.payload_out->dtype(), axis);
+  const any_view keys =
+      given.keys_out != nullptr ? staging_buffer(out, *given.keys, given.keys->dtype(), axis) : any_view();
+  plan_sort(out, {given.keys, given.values, given.keys_out != nullptr ? &keys : nullptr, &payload},
+            {axis, options.largest, options.nans});
+  const i64 k = given.payload_out->shape()[axis];
+  if (given.keys_out != nullptr) plan_copy(out, keys.slice(axis, 0, k), *given.keys_out);
+  plan_copy(out, payload.slice(axis, 0, k), *given.payload_out);
+}
+
 }  // namespace
 
 void plan_top_k(plan& out, top_k_operands given, const top_k_options& options) {
@@ -49,6 +75,8 @@ void plan_top_k(plan& out, top_k_operands given, const top_k_options& options) {
     return plan_sort(out, {given.keys, given.values, given.keys_out, given.payload_out},
                      {options.axis, options.largest, options.nans});
   }
+
+  if (suits_sort(out.device, given, options)) return plan_by_sort(out, given, options);
 
   const scratch_scope scope(out);
   any_view keys_copy, values_copy;

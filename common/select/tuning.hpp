@@ -31,6 +31,13 @@ struct top_k_tuning {
 
   // The radix select
   u32 min_radix_chunk;
+
+  // Whole lanes are sorted for a k of a third of their keys or more, but not below this k, as that takes
+  // scratch. A call with few keys is also sorted for any k above `most_ranked_k`, since one block takes
+  // longer to rank that many ties.
+  u32 least_sorted_k = 2049;
+  u32 most_ranked_k = 6144;
+  u32 most_sorted_keys = 1U << 23;
 };
 
 inline constexpr top_k_tuning nvidia_top_k{.unit_threads = 1024,

@@ -38,26 +38,25 @@ bucket_finisher::bucket_finisher(plan& out, const sort_task& task, u32 bucket_bi
       tile_(shape_tile(out.device, task, tile_keys, task.lanes << bucket_bits)) {
   const sort_tuning& tuning = sort_tunings[out.device.row];
   const u64 keys = task.lanes * task.length;
-  merge_threads_ = threads_that_fit(
-      out.device, most_threads(oversize_merge_kernel, task, tweak("MERGE_THREADS", tuning.oversize_threads)),
-      [&](u32 threads) { return merge_shared_bytes(threads); });
+  merge_threads_ =
+      threads_that_fit(out.device, most_threads(oversize_merge_kernel, task, tuning.oversize_threads),
+                       [&](u32 threads) { return merge_shared_bytes(threads); });
   merges_alone_ = !out.device.fragile_barriers && tile_.items == shallow_tile_items &&
                   tile_.threads <= merge_threads_ &&
-                  u64{buckets()} * tile_.threads <= u64{1024} * out.device.compute_units && tweak("ALONE", 1);
+                  u64{buckets()} * tile_.threads <= u64{1024} * out.device.compute_units;
   if (merges_alone_) merge_threads_ = tile_.threads;
   limits_.longest_unlisted = tile_.capacity();
   limits_.tile = merge_threads_ * shallow_tile_items;
   limits_.tile_room = static_cast<u32>(keys / limits_.tile + keys / limits_.longest_unlisted + 1);
-  limits_.longest_merged = task.length <= tweak("MERGED_LENGTH", tuning.merged_length)
-                               ? task.length
-                               : std::max<u64>(u64{tweak("MERGED_TILES", tuning.merged_tiles)} * limits_.tile,
-                                               limits_.longest_unlisted);
+  limits_.longest_merged =
+      task.length <= tuning.merged_length
+          ? task.length
+          : std::max<u64>(u64{tuning.merged_tiles} * limits_.tile, limits_.longest_unlisted);
 
   if (limits_.longest_merged < task.length) {
-    radix_threads_ = threads_that_fit(
-        out.device,
-        most_threads(oversize_radix_kernel, task, tweak("RADIX_THREADS", tuning.oversize_threads)),
-        [&](u32 threads) { return radix_shared_bytes(task, threads); });
+    radix_threads_ =
+        threads_that_fit(out.device, most_threads(oversize_radix_kernel, task, tuning.oversize_threads),
+                         [&](u32 threads) { return radix_shared_bytes(task, threads); });
     // Stretches that are short beside all keys spread the work of any buckets evenly, and their counts stay
     // few.
     limits_.most_stretches = static_cast<u32>(resident_blocks(out.device, radix_threads_));
@@ -118,7 +117,6 @@ void bucket_finisher::add_launches(const lane_storage& home, const lane_storage&
               .payload_out = task_.memory[PAYLOAD_OUT],
               .bucket_ends = bucket_ends_},
              constants_of(sort.operands, {"HAS_BUCKETS", 1}));
-    if (tweak("NO_MERGE", 0)) return;
   }
 
   // Merge passes write narrow indices where the outputs have wide ones, so that width is not always a

@@ -33,9 +33,7 @@ bucket_plan plan_buckets(const device_profile& device, const sort_task& finish, 
   const u32 usual_tile = tile_capacity(device, finish, tuning.bucket_threads);
   const u32 spacious_tile = tile_capacity(device, finish, tuning.lane_threads);
   // Larger blocks sort their buckets more slowly, but not by as much as another pass costs.
-  const bool spacious =
-      divide_up(bits_for(spacious_tile), widest) < divide_up(bits_for(usual_tile), widest) &&
-      tweak("SPACIOUS", 1);
+  const bool spacious = divide_up(bits_for(spacious_tile), widest) < divide_up(bits_for(usual_tile), widest);
   const u32 largest_tile = spacious ? spacious_tile : usual_tile;
   const u32 needed_bits = std::max(bits_for(largest_tile), 1U);
   const u32 passes = divide_up(needed_bits, widest);

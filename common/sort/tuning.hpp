@@ -25,10 +25,10 @@ struct sort_tuning {
   u32 oversize_threads = 256;  // of a block that works on buckets that exceed a tile
   // A merge pass moves a bucket as a radix pass does, so a bucket of more tiles than this is radix sorted
   // instead.
-  u32 merged_tiles = 8;
-  // The radix sort takes a launch even when it has no work. Lanes up to this length do without, as their
-  // merge passes run from the cache.
-  u32 merged_length = 1200000;
+  u32 merged_tiles = 4;
+  // The radix sort takes a launch even when it has no work. Lanes up to this length do without, as their few
+  // merge passes take no longer than it would.
+  u32 merged_length = 300000;
   bool serial = false;  // long lanes are radix sorted by threads that each take a chunk alone
 };
 
@@ -67,7 +67,6 @@ inline constexpr tuning_table<sort_tuning> sort_tunings{
                   .deep_length = 6000,
                   .bitonic_tile_bits = 6,
                   .oversize_threads = 64,
-                  .merged_tiles = 4,
                   .merged_length = 2500},
 };
 

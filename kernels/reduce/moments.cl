@@ -84,11 +84,24 @@ FUNCTION summary merged(summary a, summary b) {
                       range);
 }
 
+// `standard_form_of` where the unit is 1 and epsilon is neither huge nor tiny. Nothing can then leave the
+// normal numbers, so plain products do for `ldexp`, which takes many instructions.
+FUNCTION standard_form usual_form_of(const fold_arguments* a, summary found, real variance) {
+  const real total = variance + real_of_bits(a->epsilon_fraction) * power_of_two(a->epsilon_exponent);
+  const real unit = power_of_two(-(exponent_of(total) >> 1));
+  const standard_form made = {unit, found.mean_high * unit, found.mean_low * unit,
+                              1 / sqrt(total * unit * unit)};
+  return made;
+}
+
 // Changes to the unit in which variance + epsilon is near 1. A constant group scores 0, even with no epsilon.
 FUNCTION standard_form standard_form_of(const fold_arguments* a, summary found) {
   standard_form made = {0, 0, 0, 0};
   if (found.spread <= 0) return made;
   const real variance = found.spread / found.count;
+  const bool usual_epsilon =
+      a->epsilon_fraction == 0 || max(a->epsilon_exponent, -a->epsilon_exponent) < MAX_POWER / 2;
+  if (range_in(found) == RANGE_OF_ONE && usual_epsilon) return usual_form_of(a, found, variance);
   const int old_unit = exponent_of(unit_of(range_in(found)));
   const int deviation = max(exponent_of(variance) - 2 * old_unit, a->epsilon_exponent) >> 1;
   const real total = ldexp(variance, -2 * (old_unit + deviation)) +

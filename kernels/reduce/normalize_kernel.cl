@@ -2,6 +2,7 @@
 
 #pragma parameters WIDE BYTES BFLOAT
 
+#include "kernels/base/hints.cl"
 #include "kernels/reduce/moments.cl"
 #include "kernels/reduce/normalize.h"
 
@@ -102,9 +103,14 @@ FUNCTION void run(const normalize_arguments* a, normalize_buffers buffers, __loc
   const work_split* s = &a->split;
   const thread_work mine = work_of_thread(s, grid_blocks() - 1 - block_index());
 
-  // The first batch is under way while the launch before, which leaves x alone, finishes the moments.
+  // The first batch, its scale and its bias are under way while the launch before, which leaves x alone,
+  // finishes the moments.
   pack loaded[ACCESSES];
   load_batch(buffers.x, &mine, 0, loaded);
+  if (buffers.scale && mine.phase == 0 && mine.count != 0) {
+    prefetch_line(buffers.scale + mine.first.of[3] * a->scale_stride * BYTES);
+    prefetch_line(buffers.bias + mine.first.of[3] * a->bias_stride * BYTES);
+  }
   wait_for_previous_launch();
   if (mine.count == 0) return;
 

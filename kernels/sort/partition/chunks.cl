@@ -67,8 +67,12 @@ FUNCTION u64 entry_of(const partition_arguments* a, u32 row, u32 bucket) {
   return ((u64)row << a->bucket_bits) + bucket;
 }
 
-// With `claims` a total fits 32 bits, so its u64 holds two u32: the total, and how much of it is claimed.
-FUNCTION __global u32* claim_words(const partition_arguments* a, __global u64* totals, u32 parent,
-                                   u32 bucket) {
-  return (__global u32*)&totals[entry_of(a, parent, bucket)];
+// With `claims` a total fits 32 bits, so a parent's totals leave room for how much of each is claimed. Those
+// counters come after all totals, whose cache lines then stay as they are while tiles claim.
+FUNCTION __global u32* narrow_totals(const partition_arguments* a, __global u64* totals, u32 parent) {
+  return (__global u32*)&totals[entry_of(a, parent, 0)];
+}
+
+FUNCTION __global u32* claim_counters(const partition_arguments* a, __global u64* totals, u32 parent) {
+  return narrow_totals(a, totals, parent) + (1u << a->bucket_bits);
 }

@@ -65,6 +65,6 @@ FUNCTION void run(const partition_arguments* a, histogram_buffers buffers, __loc
   if (!a->claims) {
     buffers.counts[entry_of(a, block_index(), bucket)] = count;
   } else if (count != 0) {
-    atomic_add(&claim_words(a, buffers.totals, mine.parent, bucket)[0], count);
+    atomic_add(&narrow_totals(a, buffers.totals, mine.parent)[bucket], count);
   }
 }

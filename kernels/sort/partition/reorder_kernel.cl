@@ -38,7 +38,7 @@ FUNCTION shared_arrays arrays_in(const partition_arguments* a, __local u8* share
 }
 
 FUNCTION u64 total_of(const partition_arguments* a, __global u64* totals, u32 parent, u32 bucket) {
-  return a->claims ? claim_words(a, totals, parent, bucket)[0] : totals[entry_of(a, parent, bucket)];
+  return a->claims ? narrow_totals(a, totals, parent)[bucket] : totals[entry_of(a, parent, bucket)];
 }
 
 // Where a bucket ends once frequent keys are shared out. `counted_end` is where the classifier ends it.
@@ -230,7 +230,7 @@ FUNCTION void run(const partition_arguments* a, reorder_buffers buffers, __local
   u32 claimed = 0;
   if (!STABLE && a->claims && has_bucket && counters[thread_index()] != 0) {
     claimed =
-        atomic_add(&claim_words(a, buffers.totals, mine.parent, thread_index())[1], counters[thread_index()]);
+        atomic_add(&claim_counters(a, buffers.totals, mine.parent)[thread_index()], counters[thread_index()]);
   }
   value_bits carried[ITEMS];
   if (VALUE_BYTES != 0) load_values(carried, from, mine.start, mine.count);
