@@ -5,9 +5,11 @@
 namespace lanesort::detail {
 
 void plan_bitonic_sort(plan& out, const sort_task& task) {
-  const u32 slot_bytes = task.key_bytes + (task.stable ? 8 : 0);
   u32 tile_bits = sort_tunings[out.device.row].bitonic_tile_bits;
-  while (slot_bytes << tile_bits > out.device.shared_bytes) --tile_bits;
+  const auto shared_bytes = [&] {
+    return lay_out_bitonic_tile(tile_bits, task.key_bytes, task.stable).bytes;
+  };
+  while (shared_bytes() > out.device.shared_bytes) --tile_bits;
   const u32 lane_bits = log2_up(task.length);
   bitonic_arguments arguments{task.operands, task.lanes, task.length, lane_bits, tile_bits, 0, 0,
                               task.stable,   0};
@@ -30,7 +32,7 @@ void plan_bitonic_sort(plan& out, const sort_task& task) {
               arguments, {.keys = keys_out, .positions = positions, .lane_ends = task.lane_ends});
     }
     out.add(bitonic_tile_kernel, {task.key_parameter()},
-            {divide_up(places, u64{1} << tile_bits), threads, slot_bytes << tile_bits}, arguments,
+            {divide_up(places, u64{1} << tile_bits), threads, shared_bytes()}, arguments,
             {.keys = task.memory[KEYS],
              .values = task.memory[VALUES],
              .keys_out = keys_out,

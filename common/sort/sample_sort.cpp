@@ -10,7 +10,7 @@ constexpr u32 least_bucket_bits = 2;
 
 u32 sample_threads(const device_profile& device, const sort_task& task) {
   return threads_that_fit(device, static_cast<u32>(sample_kernel.occupancy_of({}).threads), [&](u32 threads) {
-    return tile_bytes(threads, tile_items, task.key_bytes) + 4 * sort_tunings[device.row].curve_cells;
+    return lay_out_sample(threads, tile_items, task.key_bytes, sort_tunings[device.row].curve_cells).bytes;
   });
 }
 
@@ -72,7 +72,7 @@ void add_sample(plan& out, const sort_task& task, const bucket_plan& split, part
   const u32 threads = std::max(tile.threads, buckets);
   out.add(sample_kernel, {task.key_parameter(), static_cast<int>(tile.items)},
           {task.lanes << pass.parent_bits, threads,
-           tile_bytes(threads, tile.items, task.key_bytes) + 4 * split.curve_cells},
+           lay_out_sample(threads, tile.items, task.key_bytes, split.curve_cells).bytes},
           {pass, limits}, buffers, constants_of(pass.operands.order));
 }
 

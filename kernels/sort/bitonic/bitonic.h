@@ -20,4 +20,15 @@ typedef struct {
   u32 unused;
 } bitonic_arguments;
 
+// A tile's keys start its shared memory, and their positions follow if it is stable.
+typedef struct {
+  u32 positions, bytes;
+} bitonic_tile_layout;
+
+COMMON_FUNCTION bitonic_tile_layout lay_out_bitonic_tile(u32 tile_bits, u32 key_bytes, bool stable) {
+  bitonic_tile_layout at = {0, key_bytes << tile_bits};
+  at.positions = next_array(&at.bytes, stable ? 8u << tile_bits : 0);
+  return at;
+}
+
 END_COMMON

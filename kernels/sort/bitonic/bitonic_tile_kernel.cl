@@ -27,14 +27,15 @@ typedef struct {
   __global const u64* lane_ends;
 } bitonic_tile_buffers;
 
-// `values` is a copy whose lanes are dense. Shared memory: a key for each element of the tile, and a position
-// if stable.
+// `values` is a copy whose lanes are dense.
 FUNCTION void run(const bitonic_arguments* a, bitonic_tile_buffers buffers, __local u32* exchange,
                   __local key_bits* tile_keys) {
   const u32 tile = 1u << a->tile_bits;
   const u64 first = (u64)block_index() << a->tile_bits;
   const bool first_launch = a->stage <= a->tile_bits;
-  __local u64* tile_positions = (__local u64*)(tile_keys + tile);
+  __local u64* tile_positions =
+      (__local u64*)((__local u8*)tile_keys +
+                     lay_out_bitonic_tile(a->tile_bits, KEY_BYTES, a->stable).positions);
 
   // Load the tile, from the inputs at first and later from the outputs.
   for (u32 i = thread_index(); i < tile; i += block_threads()) {

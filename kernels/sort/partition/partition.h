@@ -103,6 +103,17 @@ COMMON_FUNCTION u32 classifier_table_bytes(u32 bucket_bits, u32 curve_cells) {
   return 8u << bucket_bits > 4 * curve_cells ? 8u << bucket_bits : 4 * curve_cells;
 }
 
+// `sample` has a u32 for each cell of the curve, and then its tile.
+typedef struct {
+  u32 tile, bytes;
+} sample_layout;
+
+COMMON_FUNCTION sample_layout lay_out_sample(u32 threads, u32 items, u32 key_bytes, u32 curve_cells) {
+  sample_layout at = {0, 4 * curve_cells};
+  at.tile = next_array(&at.bytes, tile_bytes(threads, items, key_bytes));
+  return at;
+}
+
 // `histogram` has a counter for each bucket of each tile of its chunk, and then the table.
 COMMON_FUNCTION u32 histogram_counters(u32 bucket_bits, u32 chunk_bits) {
   return 1u << bucket_bits << chunk_bits;

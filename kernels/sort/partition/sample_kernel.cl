@@ -18,7 +18,6 @@ typedef struct {
   __global oversize_lists* oversize;
 } sample_buffers;
 
-// Shared memory: a u32 for each cell of the curve, and a tile.
 FUNCTION void run(const sample_arguments* arguments, sample_buffers buffers, __local u32* exchange,
                   __local u32* shared) {
   const partition_arguments* a = &arguments->pass;
@@ -48,7 +47,8 @@ FUNCTION void run(const sample_arguments* arguments, sample_buffers buffers, __l
 
   // Sort it, and fit the classifier.
   if (!a->reads_words) words_of(&a->operands.order, words, words, ITEMS);
-  __local void* samples = shared + a->curve_cells;
+  __local void* samples =
+      (__local u8*)shared + lay_out_sample(block_threads(), ITEMS, KEY_BYTES, a->curve_cells).tile;
   sort_tile(words, count, samples, exchange);
   write_classifier(a, (__local const item*)samples, shared, classifier_of(a, buffers.classifiers, parent),
                    exchange);
