@@ -104,13 +104,13 @@ sampling_split split_of(const device_profile& device, const sampling_operands& g
 std::pair<group_tasks, grid_shape> tasks_of(const device_profile& device, u32 length, u32 lanes,
                                             u32 task_threads) {
   const sampling_tuning& tuning = sampling_tunings[device.row];
-  const u32 batches = std::max(1U, divide_up<u32>(groups_in(length), QUADS_IN_FLIGHT));
+  const u32 batches = std::max(1U, divide_up<u32>(groups_in(length), TASK_STEP_GROUPS));
   u32 task_batches =
       std::clamp(lanes * batches / (device.compute_units * tuning.tasks_per_unit), 1U, tuning.task_batches);
   task_batches = trial("SAMPLE_BATCHES", task_batches);
   const u32 per_lane = divide_up(batches, task_batches),
             threads = std::min(tuning.task_threads, device.max_threads);
-  return {{lanes * per_lane, per_lane, divisor_of(per_lane), task_batches * QUADS_IN_FLIGHT},
+  return {{lanes * per_lane, per_lane, divisor_of(per_lane), task_batches * TASK_STEP_GROUPS},
           {divide_up(lanes * per_lane, threads / task_threads), threads}};
 }
 

@@ -20,12 +20,12 @@ FUNCTION void count_sample(const sample_bins* bins, __global const u8* sample, u
   const float factor = -bins->scale.factor * bins->bins_per_octave;
   const float end = (float)(WEIGHT_BINS_PER_THREAD * block_threads());
   const u32 stride = step * block_threads();
-  ROLLED for (u32 first = step * thread_index(); first < quads; first += QUADS_IN_FLIGHT * stride) {
-    pack held[QUADS_IN_FLIGHT];
-    UNROLL for (int i = 0; i < QUADS_IN_FLIGHT; ++i) {
+  ROLLED for (u32 first = step * thread_index(); first < quads; first += BATCH_QUADS * stride) {
+    pack held[BATCH_QUADS];
+    UNROLL for (int i = 0; i < BATCH_QUADS; ++i) {
       held[i] = load_pack(sample + 16 * min(first + i * stride, quads - 1), 16);
     }
-    UNROLL for (int i = 0; i < QUADS_IN_FLIGHT; ++i) {
+    UNROLL for (int i = 0; i < BATCH_QUADS; ++i) {
       if (first + i * stride >= quads) break;
       UNROLL for (int j = 0; j < QUAD; ++j) {
         const float bin = plain_distance(bins->scale, float_with_bits(held[i].limb[j])) * factor;

@@ -8,6 +8,10 @@ enum { CREW = HAS_SUBGROUPS ? WARP : 1 };
 // A crew reads a slice of a group with one quad for each member.
 enum { SLICE_TOKENS = CREW * QUAD, GROUP_SLICES = GROUP_TOKENS / SLICE_TOKENS };
 
+// How many quads a thread has on their way. A thread that is a crew by itself reads neighbouring ones, which
+// the cache serves, so there a batch would only lengthen the build.
+enum { BATCH_QUADS = HAS_SUBGROUPS ? TASK_STEP_GROUPS : 1 };
+
 FUNCTION u32 crew_index() { return thread_index() / CREW; }
 FUNCTION u32 index_in_crew() { return thread_index() % CREW; }
 FUNCTION u32 block_crews() { return block_threads() / CREW; }

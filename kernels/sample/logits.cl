@@ -46,7 +46,7 @@ FUNCTION void fetch_quads(const logit_lane* lane, const u32* slices, u32 offset,
 
 // The same for groups that follow each other, from a thread's place in the first.
 FUNCTION void fetch_from_groups(const logit_lane* lane, u32 position, pack* quads, const int count) {
-  u32 slices[QUADS_IN_FLIGHT];
+  u32 slices[BATCH_QUADS];
   UNROLL for (int i = 0; i < count; ++i) slices[i] = i * GROUP_TOKENS;
   fetch_quads(lane, slices, position, quads, count);
 }

@@ -17,9 +17,9 @@
 BEGIN_COMMON
 
 enum {
-  GROUP_TOKENS = 128,  // Results depend on this one, so no device may tune it.
-  QUAD = 4,            // the neighbours that a thread loads at once
-  QUADS_IN_FLIGHT = 4,
+  GROUP_TOKENS = 128,    // Results depend on this one, so no device may tune it.
+  QUAD = 4,              // the neighbours that a thread loads at once
+  TASK_STEP_GROUPS = 4,  // a task is a multiple of this many groups
   SAMPLED_IN_GROUP = 8,
   WEIGHT_BINS_PER_THREAD = 4,
   MAX_SIEVE_CHUNKS = 64,

@@ -40,7 +40,7 @@ FUNCTION void list_tokens(const token_sieve* through, item_format format, const 
     const u32 bit = 31 - clz(chosen);
     chosen ^= 1u << bit;
     u32 slice = batch->slice[0];
-    UNROLL for (int i = 1; i < QUADS_IN_FLIGHT; ++i) slice = bit >= i * QUAD ? batch->slice[i] : slice;
+    UNROLL for (int i = 1; i < BATCH_QUADS; ++i) slice = bit >= i * QUAD ? batch->slice[i] : slice;
     const u32 position = slice + index_in_crew() * QUAD + bit % QUAD;
     through->list[slot++] = token_item(format, word_of_logit(logit_in(lane, position)), position);
   }
@@ -51,7 +51,7 @@ FUNCTION u64 sift_groups(const token_sieve* through, group_walk* walk, const log
   u64 total = 0, sum = 0;
   for (quad_batch batch; fetch_batch(walk, lane, &batch);) {
     u32 chosen = 0;
-    UNROLL for (int i = 0; i < QUADS_IN_FLIGHT; ++i) {
+    UNROLL for (int i = 0; i < BATCH_QUADS; ++i) {
       float logits[QUAD];
       widen_quad(lane, batch.quad[i], logits);
       UNROLL for (int j = 0; j < QUAD; ++j) {

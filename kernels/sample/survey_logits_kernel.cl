@@ -16,9 +16,6 @@ typedef struct {
   __global u8* scratch;
 } survey_buffers;
 
-// A thread that is a crew by itself holds one quad, and reads the rest of a group from the cache.
-enum { HELD_GROUPS = GROUP_SLICES == 1 ? QUADS_IN_FLIGHT : 1 };
-
 FUNCTION lane_rule read_rule(const survey_arguments* a, const survey_buffers* buffers, u64 lane) {
   const float temperature = per_lane_float(a->temperature, buffers->temperature, lane);
   const i64 k = per_lane_integer(a->top_k, buffers->top_k, lane);
@@ -48,7 +45,8 @@ FUNCTION u32 best_of_quad(const float* logits) {
 #endif
 }
 
-// `held` is this thread's quad of the first slice, and `start` is where that quad lies.
+// `held` is this thread's quad of the first slice, and `start` is where that quad lies. A thread that is a
+// crew by itself reads the other slices from the cache.
 FUNCTION void widen_slice(const logit_lane* lane, pack held, u32 start, u32 slice, float* logits) {
   if (slice != 0) fetch_from_groups(lane, start + slice * SLICE_TOKENS, &held, 1);
   widen_quad(lane, held, logits);
@@ -56,7 +54,7 @@ FUNCTION void widen_slice(const logit_lane* lane, pack held, u32 start, u32 slic
 
 FUNCTION u32 best_of_group(const logit_lane* lane, pack held, u32 start) {
   u32 best = DEAD_WORD;
-  for (u32 slice = 0; slice < GROUP_SLICES; ++slice) {
+  ROLLED for (u32 slice = 0; slice < GROUP_SLICES; ++slice) {
     float logits[QUAD];
     widen_slice(lane, held, start, slice, logits);
     best = min(best, best_of_quad(logits));
@@ -66,12 +64,12 @@ FUNCTION u32 best_of_group(const logit_lane* lane, pack held, u32 start) {
 
 // The sample has one token of every 16, from a scrambled place that the held groups share.
 FUNCTION void sample_groups(const logit_lane* lane, const pack* held, u32 start, __global float* sample) {
-  for (u32 slice = 0; slice < GROUP_SLICES; ++slice) {
+  ROLLED for (u32 slice = 0; slice < GROUP_SLICES; ++slice) {
     const u32 position = start + slice * SLICE_TOKENS, stratum = position / (GROUP_TOKENS / SAMPLED_IN_GROUP);
     const u32 scrambled = (stratum + 1) * 0x9E3779B9u,
               place = (scrambled ^ scrambled >> 15) * 0x85EBCA6Bu >> 28;
     if (place / QUAD != position / QUAD % 4) continue;
-    UNROLL for (int i = 0; i < HELD_GROUPS; ++i) {
+    UNROLL for (int i = 0; i < BATCH_QUADS; ++i) {
       float logits[QUAD];
       widen_slice(lane, held[i], start + i * GROUP_TOKENS, slice, logits);
       (sample + stratum)[i * SAMPLED_IN_GROUP] =
@@ -82,7 +80,7 @@ FUNCTION void sample_groups(const logit_lane* lane, const pack* held, u32 start,
 
 FUNCTION u32 sum_of_own_weights(const logit_lane* lane, pack held, u32 start, weighing scale) {
   u32 sum = 0;
-  for (u32 slice = 0; slice < GROUP_SLICES; ++slice) {
+  ROLLED for (u32 slice = 0; slice < GROUP_SLICES; ++slice) {
     float logits[QUAD], distances[QUAD];
     widen_slice(lane, held, start, slice, logits);
     distances_of(scale, logits, distances, QUAD);
@@ -93,7 +91,7 @@ FUNCTION u32 sum_of_own_weights(const logit_lane* lane, pack held, u32 start, we
 
 // The arrays of a lane's scratch have room for whole vectors.
 FUNCTION void note_groups(__global u8* array, u32 group, pack values) {
-  if (index_in_crew() == 0) store_pack(array + 4 * group, values, 4 * HELD_GROUPS);
+  if (index_in_crew() == 0) store_pack(array + 4 * group, values, 4 * BATCH_QUADS);
 }
 
 FUNCTION void run(const survey_arguments* a, survey_buffers buffers, __local u32* exchange,
@@ -119,12 +117,12 @@ FUNCTION void run(const survey_arguments* a, survey_buffers buffers, __local u32
   const bool needs_sums = unfiltered || p_is_of_whole(&rule, a->tokens.order);
   const bool needs_sample = rule.route == ROUTE_SIEVE && (rule.k != 0 || rule.p < 1);
   const temperature_scale own_scale = unfiltered ? rule.draw_scale : rule.filter_scale;
-  ROLLED for (u32 group = first; group < end; group += HELD_GROUPS) {
+  ROLLED for (u32 group = first; group < end; group += BATCH_QUADS) {
     // Find each group's largest logit.
     const u32 start = group * GROUP_TOKENS + index_in_crew() * QUAD;
-    pack held[HELD_GROUPS], best = pack_of(0);
-    fetch_from_groups(&lane, start, held, HELD_GROUPS);
-    UNROLL for (int i = 0; i < HELD_GROUPS; ++i) {
+    pack held[BATCH_QUADS], best = pack_of(0);
+    fetch_from_groups(&lane, start, held, BATCH_QUADS);
+    UNROLL for (int i = 0; i < BATCH_QUADS; ++i) {
       best.limb[i] = best_of_group(&lane, held[i], start + i * GROUP_TOKENS);
     }
     note_groups(scratch + at.words, group, best);
@@ -133,7 +131,7 @@ FUNCTION void run(const survey_arguments* a, survey_buffers buffers, __local u32
     ROLLED for (u32 raw = needs_sums ? 0 : 1; raw <= a->tokens.has_raw_sums; ++raw) {
       const temperature_scale scale = raw ? scale_at(1.0f) : own_scale;
       pack sums = pack_of(0);
-      UNROLL for (int i = 0; i < HELD_GROUPS; ++i) {
+      UNROLL for (int i = 0; i < BATCH_QUADS; ++i) {
         sums.limb[i] =
             sum_of_own_weights(&lane, held[i], start + i * GROUP_TOKENS, weighing_of(scale, best.limb[i]));
       }

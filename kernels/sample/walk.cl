@@ -47,22 +47,22 @@ FUNCTION u32 next_slice(group_walk* walk) {
 }
 
 typedef struct {
-  u32 slice[QUADS_IN_FLIGHT];
-  pack quad[QUADS_IN_FLIGHT];
+  u32 slice[BATCH_QUADS];
+  pack quad[BATCH_QUADS];
 } quad_batch;
 
 // Says whether it found any slice.
 FUNCTION bool fetch_batch(group_walk* walk, const logit_lane* lane, quad_batch* batch) {
-  UNROLL for (int i = 0; i < QUADS_IN_FLIGHT; ++i) batch->slice[i] = next_slice(walk);
-  fetch_quads(lane, batch->slice, index_in_crew() * QUAD, batch->quad, QUADS_IN_FLIGHT);
+  UNROLL for (int i = 0; i < BATCH_QUADS; ++i) batch->slice[i] = next_slice(walk);
+  fetch_quads(lane, batch->slice, index_in_crew() * QUAD, batch->quad, BATCH_QUADS);
   return batch->slice[0] != END_OF_WALK;
 }
 
 // Drops the first quad, so that a loop over a batch need not be unrolled.
 FUNCTION void shift_batch(quad_batch* batch) {
-  UNROLL for (int i = 1; i < QUADS_IN_FLIGHT; ++i) {
+  UNROLL for (int i = 1; i < BATCH_QUADS; ++i) {
     batch->slice[i - 1] = batch->slice[i];
     batch->quad[i - 1] = batch->quad[i];
   }
-  batch->slice[QUADS_IN_FLIGHT - 1] = END_OF_WALK;
+  batch->slice[BATCH_QUADS - 1] = END_OF_WALK;
 }

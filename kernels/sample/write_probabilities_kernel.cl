@@ -49,11 +49,10 @@ FUNCTION void run(const probabilities_arguments* a, probabilities_buffers buffer
   const item_format format = format_of(&a->tokens);
   __global u8* out = buffers.out + rule->offset[SAMPLING_OUT] * a->out_bytes;
 
-  ROLLED for (u32 start = first + index_in_warp() * QUAD; start < end;
-              start += QUADS_IN_FLIGHT * GROUP_TOKENS) {
-    pack held[QUADS_IN_FLIGHT];
-    fetch_from_groups(&lane, start, held, QUADS_IN_FLIGHT);
-    UNROLL for (int i = 0; i < QUADS_IN_FLIGHT; ++i) {
+  ROLLED for (u32 start = first + index_in_warp() * QUAD; start < end; start += BATCH_QUADS * GROUP_TOKENS) {
+    pack held[BATCH_QUADS];
+    fetch_from_groups(&lane, start, held, BATCH_QUADS);
+    UNROLL for (int i = 0; i < BATCH_QUADS; ++i) {
       const u32 position = start + i * GROUP_TOKENS;
       float logits[QUAD], values[QUAD];
       widen_quad(&lane, held[i], logits);
