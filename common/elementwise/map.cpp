@@ -71,8 +71,12 @@ class map_planner {
   }
 
   void add_short(const box& part) const {
-    const bool may_be_wide = widest_ <= WIDEST_IN_VECTOR && part.shape.axis[0].stride[0] == 1;
-    if (const u32 turned = turned_axis(part.shape); turned != 0) {
+    const u64 count = lane_count(part.shape);
+    const bool may_be_wide =
+        widest_ <= WIDEST_IN_VECTOR && part.shape.axis[0].stride[0] == 1 &&
+        (count >= tweak("LEAST_GATHERED", tuning_.least_gathered) || reads_whole_vectors(part));
+    if (const u32 turned = turned_axis(part.shape);
+        turned != 0 && count >= tweak("LEAST_TILED", tuning_.least_tiled)) {
       box plane = part;
       std::rotate(plane.shape.axis + 1, plane.shape.axis + turned, plane.shape.axis + turned + 1);
       const bool wide =
@@ -80,20 +84,13 @@ class map_planner {
       if ((wide && try_tiles(plane, true)) || try_tiles(plane, false)) return;
     }
 
-    const u64 count = lane_count(part.shape);
-    u64 begin = 0;
-    u64 end = 0;  // The wide accesses take [begin, end).
-    if (may_be_wide && rows_are_aligned(part)) {
-      end = count;
-    } else if (may_be_wide && count >= tuning_.least_ragged &&
-               part.shape.axis[0].extent >= vector_length(true) &&
-               strides_of(part.shape, 0) == dense_strides_of(part.shape)) {
-      begin = elements_to_alignment(part);
-      end = count - (count - begin) % vector_length(true);
+    if (may_be_wide && rows_are_aligned(part)) return add_flat(part, 0, count, true);
+    if (!may_be_wide || part.shape.axis[0].extent < vector_length(true) ||
+        strides_of(part.shape, 0) != dense_strides_of(part.shape)) {
+      return add_flat(part, 0, count, false);
     }
-    add_flat(part, begin, end, true);
-    add_flat(part, 0, begin, false);
-    add_flat(part, end, count, false);
+    const u64 begin = elements_to_alignment(part);
+    add_flat(part, begin, count - (count - begin) % vector_length(true), true);
   }
 
   // The fast axis of the first input that disagrees with the output, or 0.
@@ -113,20 +110,38 @@ class map_planner {
                             bytes_[0]);
   }
 
+  // Whether each input's vectors lie as the output's do, or repeat one element.
+  bool reads_whole_vectors(const box& part) const {
+    const u32 length = vector_length(true);
+    for (std::size_t k = 1; k < MAX_OPERANDS && bytes_[k] != 0; ++k) {
+      const i64 stride = part.shape.axis[0].stride[k];
+      const auto lead =
+          static_cast<u64>(out_.bytes_to_alignment(part.start[k], length * bytes_[k]) / bytes_[k]);
+      const bool aligned =
+          stride == 1 && lead == elements_to_alignment(part) &&
+          (part.shape.rank == 1 || is_whole_vectors(part.shape, static_cast<int>(k), 0, length));
+      if (stride != 0 && !aligned) return false;
+    }
+    return true;
+  }
+
   bool rows_are_aligned(const box& part) const {
     return elements_to_alignment(part) == 0 && is_whole_vectors(part.shape, 0, 0, vector_length(true));
   }
 
+  // Whole vectors cover [begin, end).
   void add_flat(const box& part, u64 begin, u64 end, bool wide) const {
-    if (begin == end) return;
+    const u64 count = lane_count(part.shape);
     const map_arguments arguments{
         .shape = part.shape,
         .begin = static_cast<u32>(begin),
         .end = static_cast<u32>(end),
+        .count = static_cast<u32>(count),
         .crosses_rows =
             part.shape.rank > 1 && (begin | part.shape.axis[0].extent) % vector_length(wide) != 0};
-    launch(part, arguments, wide, false,
-           {divide_up(end - begin, threads_ * thread_elements(wide, false)), threads_});
+    launch(
+        part, arguments, wide, false,
+        {divide_up(end - begin, threads_ * thread_elements(wide, false)) + (end - begin != count), threads_});
   }
 
   // Takes the largest tile that fits, as square as the extents allow. False if a plane cannot occupy a warp.

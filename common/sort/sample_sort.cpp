@@ -29,23 +29,30 @@ struct bucket_plan {
 // A tile has room for twice the mean bucket or more, as sampling errs.
 bucket_plan plan_buckets(const device_profile& device, const sort_task& finish, u32 widest) {
   const sort_tuning& tuning = sort_tunings[device.row];
-  const u32 largest_tile = tile_capacity(device, finish, tuning.bucket_threads);
-  const u32 needed_bits = log2_up(divide_up<u64>(2 * finish.length, largest_tile));
+  const auto bits_for = [&](u32 tile) { return log2_up(divide_up<u64>(2 * finish.length, tile)); };
+  const u32 usual_tile = tile_capacity(device, finish, tuning.bucket_threads);
+  const u32 spacious_tile = tile_capacity(device, finish, tuning.lane_threads);
+  // Larger blocks sort their buckets more slowly, but not by as much as another pass costs.
+  const bool spacious =
+      divide_up(bits_for(spacious_tile), widest) < divide_up(bits_for(usual_tile), widest) &&
+      tweak("SPACIOUS", 1);
+  const u32 largest_tile = spacious ? spacious_tile : usual_tile;
+  const u32 needed_bits = std::max(bits_for(largest_tile), 1U);
   const u32 passes = divide_up(needed_bits, widest);
   u32 bits = std::max(needed_bits, passes * least_bucket_bits);
   const auto mean = [&] { return divide_up(finish.length, u64{1} << bits); };
   const auto curve_cells = [&] { return bits > passes * tuning.cheap_bits ? tuning.curve_cells : 0; };
   const auto tile = [&](u64 wanted) { return static_cast<u32>(std::min<u64>(largest_tile, wanted)); };
 
-  // With buckets to spare, tiles are tight, and a block takes two buckets where they fit. Smaller tiles let
-  // more blocks share a multiprocessor, which is worth a wider pass unless that is wide already and has to
-  // keep the order.
+  // With enough buckets to fill the device, tiles are tight, and a block takes two buckets where they fit.
+  // Smaller tiles let more blocks share a multiprocessor, which is worth a wider pass unless that is wide
+  // already and has to keep the order.
   if (finish.lanes << bits >= u64{8} * device.compute_units) {
     if (bits < passes * (finish.stable ? std::min(widest, tuning.cheap_bits + 1) : widest)) ++bits;
     return {passes, bits, tuning.oversampling, curve_cells(), tile(mean() * 17 / 8), true};
   }
 
-  // A small sort waits for each launch. Roomy tiles let it take few samples.
+  // A small sort's time is the latency of its launches. Roomy tiles let it take few samples.
   while (bits < passes * widest && finish.lanes << bits < device.compute_units &&
          mean() > tuning.small_bucket)
     ++bits;
@@ -89,7 +96,8 @@ void plan_sample_sort(plan& out, const sort_task& task) {
   u64 listed_chunks = 0;
   for (u32 i = 0; i < count; ++i) {
     passes.reserve(shape_of(i));
-    if (i > 0) listed_chunks = std::max(listed_chunks, task.lanes * shape_of(i).lane_chunks);
+    if (i > 0 || task.lane_ends)
+      listed_chunks = std::max(listed_chunks, task.lanes * shape_of(i).lane_chunks);
   }
   const region chunks = out.scratch(static_cast<i64>(listed_chunks * sizeof(chunk)));
   passes.take_scratch();
@@ -108,7 +116,7 @@ void plan_sample_sort(plan& out, const sort_task& task) {
   // and the tables of ends alternate so that the last pass writes the first.
   const std::array sides{scratch_for(out, task, paired), outputs_as_scratch(out, task, paired)};
   lane_storage from = inputs_of(task);
-  region parent_ends;
+  region parent_ends = task.lane_ends;
   for (u32 i = 0; i < count; ++i) {
     const bool last = i + 1 == count;
     const lane_storage& to = sides[i % 2];
@@ -117,7 +125,7 @@ void plan_sample_sort(plan& out, const sort_task& task) {
     pass.oversize_at = last ? finisher.buckets() : 0;
     pass.writes_pairs = paired;
     pass.reads_words = i > 0 && !task.stable;
-    const region listed = i > 0 ? chunks : region{};
+    const region listed = parent_ends ? chunks : region{};
     const region bucket_ends = ends[(count - 1 - i) % 2];
     add_sample(out, task, split, pass, finisher.limits(),
                {.keys = from.keys,

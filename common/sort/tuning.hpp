@@ -22,12 +22,13 @@ struct sort_tuning {
   u32 paired_bits = 7;         // passes of this many bits keep 4-byte keys and values side by side
   u32 deep_length = ~0U;       // lanes this long take `deep_reorder_items`
   u32 bitonic_tile_bits = 10;  // the steps within a tile of this size share a launch
+  u32 oversize_threads = 256;  // of a block that works on buckets that exceed a tile
   // A merge pass moves a bucket as a radix pass does, so a bucket of more tiles than this is radix sorted
   // instead.
-  u32 merged_tiles = 32;
-  // The radix sort takes a launch even when it has no work. Lanes up to this length do without: their merge
-  // passes run from the cache, and take less time than a radix sort of another library.
-  u32 merged_length = 5U << 19;
+  u32 merged_tiles = 8;
+  // The radix sort takes a launch even when it has no work. Lanes up to this length do without, as their
+  // merge passes run from the cache.
+  u32 merged_length = 1200000;
   bool serial = false;  // long lanes are radix sorted by threads that each take a chunk alone
 };
 
@@ -40,12 +41,14 @@ inline constexpr tuning_table<sort_tuning> sort_tunings{
                .reorder_threads = 512,
                .curve_cells = 1024,
                .deep_length = 1U << 23,
-               .bitonic_tile_bits = 11},
+               .bitonic_tile_bits = 11,
+               .oversize_threads = 1024},
     .nvidia = {.network_length = 256,
                .lane_threads = 512,
                .bucket_threads = 512,
                .curve_cells = 1024,
-               .bitonic_tile_bits = 11},
+               .bitonic_tile_bits = 11,
+               .oversize_threads = 512},
     .gpu = {},
     .cpu =
         {.network_length = 16, .network_threads = 32, .lane_threads = 64, .bucket_bits = 11, .serial = true},
@@ -63,6 +66,7 @@ inline constexpr tuning_table<sort_tuning> sort_tunings{
                   .paired_bits = 2,
                   .deep_length = 6000,
                   .bitonic_tile_bits = 6,
+                  .oversize_threads = 64,
                   .merged_tiles = 4,
                   .merged_length = 2500},
 };
@@ -113,8 +117,8 @@ struct segmented_tuning {
   u32 team_sizes = 6;
   u32 short_threads = 32;  // of a block that sorts short segments; a small one leaves fewer teams idle
   u32 tile_threads = 512;  // of the largest block that sorts a tile, as in `sort_tuning::bucket_threads`
-  u32 threads_a_unit =
-      2048;                  // that are launched for each multiprocessor to go through a list, and so fill it
+  // The threads that are launched for each multiprocessor to go through a list, and so fill it.
+  u32 threads_a_unit = 2048;
   u32 block_offsets = 4096;  // one block searches this many for a descent sooner than another launch starts
 };
 
@@ -124,6 +128,23 @@ inline constexpr tuning_table<segmented_tuning> segmented_tunings{
     .gpu = {.team_sizes = 5, .short_threads = 64, .tile_threads = 256},
     .cpu = {.team_sizes = 3, .tile_threads = 128, .threads_a_unit = 256, .block_offsets = 65536},
     .miniature = {.team_sizes = 3, .tile_threads = 64, .threads_a_unit = 32, .block_offsets = 128},
+};
+
+// The defaults suit NVIDIA's GPUs, and are measured on Hopper.
+struct merge_tuning {
+  u32 threads = 256;  // of a block that merges a tile
+  // Each place of the output has a search of its own in lanes up to this length, which would leave most of a
+  // tile empty, and in a call of so few keys that a second launch would take longer.
+  u32 short_length = 64;
+  u32 few_keys = 1 << 16;
+};
+
+inline constexpr tuning_table<merge_tuning> merge_tunings{
+    .hopper = {},
+    .nvidia = {},
+    .gpu = {},
+    .cpu = {.threads = 128, .few_keys = 0},
+    .miniature = {.threads = 32, .short_length = 16, .few_keys = 0},
 };
 
 }  // namespace lanesort::detail

@@ -2,12 +2,13 @@
 
 #pragma parameters KEY_BYTES WITH_POSITIONS AS_DOUBLE ITEMS
 
-#include "kernels/block/stripes.cl"
+#include "kernels/block/tile_values.cl"
 #include "kernels/block/vote.cl"
 #include "kernels/order/items.cl"
-#include "kernels/order/records.cl"
 
-// Returns whether a word may have lost bits of its key. If WITH_POSITIONS, it is a barrier.
+// Fills `words` from keys, or from memory that holds words already if `reads_words`. Returns whether the tile
+// is lossy: some key, such as -0 or a NaN, may not be rebuilt from its word. If WITH_POSITIONS, it is a
+// barrier.
 FUNCTION bool load_tile(const key_order* order, bool reads_words, word* words, records from, u32 count,
                         __local u32* exchange) {
   load_stripe(words, from.keys, from.key_stride, count);
@@ -17,34 +18,17 @@ FUNCTION bool load_tile(const key_order* order, bool reads_words, word* words, r
   return lossy;
 }
 
-FUNCTION void store_payload(stripe mine, const u32* source, __local const void* values, records from,
-                            records to) {
-  if (bytes_read(from) == bytes_written(to)) {
-    WITH_WIDTH(bytes_read(from), FOR_EACH_AT(mine, element, to.payload, to.payload_stride,
-                                             *at = ((__local const element*)values)[source[j]]));
-  } else if (has_values(from)) {
-    FOR_EACH_AT(mine, u64, to.payload, to.payload_stride, *at = ((__local const u32*)values)[source[j]]);
-  } else if (bytes_written(to) == 8) {
-    FOR_EACH_AT(mine, u64, to.payload, to.payload_stride, *at = source[j]);
-  } else {
-    FOR_EACH_AT(mine, u32, to.payload, to.payload_stride, *at = source[j]);
-  }
-}
-
 // Starts copying a tile's values, and its keys if wanted, to shared memory.
 FUNCTION void fetch_tile(__local key_bits* keys, __local void* values, u32 count, records from,
                          bool with_keys) {
   for (u32 i = thread_index(); with_keys && i < count; i += block_threads())
     FETCH(keys + i, from.keys + i * from.key_stride);
-  if (!has_values(from)) return;
-  const stripe mine = stripe_of(count);
-  WITH_WIDTH(bytes_read(from), FOR_EACH_AT(mine, const element, from.payload, from.payload_stride,
-                                           FETCH((__local element*)values + index_of(mine, j), at)));
+  fetch_values(values, count, from);
 }
 
 // Writes the keys of a sorted tile, and if WITH_POSITIONS its values or its items' positions. Values pass
-// through shared memory, which coalesces their reads and lets `to` be `from`. So do the keys, if a word has
-// lost bits. Shared memory: a key and a value for each item.
+// through shared memory, which coalesces their reads and lets `to` be `from`. So do the keys if the tile is
+// `lossy`. Shared memory: a key and a value for each item.
 FUNCTION void store_tile(const key_order* order, bool lossy, __local void* shared, u32 count, records from,
                          records to) {
   const stripe mine = stripe_of(count);
@@ -76,30 +60,10 @@ FUNCTION void store_tile(const key_order* order, bool lossy, __local void* share
   if (has_payload(to)) store_payload(mine, source, values, from, to);
 }
 
-// A tile may be read from two pieces: its first elements, and the others after a gap.
-typedef struct {
-  u32 first_piece;
-  i64 length;
-} tile_gap;
-
-FUNCTION tile_gap no_gap() {
-  const tile_gap none = {0, 0};
-  return none;
-}
-
-FUNCTION i64 skipped_before(tile_gap gap, u32 index) { return index < gap.first_piece ? 0 : gap.length; }
-
-// Starts copying the elements of such a tile, of the type `element`, to shared memory.
-#define FETCH_PIECES(loaded, array, stride, count, gap)                                \
-  ROLLED for (u32 i = thread_index(); i < (count); i += block_threads()) {             \
-    FETCH((__local element*)(loaded) + i,                                              \
-          (__global const element*)(array) + (i + skipped_before(gap, i)) * (stride)); \
-  }
-
 // As `store_tile`, for a loop over tiles. There, holding words and positions at once spills registers and
 // costs up to 30%, so the keys leave before the positions are read.
 FUNCTION void store_tile_in_turn(const key_order* order, bool lossy, __local void* shared, u32 count,
-                                 records from, tile_gap gap, records to) {
+                                 records from, records to) {
   __local const item* sorted = (__local const item*)shared;
   const stripe mine = stripe_of(count);
   if (to.keys && !lossy && holds(mine, 0)) {
@@ -116,13 +80,7 @@ FUNCTION void store_tile_in_turn(const key_order* order, bool lossy, __local voi
   block_barrier();
   __local key_bits* keys = (__local key_bits*)shared;
   __local void* values = keys + block_threads() * ITEMS;
-  if (to.keys && lossy) {
-    typedef key_bits element;
-    FETCH_PIECES(keys, from.keys, from.key_stride, count, gap);
-  }
-  if (has_values(from)) {
-    WITH_WIDTH(bytes_read(from), FETCH_PIECES(values, from.payload, from.payload_stride, count, gap));
-  }
+  fetch_tile(keys, values, count, from, to.keys && lossy);
   wait_for_fetches();
   block_barrier_global();
 

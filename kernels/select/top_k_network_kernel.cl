@@ -1,7 +1,8 @@
 // A team of threads selects the first k of a short lane, in a time that does not depend on the keys. A thread
-// keeps the best KEPT of its keys in registers, and the team's lists are merged in pairs.
+// keeps the best KEPT of its keys in registers, and the team's lists are merged in pairs. MASKED
+// says whether the call has a mask.
 
-#pragma parameters KEY_BYTES KEPT AS_DOUBLE
+#pragma parameters KEY_BYTES KEPT AS_DOUBLE MASKED
 
 #include "kernels/select/selection.cl"
 
@@ -20,7 +21,17 @@ FUNCTION void load_keys(word* keys, const lane_chunk* lane, u32 first, u32 team)
   }
 }
 
-// The best of every team-th key from `first` on. The next keys are on their way while the last are sorted.
+FUNCTION void drop_invalid(item* fresh, const lane_chunk* lane, u32 first, u32 team) {
+  __global const u8* next = lane->valid + (i64)first * lane->valid_stride;
+  u32 valid[KEPT];
+  UNROLL for (int j = 0; j < KEPT; ++j, next += team * lane->valid_stride) {
+    valid[j] = first + j * team < lane->length ? *next : 0;
+  }
+  UNROLL for (int j = 0; j < KEPT; ++j) fresh[j] = choose(valid[j] != 0, fresh[j], last_item());
+}
+
+// The best of every team-th key from `first` on. The next KEPT keys are loaded while the ones before are
+// sorted.
 FUNCTION void select_strided(item* best, const key_order* order, const lane_chunk* lane, u32 first,
                              u32 team) {
   UNROLL for (int j = 0; j < KEPT; ++j) best[j] = last_item();
@@ -29,12 +40,13 @@ FUNCTION void select_strided(item* best, const key_order* order, const lane_chun
   ROLLED for (; first < lane->length; first += KEPT * team) {
     word words[KEPT];
     words_of(order, keys, words, KEPT);
-    // With the last word, a position beyond the lane comes after every key.
+    // A position beyond the lane gets the greatest word, and so comes after every key.
     if (first + (KEPT - 1) * team >= lane->length) {
       UNROLL for (int j = 1; j < KEPT; ++j) words[j] = first + j * team < lane->length ? words[j] : KEY_ONES;
     }
     item fresh[KEPT];
     UNROLL for (int j = 0; j < KEPT; ++j) fresh[j] = make_item(words[j], first + j * team);
+    if (MASKED) drop_invalid(fresh, lane, first, team);
     load_keys(keys, lane, first + KEPT * team, team);
     sort_registers(fresh, KEPT);
     keep_best(best, fresh);
@@ -49,6 +61,7 @@ typedef struct {
   __global const key_bits* keys;
   __global const void* values;
   __global const i32* lengths;
+  __global const u8* valid;
   __global key_bits* keys_out;
   __global void* payload_out;
 } top_k_network_buffers;
@@ -63,7 +76,8 @@ FUNCTION void run(const top_k_network_arguments* a, top_k_network_buffers buffer
   const u64 lane_index = (u64)block_index() * teams + own_team;
   const offsets lane = locate_lane(&s->shape, min(lane_index, a->lanes - 1));
   const u32 length = lane_index < a->lanes ? (u32)length_of_lane(s, buffers.lengths, lane_index) : 0;
-  const lane_chunk whole = chunk_of_lane(s, buffers.keys, lane, length, 0, length);
+  lane_chunk whole = chunk_of_lane(s, buffers.keys, lane, length, 0, length);
+  if (MASKED) mask_chunk(&whole, s, buffers.valid, lane_index, 0);
 
   // Each thread selects from its own keys, and lists what it keeps.
   item best[KEPT];
@@ -92,7 +106,7 @@ FUNCTION void run(const top_k_network_arguments* a, top_k_network_buffers buffer
   if (lane_index >= a->lanes) return;
   ROLLED for (u32 slot = member; slot < (u32)s->k; slot += team) {
     const item found = *list_entry(lists, own_team, slot);
-    if (slot < length) {
+    if ((MASKED ? item_position(found) : slot) < length) {
       write_slot(s, &memory, lane, slot, item_word(found), item_position(found));
     } else {
       pad_slot(s, &memory, lane, slot);

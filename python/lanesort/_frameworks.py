@@ -52,6 +52,14 @@ class Framework(ABC):
         """An option's array as another type. One that has that type is not copied."""
 
     @abstractmethod
+    def counting(self, count: int, dtype: str) -> Any:
+        """The numbers from 0 to `count` - 1."""
+
+    @abstractmethod
+    def shortened(self, x: Any, count: int) -> Any:
+        """A copy of the first entries of a result, which frees the memory of the others."""
+
+    @abstractmethod
     def truncated(self, x: Any) -> Any:
         """A result of floats, rounded toward zero. It may be changed in place."""
 

@@ -41,6 +41,12 @@ class PyTorch(Framework):
     def converted(self, x: Any, dtype: str) -> Any:
         return x.to(getattr(torch, dtype))
 
+    def counting(self, count: int, dtype: str) -> Any:
+        return torch.arange(count, out=self.empty((count,), dtype))
+
+    def shortened(self, x: Any, count: int) -> Any:
+        return x[:count].clone()
+
     def truncated(self, x: Any) -> Any:
         return x.trunc_()
 

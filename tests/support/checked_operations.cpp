@@ -8,6 +8,9 @@
 #include "tests/support/floats.hpp"
 #include "tests/support/reference.hpp"
 #include "tests/support/sampling.hpp"
+#include "tests/support/scan_reference.hpp"
+#include "tests/support/segments.hpp"
+#include "tests/support/tables.hpp"
 #include "tests/top_k_check.hpp"
 
 namespace lanesort::test {
@@ -76,6 +79,81 @@ void check_ragged_lanes(const arrays& before, const arrays& after) {
   check_same("values_out", after[1], selected_values(before[1], order, -1));
 }
 
+void check_segment_sums(const arrays& before, const arrays& after) {
+  check_reduced(after[2], before[1], numbers_in(before[0]), reduce_op::sum);
+}
+
+void check_best_of_segments(const arrays& before, const arrays& after) {
+  numbers offsets = numbers_in(before[0]);
+  if (after[4].shape()[0] == 1) offsets = {offsets.end()[-251], offsets.back()};
+  const host_array order =
+      reference_segmented_top_k(before[1], offsets, after[4].shape()[1], {.descending = true}, before[2]);
+  const host_array keys = selected_keys(before[1], order.as(dtype::int64, {order.size()}), 0, true);
+  check_same("keys_out", after[3], keys.as(keys.type(), order.shape()));
+  check_same("indices_out", after[4], order);
+}
+
+void check_kept_rows(const arrays& before, const arrays& after) {
+  host_array wanted = before[2];
+  const i64 count = reference_compact(before[0], before[1], wanted);
+  check_same("out", after[2], wanted);
+  check_same("count_out", after[3], {std::vector{static_cast<int>(count)}, {1}});
+}
+
+void check_largest_valid(const arrays& before, const arrays& after) {
+  const host_array order = reference_top_k({.keys = before[0], .k = after[1].shape()[1], .valid = before[3]});
+  check_same("keys_out", after[1], selected_keys(before[0], order, -1, true));
+  check_same("indices_out", after[2], order.converted(dtype::int32));
+}
+
+void check_wrapped_sums(const arrays& before, const arrays& after) {
+  const i64 length = before[0].shape()[1];
+  host_array wanted(dtype::int64, before[1].shape());
+  for (i64 i = 0; i < before[0].size(); ++i)
+    wanted.set_bits(i / length, wanted.bits(i / length) + before[0].bits(i));
+  check_same("out", after[1], wanted);
+}
+
+// The operands are [n, 3], and are sorted column after column.
+void check_sorted_prefix(const arrays& before, const arrays& after) {
+  const i64 rows = before[0].shape()[0];
+  const auto place = [&](i64 position) { return position % rows * 3 + position / rows; };
+  host_array prefix(before[0].type(), {static_cast<i64>(before[2].value(0))});
+  for (i64 i = 0; i < prefix.size(); ++i) prefix.copy_element(i, before[0], place(i));
+  const host_array order = reference_order(prefix, {});
+  for (const std::size_t k : {0U, 1U}) {
+    host_array wanted = before[k];
+    for (i64 i = 0; i < order.size(); ++i)
+      wanted.copy_element(place(i), before[k], place(static_cast<i64>(order.bits(i))));
+    check_same(k == 0 ? "keys_out" : "values_out", after[k], wanted);
+  }
+}
+
+void check_ordered_rows(const arrays& before, const arrays& after) {
+  const host_array rows =
+      reference_rows({{before[0]}, {before[1], true}}, static_cast<i64>(before[2].value(0)), after[3].size());
+  check_same("indices_out", after[3], rows.converted(dtype::int32));
+}
+
+void check_counted_keys(const arrays& before, const arrays& after) {
+  const reference_groups groups(before[0], before[0].size(), false);
+  check_same("keys_out", after[1], overwritten(before[1], before[0], groups.firsts));
+  check_same("count_out", after[2], overwritten(before[2], {std::ssize(groups.firsts)}));
+  check_same("counts_out", after[3], overwritten(before[3], groups.counts));
+}
+
+void check_reciprocal_quantiles(const arrays& before, const arrays& after) {
+  const host_array sorted = sorted_rows(before[0]);
+  const i64 length = sorted.shape()[1], count = after[1].shape()[1];
+  check_near(after[1], [&](i64 i) {
+    const double rank = static_cast<double>(length - 1) / static_cast<double>(i % count + 1);
+    const long double low = sorted.value(i / count * length + static_cast<i64>(rank));
+    const long double high = sorted.value(i / count * length + static_cast<i64>(std::ceil(rank)));
+    return expected{low + (high - low) * (rank - std::floor(rank)),
+                    2 * float_epsilon() * (std::abs(low) + std::abs(high))};
+  });
+}
+
 // OpenCL allows a quotient to be off by 2.5 units in the last place.
 void check_quotients(const arrays& before, const arrays& after) {
   const i64 length = before[0].shape()[1];
@@ -127,6 +205,23 @@ void check_normalized_halves(const arrays& before, const arrays& after) {
   });
 }
 
+void check_gathered_rows(const arrays& before, const arrays& after) {
+  check_same("out", after[2], reference_gather(before[0], before[1], after[2].shape(), {.axis = 0}));
+}
+
+void check_sums_in_place(const arrays& before, const arrays& after) {
+  check_running_sums(before[0], after[0]);
+}
+
+void check_places(const arrays& before, const arrays& after) {
+  check_same("indices_out", after[2], reference_places(before[0], before[1], after[2].shape()));
+}
+
+void check_merged_pairs(const arrays& before, const arrays& after) {
+  check_sorted_pairs({joined_along(before[0], before[2], 0), joined_along(before[1], before[3], 0)},
+                     {after[4], after[5]});
+}
+
 }  // namespace
 
 const std::vector<checked_operation>& checked_operations() {
@@ -140,6 +235,21 @@ const std::vector<checked_operation>& checked_operations() {
       {named("top_k of 300"), check_largest},
       {named("top_k of 5000"), check_largest},
       {named("top_k_by_key in place"), check_ragged_lanes},
+      {named("segmented_reduce"), check_segment_sums},
+      {named("segmented_top_k of 3"), check_best_of_segments},
+      {named("segmented_top_k of 70000"), check_best_of_segments},
+      {named("compact"), check_kept_rows},
+      {named("top_k with a mask"), check_largest_valid},
+      {named("sum of integers"), check_wrapped_sums},
+      {named("radix sort_by_key with lengths"), check_sorted_prefix},
+      {named("order_by"), check_ordered_rows},
+      {named("unique with counts"), check_counted_keys},
+      {named("gather of rows"), check_gathered_rows},
+      {named("cumsum in place"), check_sums_in_place},
+      {named("searchsorted"), check_places},
+      {named("merge_by_key"), check_merged_pairs},
+      {named("3 quantiles"), check_reciprocal_quantiles},
+      {named("40 quantiles"), check_reciprocal_quantiles},
       {named("divide by a column"), check_quotients},
       {named("add of two tiles"), check_tiled_sums},
       {named("sigmoid in place"), check_sigmoids},

@@ -7,7 +7,7 @@
 
 BEGIN_COMMON
 
-// A sample takes one run of neighbouring keys from each stratum of a chunk.
+// A sample takes this many neighbouring keys from each of the equal strata of a chunk.
 enum { SAMPLE_RUN = 8 };
 
 // The sieve reads this many bytes in one load. It may keep up to a load's keys more than its bound admits.
@@ -27,6 +27,8 @@ typedef struct {
 typedef struct {
   i64 lane[MAX_OPERANDS];  // its offsets
   i64 first_key;           // the offset of the chunk
+  i64 first_valid;         // and of its mask
+  u64 unused;
   u32 chunk_length;
   u32 chunk_index;
   u32 digit;
@@ -42,7 +44,8 @@ typedef struct {
 
 COMMON_FUNCTION u32 candidate_bytes(u32 key_bytes) { return key_bytes == 8 ? 16 : 8; }
 
-// `listed` candidates are numbered bin after bin, in 16 bits.
+// There is room for `capacity` candidates, and `by_bin` holds the 16-bit numbers of the first `listed` of
+// them in the order of their bins.
 COMMON_FUNCTION filter_layout lay_out_filter(u32 threads, u32 key_bytes, u32 capacity, u32 listed) {
   filter_layout at = {0, 0, 0, 0, sizeof(filter_notes)};
   at.counters = next_array(&at.bytes, 4 * COUNTERS_PER_THREAD * threads);
@@ -52,14 +55,18 @@ COMMON_FUNCTION filter_layout lay_out_filter(u32 threads, u32 key_bytes, u32 cap
   return at;
 }
 
+// How a block goes about a chunk.
+typedef struct {
+  bound_request first_try;
+  u16 capacity;  // of the candidate buffer
+  u16 crowd;     // the most candidates in one bin that are still ranked by comparing all pairs
+} filter_method;
+
 typedef struct {
   selection select;
-  bound_request first_try;
+  filter_method method;
   u32 chunks;  // of a lane; each fills k slots of the outputs
   u32 chunk_length;
-  u32 capacity;  // of the candidate buffer
-  u32 crowd;     // the most candidates in one bin that are still ranked by comparing all pairs
-  u32 unused;
   divisor by_chunks;
 } top_k_filter_arguments;
 

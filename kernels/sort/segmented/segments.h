@@ -4,10 +4,11 @@
 // lists the others; `segment_tiles` sorts a list's tiles on the chip; and passes of `segment_merge` join the
 // tiles of the segments that have several.
 
+#include "kernels/base/offsets.h"
 #include "kernels/block/tile.h"
 #include "kernels/order/items.h"
+#include "kernels/sort/merged_tile.h"
 #include "kernels/sort/operands.h"
-#include "kernels/sort/segmented/offsets.h"
 
 BEGIN_COMMON
 
@@ -21,7 +22,7 @@ enum {
 // offset descends.
 enum { MOST_PASSES = MAX_TILE_LISTS, OFFSETS_DESCEND, SEGMENT_COUNTERS };
 
-// The small form of sort_operands, for rank 1.
+// As `sort_operands`, but for operands of rank 1, which need only a stride each.
 typedef struct {
   key_order order;
   i64 stride[MAX_OPERANDS];
@@ -40,13 +41,15 @@ typedef struct {
 typedef struct {
   u64 first;        // of its entries
   u32 room;         // the most entries that any offsets can give it
-  u32 tile_length;  // no longer segment is in this list, unless it is the last
+  u32 tile_length;  // the longest segment of this list; the last list cuts longer ones into such tiles
 } tile_list;
 
-// A segment's kind is its team's size as an exponent, or TEAM_SIZES plus its list.
+// A short segment's kind is the log2 of its team's size. Any other's is TEAM_SIZES plus the index of its
+// list.
 enum { SEGMENT_KINDS = TEAM_SIZES + MAX_TILE_LISTS };
 
-// The segments of a block of short_segments, by kind. Its size is a multiple of 16.
+// The segments of a block of short_segments, by kind. Its size is a multiple of 16, which aligns the arrays
+// behind it.
 typedef struct {
   u64 floor;  // of its offsets, if any descend
   u32 descends;
@@ -89,22 +92,5 @@ typedef struct {
   u32 list_index;
   u32 pass;  // segment_merge joins runs of 2^pass tiles
 } segment_tiles_arguments;
-
-// A block of segment_merge finds the merge paths of this many tiles at once, with a thread for each end, so
-// that it waits for memory just once.
-enum { SEARCHED_TILES = WARP / 2 };
-
-// Where its arrays start in shared memory, after those paths.
-typedef struct {
-  u32 values, keys, origins, bytes;
-} segment_merge_layout;
-
-COMMON_FUNCTION segment_merge_layout lay_out_segment_merge(u32 tile, u32 key_bytes, u32 value_bytes) {
-  segment_merge_layout at = {0, 0, 0, 2 * SEARCHED_TILES * 8};
-  at.values = next_array(&at.bytes, tile * value_bytes);
-  at.keys = next_array(&at.bytes, tile * key_bytes);
-  at.origins = next_array(&at.bytes, tile * 2);
-  return at;
-}
 
 END_COMMON

@@ -3,27 +3,14 @@
 
 #pragma parameters KEY_BYTES WITH_POSITIONS ITEMS AS_DOUBLE
 
-#include "kernels/sort/segmented/offsets.cl"
+#include "kernels/base/offsets.cl"
 #include "kernels/sort/segmented/segments.cl"
 #include "kernels/warp/team_sort.cl"
-
-typedef struct {
-  u64 start;
-  u64 length;
-} segment;
 
 // The block's i-th segment.
 FUNCTION segment read_segment(const short_segments_arguments* a, __local const segment_census* census,
                               __global const void* offsets, u32 i) {
-  const u64 first = (u64)block_index() * a->offsets.batch;
-  segment found;
-  found.start = clamped_offset(&a->offsets, offsets, first + i);
-  const u64 end = clamped_offset(&a->offsets, offsets, first + i + 1);
-  if (census->descends) {
-    found.start = largest_offset(&a->offsets, offsets, first, first + i, max(found.start, census->floor));
-  }
-  found.length = max(end, found.start) - found.start;
-  return found;
+  return segment_of_batch(&a->offsets, offsets, block_index(), i, census->descends != 0, census->floor);
 }
 
 FUNCTION u32 kind_of(const short_segments_arguments* a, u64 length) {
@@ -75,7 +62,7 @@ typedef struct {
   __local u8* values;
   __local key_bits* keys;
   __local u16* origins;   // by rank: the slot that the element came from
-  __local u64* segments;  // by team: the start, above the length
+  __local u64* segments;  // by team: its segment's start << LENGTH_BITS | length
   __local item* swapped;
 } shared_arrays;
 
@@ -124,7 +111,8 @@ FUNCTION void load_segments(shared_arrays s, u32 team_bits, records from) {
   wait_for_fetches();
 }
 
-// Each team sorts one segment, which may be empty. Slots climb as positions do, so they keep the sort stable.
+// Each team sorts one segment, which may be empty. An item's position is its slot in shared memory. Slots are
+// in the segment's order, so the sort is stable.
 FUNCTION void sort_segments(const key_order* order, shared_arrays s, u32 team_bits, u32 length) {
   const u32 first = padded_slot(thread_index() * ITEMS);
   const i32 held = (i32)(length - (thread_index() & ((1u << team_bits) - 1)) * ITEMS);
@@ -176,7 +164,7 @@ FUNCTION void run(const short_segments_arguments* a, short_segments_buffers buff
   if (thread_index() < SEGMENT_KINDS) found->count[thread_index()] = 0;
   if (thread_index() == 0) {
     found->descends = buffers.counters[OFFSETS_DESCEND];
-    if (found->descends) found->floor = buffers.floors[block_index()];
+    found->floor = found->descends ? buffers.floors[block_index()] : 0;
   }
   block_barrier();
   const u32 segments =
