@@ -223,18 +223,35 @@ TEST_CASE("sampling: each route is free of races" * doctest::test_suite("races")
 }
 
 TEST_SUITE("large") {
-  TEST_CASE("sampling: batches of a large vocabulary, and the longest lanes") {
+  TEST_CASE("sampling: lanes of a large vocabulary give the same bits in a large batch") {
     on_each_gpu([](const target& on) {
       random_source random(6);
-      for (const dtype type : logit_types) {
-        const sampling_batch batch = random_batch(random, type, type == dtype::float32 ? 140 : 40, 151936);
-        const sampling_result first = check_sampling(on.q, batch);
-        for (int run = 0; run < 3; ++run) check_same_results(run_sampling(on.q, batch), first);
+      constexpr i64 lanes = 12, copies = 25, length = 151936;
+      for (const dtype type : {dtype::float32, dtype::bfloat16}) {
+        const sampling_batch batch = random_batch(random, type, lanes, length);
+        const sampling_result wanted = check_sampling(on.q, batch);
+        const array<i64> tokens(on.q, {copies, lanes, 1});
+        const array<float> logprobs(on.q, tokens.shape());
+        sample(on.q, to_device(on.q, batch.logits).elements.broadcast_to({copies, lanes, length}),
+               uniforms_of(on.q, batch), tokens, logprobs, options_of(on.q, batch));
+        for (i64 copy = 0; copy < copies; ++copy) {
+          check_same("tokens", to_host(on.q, tokens.slice(0, copy, copy + 1).reshape({lanes, 1})),
+                     wanted.tokens);
+          check_same("logprobs", to_host(on.q, logprobs.slice(0, copy, copy + 1).reshape({lanes, 1})),
+                     wanted.logprobs);
+        }
       }
-      constexpr i64 longest = 1 << 23;
-      check_sampling(on.q,
-                     {normal_data(dtype::float32, {2, longest}, 0, 7), {{.u = 0.99F}, {.top_p = 0.9F}}});
-      check_sampling(on.q, {host_array(dtype::bfloat16, {2, longest}), {{.u = 1}, {.top_p = 0.5F, .u = 1}}});
+    });
+  }
+
+  TEST_CASE("sampling: the weights of the longest lane do not overflow") {
+    on_each_gpu([](const target& on) {
+      constexpr int longest = 1 << 23;
+      const array<int> tokens(on.q, {3, 1});
+      sample(on.q, upload(on.q, std::vector{2.5F}).broadcast_to({3, longest}), 0.75, tokens,
+             {.top_k = upload(on.q, std::vector{0, 0, 40}, {3, 1}),
+              .top_p = upload(on.q, std::vector{1.0F, 0.5F, 1.0F}, {3, 1})});
+      CHECK(download(on.q, tokens) == std::vector{longest / 4 * 3, longest / 8 * 3, 30});
     });
   }
 }

@@ -136,9 +136,10 @@ kth_tuning kth_tuning_of(const device_profile& device) {
   KNOB(network_length)
   KNOB(network_threads)
   KNOB(block_threads)
-  KNOB(stream_threads) KNOB(keys_a_sample) KNOB(usual_samples) KNOB(most_keys_a_sample) KNOB(bytes_a_run)
-      KNOB(usual_runs) KNOB(deviations) KNOB(stage_bytes) KNOB(chunk_tiles) KNOB(lone_length) KNOB(lone_lanes)
-          KNOB(unit_threads) return t;
+  KNOB(stream_threads)
+  KNOB(keys_a_sample)
+  KNOB(usual_samples) KNOB(most_keys_a_sample) KNOB(bytes_a_run) KNOB(usual_runs) KNOB(deviations)
+      KNOB(stage_bytes) KNOB(chunk_tiles) KNOB(lone_length) KNOB(lone_lanes) KNOB(unit_threads) return t;
 }
 
 void plan_kth_value(plan& out, const any_view& keys, const per_lane<i64>& k, const any_view& keys_out,

@@ -80,7 +80,7 @@ sampling_split split_of(const device_profile& device, const sampling_operands& g
                                                  std::min(tuning.lane_threads, device.max_threads)));
   while (sampling_shared_bytes(split.threads, bin_arrays) > device.shared_bytes) split.threads /= 2;
 
-  // A chunk has at least a group for each warp, and in the draw a thread of its own.
+  // A chunk has at least a batch of groups for every fourth warp, and in the draw a thread of its own.
   const u64 chunks =
       std::min<u64>({u64{device.compute_units} * trial("SAMPLE_BLOCKS", tuning.blocks_per_unit) / lanes,
                      groups / (split.threads / WARP), split.threads, MAX_SIEVE_CHUNKS});
@@ -90,7 +90,8 @@ sampling_split split_of(const device_profile& device, const sampling_operands& g
   split.tokens.lane_bytes = at.sure;
   if (routes.filters && !split.tokens.is_short) {
     const u32 capacity = std::max(length / 8, std::min(length, tuning.least_capacity));
-    split.list_capacity = round_up(capacity + (u32{GROUP_TOKENS} << split.chunk_shift), 2 * MAX_SIEVE_CHUNKS);
+    split.list_capacity = round_up(capacity + (u32{TASK_STEP_GROUPS * GROUP_TOKENS / 2} << split.chunk_shift),
+                                   2 * MAX_SIEVE_CHUNKS);
     split.tokens.lane_bytes = at.list + 8 * split.list_capacity;
   }
   // Within 2^32 tokens, a batch's tasks and threads can be numbered in 31 bits.
@@ -100,14 +101,16 @@ sampling_split split_of(const device_profile& device, const sampling_operands& g
   return split;
 }
 
-// Tasks of whole batches of groups, and the grid that gives each to `task_threads` threads.
+// Tasks of whole batches of groups, and the grid that gives each to `task_threads` threads. They just fit a
+// whole number of waves, since a few tasks beyond would run on an idle device.
 std::pair<group_tasks, grid_shape> tasks_of(const device_profile& device, u32 length, u32 lanes,
                                             u32 task_threads) {
   const sampling_tuning& tuning = sampling_tunings[device.row];
   const u32 batches = std::max(1U, divide_up<u32>(groups_in(length), TASK_STEP_GROUPS));
-  u32 task_batches =
-      std::clamp(lanes * batches / (device.compute_units * tuning.tasks_per_unit), 1U, tuning.task_batches);
-  task_batches = trial("SAMPLE_BATCHES", task_batches);
+  const u64 resident = u64{device.compute_units} * trial("SAMPLE_TASKS", tuning.tasks_per_unit);
+  const u64 waves = divide_up(u64{lanes} * batches, resident * trial("SAMPLE_BATCHES", tuning.task_batches));
+  const u32 task_batches =
+      divide_up(batches, static_cast<u32>(std::clamp<u64>(resident * waves / lanes, 1, batches)));
   const u32 per_lane = divide_up(batches, task_batches),
             threads = std::min(tuning.task_threads, device.max_threads);
   return {{lanes * per_lane, per_lane, divisor_of(per_lane), task_batches * TASK_STEP_GROUPS},
@@ -148,7 +151,7 @@ void plan_sampling(plan& out, const sampling_operands& given, const sample_optio
     const auto [surveys, survey_grid] = tasks_of(device, length, batch, device.has_subgroups ? WARP : 1);
     out.add(survey_logits_kernel, width, survey_grid,
             {shape, temperature.operand, top_k.operand, top_p.operand, min_p.operand, first_lane,
-             split.tokens, surveys, split.most_gathered},
+             split.tokens, surveys, split.most_gathered, trial("SAMPLE_PREFETCH", 1)},
             {input, temperature.memory, top_k.memory, top_p.memory, min_p.memory, scratch});
     if (trial("SAMPLE_STOP", 0) == 1) return;
     if (split.sieves) {

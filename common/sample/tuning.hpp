@@ -8,8 +8,8 @@ namespace lanesort::detail {
 struct sampling_tuning {
   // survey_logits and write_probabilities
   u32 task_threads;    // of a block
-  u32 tasks_per_unit;  // a task gets more than one batch of groups only if that leaves this many
-  u32 task_batches;    // the most
+  u32 tasks_per_unit;  // how many run at once
+  u32 task_batches;    // of groups, in a task; a lane is split into tasks of about this many or fewer
 
   // sieve_logits and draw_token
   u32 lane_threads;   // of a block, at most; a power of two
@@ -26,7 +26,7 @@ struct sampling_tuning {
 
 inline constexpr sampling_tuning nvidia_sampling{.task_threads = 128,
                                                  .tasks_per_unit = 32,
-                                                 .task_batches = 4,
+                                                 .task_batches = 6,
                                                  .lane_threads = 512,
                                                  .thread_tokens = 32,
                                                  .blocks_per_unit = 2,
@@ -34,7 +34,7 @@ inline constexpr sampling_tuning nvidia_sampling{.task_threads = 128,
                                                  .most_gathered = 256,
                                                  .least_capacity = 8192,
                                                  .sample_quads = 4096,
-                                                 .deviations = 4,
+                                                 .deviations = 3.5F,
                                                  .scratch_bytes = i64{1} << 28};
 
 inline constexpr tuning_table<sampling_tuning> sampling_tunings{
@@ -50,7 +50,7 @@ inline constexpr tuning_table<sampling_tuning> sampling_tunings{
             .most_gathered = 256,
             .least_capacity = 8192,
             .sample_quads = 4096,
-            .deviations = 4,
+            .deviations = 3.5F,
             .scratch_bytes = i64{1} << 26},
     .cpu = {.task_threads = 32,
             .tasks_per_unit = 128,
@@ -62,7 +62,7 @@ inline constexpr tuning_table<sampling_tuning> sampling_tunings{
             .most_gathered = 256,
             .least_capacity = 8192,
             .sample_quads = 4096,
-            .deviations = 4,
+            .deviations = 3.5F,
             .scratch_bytes = i64{1} << 26},
     // Without a margin the bracket often misses, and so small a list often overflows.
     .miniature = {.task_threads = 32,

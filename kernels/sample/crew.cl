@@ -16,6 +16,13 @@ FUNCTION u32 crew_index() { return thread_index() / CREW; }
 FUNCTION u32 index_in_crew() { return thread_index() % CREW; }
 FUNCTION u32 block_crews() { return block_threads() / CREW; }
 
+// Clears it, and returns its number.
+FUNCTION u32 take_highest_bit(u32* mask) {
+  const u32 bit = 31 - clz(*mask);
+  *mask ^= 1u << bit;
+  return bit;
+}
+
 #if HAS_SUBGROUPS
 
 FUNCTION u32 crew_sum(u32 value) { return subgroup_sum(value); }

@@ -35,7 +35,6 @@ FUNCTION bool take_bracket(const draw_arguments* a, __local draw_notes* notes, s
   notes->last = last_item_through(format, bracket.to);
   notes->cut = last_item_through(format, notes->reach);
   notes->is_listed = !notes->overflowed;
-  notes->is_listing = false;
   notes->chunk_shift = a->chunk_shift;
   return true;
 }
@@ -46,8 +45,8 @@ FUNCTION void fill_round(const draw_arguments* a, const bin_round* now, __local 
   __global const u32* words = (__global const u32*)(scratch + a->at.words);
   __global u64* list = (__global u64*)(scratch + a->at.list);
   if (now->step == STEP_DONE) return;
-  if (now->step == STEP_TOKEN) {
-    bin_positions(now, &lane, notes->cut);
+  if (now->step == STEP_GATHER) {
+    gather_items(now, notes, &lane, words, list, a->list_capacity);
     return;
   }
   if (now->step == STEP_BOUND) {
@@ -60,11 +59,11 @@ FUNCTION void fill_round(const draw_arguments* a, const bin_round* now, __local 
         (__global const u32*)(scratch + (now->step == STEP_RAW ? a->at.raw_sums : a->at.sums));
     bin_groups(now, words, by_survey ? sums : 0, (__global const u64*)(scratch + a->at.sure));
   }
-  if (by_survey) return;
+  if (by_survey || now->first > now->last) return;
   if (notes->is_listed) {
     bin_list(now, notes, list, a->list_capacity);
   } else {
-    bin_lane(now, notes, &lane, words, list, a->list_capacity);
+    bin_lane(now, notes, &lane, words);
   }
 }
 
@@ -88,8 +87,6 @@ FUNCTION bool find_crossing(u32 step, const weight_bins* bins, __local draw_note
 
   const u64 target = notes->target;
   found->exists = sum < target && target <= sum + own;
-  found->bin = found->count = 0;
-  found->before = found->through = 0;
   if (!found->exists) return is_last && target > sum + own;
   UNROLL for (int j = 0; j < WEIGHT_BINS_PER_THREAD; ++j) {
     if (sum < target) {
@@ -103,6 +100,37 @@ FUNCTION bool find_crossing(u32 step, const weight_bins* bins, __local draw_note
   return true;
 }
 
+// A crew finds the token in the group that the rounds found. It is the last with any weight whose
+// predecessors fall short of what is wanted, since the group's sum may have been rounded up.
+FUNCTION u32 token_in_group(const draw_arguments* a, __local const draw_notes* notes, const logit_lane* lane,
+                            __local u32* exchange) {
+  const item_format format = format_of(&a->tokens);
+  const weighing scale = weighing_of(notes->rule.draw_scale, notes->best);
+  u32 token = 0;
+  u64 before = 0;
+  ROLLED for (u32 slice = 0; slice < GROUP_SLICES; ++slice) {
+    const u32 start = notes->token + slice * SLICE_TOKENS + index_in_crew() * QUAD;
+    pack quad;
+    float logits[QUAD], distances[QUAD];
+    u64 weights[QUAD];
+    fetch_from_groups(lane, start, &quad, 1);
+    widen_quad(lane, quad, logits);
+    distances_of(scale, logits, distances, QUAD);
+    UNROLL for (int j = 0; j < QUAD; ++j) {
+      const bool is_kept = token_item(format, word_of_logit(logits[j]), start + j) <= notes->cut;
+      weights[j] = is_kept ? weight_at(scale, distances[j]) : 0;
+    }
+#if HAS_SUBGROUPS
+    before = warp_exclusive_sum_u64(weights[0] + weights[1] + weights[2] + weights[3], exchange);
+#endif
+    UNROLL for (int j = 0; j < QUAD; ++j) {
+      if (weights[j] != 0 && before < notes->wanted) token = start + j;
+      before += weights[j];
+    }
+  }
+  return crew_max(token);
+}
+
 FUNCTION float logprob_of(const draw_arguments* a, __local const draw_notes* notes, float logit) {
   const bool raw = a->tokens.has_raw_sums;
   const weighing scale = weighing_of(raw ? scale_at(1.0f) : notes->rule.draw_scale, notes->best);
@@ -111,33 +139,42 @@ FUNCTION float logprob_of(const draw_arguments* a, __local const draw_notes* not
   return fma(distance, scale.factor, -log_total) * 0.693147181f;
 }
 
-FUNCTION void write_result(const draw_arguments* a, const draw_buffers* buffers,
-                           __local const draw_notes* notes, __global lane_verdict* verdict) {
+FUNCTION void write_verdict(__local const draw_notes* notes, __global lane_verdict* verdict) {
   const bool is_dead = notes->best >= DEAD_WORD;
-  if (a->token_bytes == 0) {
-    verdict->cut = is_dead ? 0 : notes->cut;
-    verdict->best = notes->best;
-    verdict->normalizer = is_dead ? 0.0f : exact_quotient(1.0f, truncated_float(notes->kept));
-    return;
-  }
-  store_index(buffers->tokens_out, notes->rule.offset[SAMPLING_OUT], is_dead ? ~(u64)0 : notes->token,
+  verdict->cut = is_dead ? 0 : notes->cut;
+  verdict->best = notes->best;
+  verdict->normalizer = is_dead ? 0.0f : exact_quotient(1.0f, truncated_float(notes->kept));
+}
+
+// For one crew.
+FUNCTION void write_token(const draw_arguments* a, const draw_buffers* buffers,
+                          __local const draw_notes* notes, bool is_known, __local u32* exchange) {
+  const bool is_dead = notes->best >= DEAD_WORD;
+  const logit_lane lane = logits_at(&a->tokens, buffers->logits, notes->rule.offset[SAMPLING_LOGITS]);
+  const u32 token = is_dead ? 0 : is_known ? notes->token : token_in_group(a, notes, &lane, exchange);
+  if (index_in_crew() != 0) return;
+  store_index(buffers->tokens_out, notes->rule.offset[SAMPLING_OUT], is_dead ? ~(u64)0 : token,
               a->token_bytes);
   if (!a->has_logprobs) return;
-  const logit_lane lane = logits_at(&a->tokens, buffers->logits, notes->rule.offset[SAMPLING_LOGITS]);
   buffers->logprobs_out[notes->rule.offset[SAMPLING_LOGPROBS_OUT]] =
-      is_dead ? logit_of_word(DEAD_WORD) : logprob_of(a, notes, logit_in(&lane, notes->token));
+      is_dead ? logit_of_word(DEAD_WORD) : logprob_of(a, notes, logit_in(&lane, token));
 }
+
+enum { WAITS_ITSELF };
 
 FUNCTION void run(const draw_arguments* a, draw_buffers buffers, __local u32* exchange, __local u8* shared) {
   __global u8* scratch = buffers.scratch + (u64)block_index() * a->tokens.lane_bytes;
   __local draw_notes* notes = (__local draw_notes*)shared;
   const weight_bins bins = weight_bins_in(shared);
 
-  // Find the largest logit, and collect what the earlier launches left.
-  const lane_rule rule = *(__global const lane_rule*)scratch;
+  // Get ready while the launch before this one drains, which does not write the uniforms.
   const float u = per_lane_float(a->uniforms, buffers.uniforms, a->first_lane + block_index());
   clear_own_bins(&bins);
   if (thread_index() == 0) notes->sure[0] = notes->sure[1] = notes->overflowed = notes->collected = 0;
+  wait_for_previous_launch();
+
+  // Find the largest logit, and collect what the earlier launches left.
+  const lane_rule rule = *(__global const lane_rule*)scratch;
   const word_range_groups range =
       range_of_groups((__global const u32*)(scratch + a->at.words), groups_in(a->tokens.length), exchange);
   if (rule.route == ROUTE_SIEVE)
@@ -162,25 +199,30 @@ FUNCTION void run(const draw_arguments* a, draw_buffers buffers, __local u32* ex
   }
   block_barrier();
 
-  // Run rounds until the token is found, or until all that top-k can keep are a few items in shared memory.
-  // A round that has just collected those needs no scan, but PoCL cannot leave a loop between its barriers.
+  // Run rounds until the token's group is found, or until all that top-k can keep are a few items in shared
+  // memory. A round that collects items needs no scan, but PoCL cannot branch around its barriers.
   bool has_few = false;
   do {
     const bin_round now = read_round(a, notes, shared);
-    const bool collects = notes->is_listing || now.step == STEP_COLLECT;
+    const bool collects = now.step == STEP_GATHER || now.step == STEP_COLLECT;
     fill_round(a, &now, notes, buffers.logits, scratch);
     block_barrier_global();
     has_few = collects && notes->collected <= most_few();
     if (!FRAGILE_BARRIERS && has_few) break;
-    crossing found;
-    const bool ends_round = find_crossing(now.step, &bins, notes, &found, exchange);
+    crossing found = {false, 0, 0, 0, 0};
+    bool ends_round = thread_index() == 0;
+    if (FRAGILE_BARRIERS || !collects) ends_round = find_crossing(now.step, &bins, notes, &found, exchange);
     if (ends_round && has_few) notes->step = STEP_DONE;
     if (ends_round && !has_few && now.step != STEP_DONE) end_round(a, notes, found);
     block_barrier();
   } while (notes->step != STEP_DONE);
 
+  // Draw, and write the result.
   if (FRAGILE_BARRIERS || has_few)
     draw_among_few(a, notes, few_items_in(shared), has_few ? notes->collected : 0);
-  if (thread_index() == 0)
-    write_result(a, &buffers, notes, (__global lane_verdict*)(scratch + a->at.verdict));
+  if (a->token_bytes == 0) {
+    if (thread_index() == 0) write_verdict(notes, (__global lane_verdict*)(scratch + a->at.verdict));
+  } else if (crew_index() == 0) {
+    write_token(a, &buffers, notes, has_few, exchange);
+  }
 }

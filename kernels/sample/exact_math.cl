@@ -40,6 +40,28 @@ FUNCTION float exact_exp2(float exponent, const int bits) {
   return float_with_bits(float_bits(power) + (float_bits(whole) << 23));
 }
 
+// A half goes to the even integer.
+#if HAS_PTX
+
+FUNCTION u32 nearest_u32(float value) {
+  u32 nearest;
+  asm("cvt.rni.u32.f32 %0, %1;" : "=r"(nearest) : "f"(value));
+  return nearest;
+}
+
+FUNCTION u64 nearest_u64(float value) {
+  u64 nearest;
+  asm("cvt.rni.u64.f32 %0, %1;" : "=l"(nearest) : "f"(value));
+  return nearest;
+}
+
+#else
+
+FUNCTION u32 nearest_u32(float value) { return (u32)rint(value); }
+FUNCTION u64 nearest_u64(float value) { return (u64)rint(value); }
+
+#endif
+
 // A positive integer's leading 24 bits.
 FUNCTION float truncated_float(u64 number) {
   const u32 zeros = (u32)clz(number);

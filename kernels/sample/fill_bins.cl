@@ -31,18 +31,46 @@ FUNCTION bin_round read_round(const draw_arguments* a, __local const draw_notes*
   now.low = notes->low;
   now.high = notes->high;
   now.first = now.step == STEP_GROUP ? notes->first : now.low;
-  now.last = now.step == STEP_GROUP ? notes->cut : now.high;
+  now.last = now.step == STEP_GROUP ? notes->cut : now.step == STEP_GATHER ? notes->last : now.high;
   return now;
 }
 
 FUNCTION bool only_counts(u32 step) { return step == STEP_BOUND || step == STEP_TOP_K; }
 
+// No bin has this bit.
 enum { NO_BIN = 1 << 30 };
 
-FUNCTION u32 bin_of_token(const bin_round* now, u64 token) {
-  const u64 key = now->step == STEP_GROUP ? token_position(now->format, token) / GROUP_TOKENS : token;
-  const bool takes_part = token >= now->first && token <= now->last && key >= now->low && key <= now->high;
-  return takes_part ? (u32)((key - now->low) >> now->shift) : NO_BIN;
+// Says whether any of a quad of items has a bin. The round's range of items is not empty.
+FUNCTION bool find_bins(const bin_round* now, const u64* tokens, u32* bins) {
+  const u64 span = now->last - now->first;
+  if (now->step == STEP_GROUP) {
+    UNROLL for (int j = 0; j < QUAD; ++j) {
+      const u32 past = token_position(now->format, tokens[j]) / GROUP_TOKENS - (u32)now->low;
+      bins[j] =
+          tokens[j] - now->first <= span && past <= (u32)(now->high - now->low) ? past >> now->shift : NO_BIN;
+    }
+  } else {
+    UNROLL for (int j = 0; j < QUAD; ++j) {
+      bins[j] = tokens[j] - now->first <= span ? (u32)((tokens[j] - now->first) >> now->shift) : NO_BIN;
+    }
+  }
+  return (bins[0] & bins[1] & bins[2] & bins[3]) != NO_BIN;
+}
+
+FUNCTION bool weighs_items(u32 step) { return step == STEP_TOP_P || step == STEP_GROUP; }
+
+// Counts the items that have a bin, or collects them.
+FUNCTION void count_items(const bin_round* now, __local draw_notes* notes, const u64* tokens,
+                          const u32* bins) {
+  if (now->step == STEP_COLLECT) {
+    UNROLL for (int j = 0; j < QUAD; ++j) {
+      if (bins[j] != NO_BIN) now->few[atomic_inc(&notes->collected)].token = tokens[j];
+    }
+  } else if (now->step != STEP_GROUP) {
+    UNROLL for (int j = 0; j < QUAD; ++j) {
+      if (bins[j] != NO_BIN) atomic_inc(now->bins.counts + bins[j]);
+    }
+  }
 }
 
 // A group stands for the last item that its largest logit can be.
@@ -89,18 +117,16 @@ FUNCTION void bin_list(const bin_round* now, __local draw_notes* notes, __global
     u64 held[QUAD];
     UNROLL for (int i = 0; i < QUAD; ++i) held[i] =
         slot + i * share < count ? list[slot + i * share] : ~(u64)0;
-    ROLLED while (held[0] != ~(u64)0) {
-      const u32 bin = bin_of_token(now, held[0]);
-      if (bin != NO_BIN && now->step == STEP_COLLECT) {
-        now->few[atomic_inc(&notes->collected)].token = held[0];
-      } else if (bin != NO_BIN) {
-        if (now->step != STEP_GROUP) atomic_inc(now->bins.counts + bin);
-        if (now->step != STEP_TOP_K) {
-          add_weight(&now->bins, bin,
-                     weight_of_logit(now->scale, logit_of_word(token_word(now->format, held[0]))));
-        }
-      }
-      UNROLL for (int i = 0; i < QUAD; ++i) held[i] = i + 1 < QUAD ? held[i + 1] : ~(u64)0;
+    u32 bins[QUAD];
+    if (!find_bins(now, held, bins)) continue;
+    count_items(now, notes, held, bins);
+    if (!weighs_items(now->step)) continue;
+    float logits[QUAD], distances[QUAD];
+    UNROLL for (int j = 0; j < QUAD; ++j) logits[j] = logit_of_word(token_word(now->format, held[j]));
+    distances_of(now->scale, logits, distances, QUAD);
+    UNROLL for (int j = 0; j < QUAD; ++j) {
+      const u64 weight = weight_at(now->scale, distances[j]);
+      if (bins[j] != NO_BIN) add_weight(&now->bins, bins[j], weight);
     }
   }
 }
@@ -109,7 +135,6 @@ FUNCTION void bin_list(const bin_round* now, __local draw_notes* notes, __global
 // weights of its first bin by itself.
 FUNCTION void weigh_quad(const bin_round* now, const float* logits, const u32* bins) {
   const u32 shared_bin = ~crew_max(~min(min(bins[0], bins[1]), min(bins[2], bins[3])));
-  if (shared_bin == NO_BIN) return;
   float distances[QUAD];
   distances_of(now->scale, logits, distances, QUAD);
   u64 sum = 0;
@@ -139,35 +164,27 @@ FUNCTION group_walk walk_of_round(const bin_round* now, __global const u32* word
 }
 
 FUNCTION void bin_lane(const bin_round* now, __local draw_notes* notes, const logit_lane* lane,
-                       __global const u32* words, __global u64* list, u32 capacity) {
+                       __global const u32* words) {
   group_walk walk = walk_of_round(now, words, groups_in(lane->length));
-  const bool collects = notes->is_listing || now->step == STEP_COLLECT;
-  const u32 room = notes->is_listing ? capacity : 0;
-  const u32 first_word = token_word(now->format, now->first);
-  const u32 span = token_word(now->format, now->last) - first_word;
   u32 least = ~0u, greatest = 0;
   for (quad_batch batch; fetch_batch(&walk, lane, &batch);) {
     ROLLED for (; batch.slice[0] != END_OF_WALK; shift_batch(&batch)) {
       float logits[QUAD];
+      u64 tokens[QUAD];
       u32 bins[QUAD];
       widen_quad(lane, batch.quad[0], logits);
-      bool is_near = false;
-      UNROLL for (int j = 0; j < QUAD; ++j) is_near |= word_of_logit(logits[j]) - first_word <= span;
-      if (crew_ballot(is_near) == 0) continue;
       UNROLL for (int j = 0; j < QUAD; ++j) {
-        const u32 own = word_of_logit(logits[j]);
-        const u64 token = token_item(now->format, own, batch.slice[0] + index_in_crew() * QUAD + j);
-        bins[j] = bin_of_token(now, token);
-        if (bins[j] == NO_BIN || now->step == STEP_GROUP) continue;
-        least = min(least, own);
-        greatest = max(greatest, own);
-        atomic_inc(now->bins.counts + bins[j]);
-        if (!collects) continue;
-        const u32 slot = atomic_inc(&notes->collected);
-        if (slot < room) list[slot] = token;
-        if (slot < FEW_ITEMS) now->few[slot].token = token;
+        tokens[j] =
+            token_item(now->format, word_of_logit(logits[j]), batch.slice[0] + index_in_crew() * QUAD + j);
       }
-      if (now->step == STEP_TOP_P || now->step == STEP_GROUP) weigh_quad(now, logits, bins);
+      if (crew_ballot(find_bins(now, tokens, bins)) == 0) continue;
+      UNROLL for (int j = 0; j < QUAD; ++j) {
+        if (bins[j] == NO_BIN) continue;
+        least = min(least, word_of_logit(logits[j]));
+        greatest = max(greatest, word_of_logit(logits[j]));
+      }
+      count_items(now, notes, tokens, bins);
+      if (weighs_items(now->step)) weigh_quad(now, logits, bins);
     }
   }
   const u32 inverted_least = crew_max(~least);
@@ -178,14 +195,31 @@ FUNCTION void bin_lane(const bin_round* now, __local draw_notes* notes, const lo
   }
 }
 
-// A bin for each token of one group.
-FUNCTION void bin_positions(const bin_round* now, const logit_lane* lane, u64 cut) {
-  const u32 low = (u32)now->low, end = min(low + GROUP_TOKENS, lane->length);
-  for (u32 position = low + thread_index(); position < end; position += block_threads()) {
-    const float logit = logit_in(lane, position);
-    if (token_item(now->format, word_of_logit(logit), position) > cut) continue;
-    const u64 weight = weight_of_logit(now->scale, logit);
-    now->bins.lows[position - low] = (u32)weight;
-    now->bins.highs[position - low] = (u32)(weight >> 32);
+// Lists the items through the round's last, and perhaps some that tie with it. They are few, so a thread
+// marks them and reads them again.
+FUNCTION void gather_items(const bin_round* now, __local draw_notes* notes, const logit_lane* lane,
+                           __global const u32* words, __global u64* list, u32 capacity) {
+  group_walk walk =
+      start_walk(words, now->format, now->last, crew_index(), block_crews(), groups_in(lane->length));
+  const float least = logit_of_word(token_word(now->format, now->last));
+  for (quad_batch batch; fetch_batch(&walk, lane, &batch);) {
+    u32 chosen = 0;
+    UNROLL for (int i = 0; i < BATCH_QUADS; ++i) {
+      float logits[QUAD];
+      widen_quad(lane, batch.quad[i], logits);
+      UNROLL for (int j = 0; j < QUAD; ++j) {
+        if (is_at_least(logits[j], least)) chosen |= 1u << (i * QUAD + j);
+      }
+    }
+    ROLLED while (chosen != 0) {
+      const u32 bit = take_highest_bit(&chosen);
+      u32 slice = batch.slice[0];
+      UNROLL for (int i = 1; i < BATCH_QUADS; ++i) slice = bit >= i * QUAD ? batch.slice[i] : slice;
+      const u32 position = slice + index_in_crew() * QUAD + bit % QUAD;
+      const u64 token = token_item(now->format, word_of_logit(logit_in(lane, position)), position);
+      const u32 slot = atomic_inc(&notes->collected);
+      if (slot < capacity) list[slot] = token;
+      if (slot < FEW_ITEMS) now->few[slot].token = token;
+    }
   }
 }

@@ -51,6 +51,13 @@ FUNCTION void fetch_from_groups(const logit_lane* lane, u32 position, pack* quad
   fetch_quads(lane, slices, position, quads, count);
 }
 
+// Asks for the batch of groups that starts at this one.
+FUNCTION void prefetch_groups(const logit_lane* lane, u32 group) {
+  const u32 offset = index_in_crew() * (128 / BYTES), position = group * GROUP_TOKENS + offset;
+  if (offset < BATCH_QUADS * GROUP_TOKENS && position < lane->length)
+    prefetch_line(lane->first + position * BYTES);
+}
+
 FUNCTION float widen_logit(pack bits, bool is_bfloat) {
   if (BYTES == 4) return float_with_bits(bits.limb[0]);
   return is_bfloat ? from_bfloat16((u16)bits.limb[0]) : from_half((u16)bits.limb[0]);

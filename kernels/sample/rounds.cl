@@ -13,12 +13,12 @@ enum {
   STEP_WHOLE = 1,  // sums it for top-p
   STEP_BOUND =
       2,  // counts the groups' largest logits: the first k tokens rank no lower than the kth of those
-  STEP_TOP_K = 3,  // The keys of this one and its neighbours are items.
-  STEP_TOP_P = 4,
-  STEP_GROUP = 5,    // finds the group of the draw; the keys are groups
-  STEP_TOKEN = 6,    // and the token, by the positions in that group
-  STEP_COLLECT = 7,  // Once top-k has only a few items left to choose from, this one replaces all others.
-  STEP_DONE = 8,
+  STEP_GATHER = 3,  // lists the tokens up to that bound, and collects the first of them
+  STEP_TOP_K = 4,   // The keys of the bound, of top-k and of top-p are items.
+  STEP_TOP_P = 5,
+  STEP_GROUP = 6,  // finds the group of the draw; the keys are groups
+  STEP_DONE = 7,
+  STEP_COLLECT = 8,  // Once top-k has only a few items left to choose from, this one replaces all others.
 };
 
 typedef struct {
@@ -39,9 +39,8 @@ typedef struct {
   // The bracket of items within which the cuts are sought
   u64 first;
   u64 last;
-  u32 sure[2];     // the weight of the tokens before it: the low and the high half
-  u32 is_listed;   // the list holds the whole bracket; otherwise rounds read the lane
-  u32 is_listing;  // this round makes the list, and collects its start
+  u32 sure[2];    // the weight of the tokens before it: the low and the high half
+  u32 is_listed;  // the list holds the whole bracket; otherwise rounds read the lane
   u32 chunk_shift;
   u32 listed[MAX_SIEVE_CHUNKS];
 
@@ -50,7 +49,7 @@ typedef struct {
   u32 min_p_word;
   u32 reach;
   u32 worst_group;
-  u32 token;
+  u32 token;  // or the first of its group
   float u;
   u32 overflowed;
   u32 collected;  // the items in shared memory
@@ -85,7 +84,7 @@ FUNCTION u32 most_few() { return min((u32)FEW_ITEMS, block_threads()); }
 FUNCTION void open_bracket(__local draw_notes* notes, item_format format) {
   notes->first = token_item(format, notes->best, 0);
   notes->last = notes->cut = last_item_through(format, notes->reach);
-  notes->sure[0] = notes->sure[1] = notes->is_listed = notes->is_listing = 0;
+  notes->sure[0] = notes->sure[1] = notes->is_listed = 0;
 }
 
 // Starts the first step from this one on that the lane needs.
@@ -95,7 +94,7 @@ FUNCTION void begin_step(const draw_arguments* a, __local draw_notes* notes, u32
   const bool of_whole = p_is_of_whole(&rule, a->tokens.order);
   if (step == STEP_RAW && !a->tokens.has_raw_sums) ++step;
   if (step == STEP_WHOLE && (!of_whole || rule.route == ROUTE_SIEVE)) ++step;
-  if (step == STEP_BOUND && rule.route != ROUTE_GATHER) ++step;
+  if (step == STEP_BOUND && rule.route != ROUTE_GATHER) step = STEP_TOP_K;
   if (step == STEP_TOP_K && rule.k == 0) ++step;
   if (step == STEP_TOP_P && rule.p == 1) ++step;
 
@@ -117,7 +116,6 @@ FUNCTION void begin_step(const draw_arguments* a, __local draw_notes* notes, u32
 }
 
 FUNCTION u64 target_of_round(__local const draw_notes* notes, u64 total) {
-  if (notes->step == STEP_TOKEN) return max(min(notes->wanted, total), (u64)1);  // A group's sum was rounded.
   if (notes->wanted != 0) return notes->wanted;
   if (notes->step == STEP_TOP_P) return top_p_target(notes->rule.p, total);
   return notes->step == STEP_GROUP ? exact_share(notes->u, total) + 1 : ~(u64)0;
@@ -129,11 +127,6 @@ FUNCTION void end_round(const draw_arguments* a, __local draw_notes* notes, cros
   const u32 step = notes->step;
   const u64 target = notes->target;
   const bool read_lane = (step == STEP_TOP_K || step == STEP_TOP_P) && !notes->is_listed;
-  if (notes->is_listing) {
-    notes->listed[0] = notes->collected;
-    notes->is_listed = notes->collected <= a->list_capacity;
-  }
-  notes->is_listing = step == STEP_BOUND;
 
   u64 low = notes->low + ((u64)found.bin << notes->shift);
   u64 high = min(notes->high, low + (((u64)1 << notes->shift) - 1));
@@ -145,8 +138,14 @@ FUNCTION void end_round(const draw_arguments* a, __local draw_notes* notes, cros
     notes->whole = notes->total;
   } else if (step == STEP_BOUND) {
     is_over |= found.through - target <= notes->rule.k / 4 + 2;
-    if (is_over && found.exists) notes->last = high;
-    notes->is_listing = is_over;
+    if (is_over) {
+      if (found.exists) notes->last = high;
+      notes->step = STEP_GATHER;
+      return;
+    }
+  } else if (step == STEP_GATHER) {
+    notes->listed[0] = notes->collected;
+    notes->is_listed = notes->collected <= a->list_capacity;
   } else if (step == STEP_TOP_K && found.exists && notes->rule.k + found.through - target <= most_few()) {
     notes->step = STEP_COLLECT;
     notes->collected = 0;
@@ -159,22 +158,21 @@ FUNCTION void end_round(const draw_arguments* a, __local draw_notes* notes, cros
       open_bracket(notes, format);
       next = STEP_TOP_K;
     }
-  } else if (step == STEP_GROUP) {
-    if (notes->wanted == 0) notes->kept = notes->total;
-    if (a->token_bytes == 0) is_over = true, next = STEP_DONE;
   } else {
-    notes->token = (u32)low;
+    if (notes->wanted == 0) notes->kept = notes->total;
+    if (is_over || a->token_bytes == 0) {
+      notes->token = (u32)low * GROUP_TOKENS;
+      notes->wanted = target - found.before;
+      notes->step = STEP_DONE;
+      return;
+    }
   }
 
-  if (is_over && next < STEP_TOKEN) {
+  if (is_over) {
     begin_step(a, notes, next);
     return;
   }
-  if (is_over) {
-    notes->step = next == STEP_TOKEN ? STEP_TOKEN : STEP_DONE;
-    low *= GROUP_TOKENS;
-    high = low + GROUP_TOKENS - 1;
-  } else if (read_lane) {  // Where all tokens tie, this skips the rounds over words.
+  if (read_lane) {  // Where all tokens tie, this skips the rounds over words.
     low = max(low, token_item(format, ~notes->inverted_least_word, 0));
     high = min(high, last_item_through(format, notes->greatest_word));
   }

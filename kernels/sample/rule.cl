@@ -45,18 +45,28 @@ FUNCTION word_range_groups range_of_groups(__global const u32* words, u32 groups
   return block_range_groups(mine, exchange);
 }
 
+FUNCTION bool passes_min_p(weighing scale, float least_exponent, u64 probe) {
+  return probe < DEAD_WORD && distance_of(scale, logit_of_word((u32)probe)) * scale.factor >= least_exponent;
+}
+
 // The last word that min-p keeps. A weight never rises with the word, so a crew can search for it.
 FUNCTION u32 min_p_limit(const lane_rule* rule, u32 best) {
   if (!has_min_p(rule)) return DEAD_WORD - 1;
   const weighing scale = weighing_of(rule->filter_scale, best);
-  const float least = exact_log2_of_float(rule->min_p);
+  // A device may flush a denormal exponent, which must not matter where min-p is 1.
+  const float least = fmin(exact_log2_of_float(rule->min_p), -0x1p-30f);
+
+  // It is nearly always among the neighbours of this guess.
+  if (CREW > 1) {
+    const u32 guess = word_of_logit(fma(least * 0.693147181f, rule->filter_temperature, logit_of_word(best)));
+    const u32 first = max(guess, best + CREW / 2) - CREW / 2;
+    const u32 passing = crew_sum(passes_min_p(scale, least, (u64)first + index_in_crew()));
+    if (passing != 0 && passing != CREW) return first + passing - 1;
+  }
   const int digit_bits = CREW == 1 ? 1 : 5;
   u32 limit = best;
   ROLLED for (int shift = 31 / digit_bits * digit_bits; shift >= 0; shift -= digit_bits) {
-    const u64 probe = limit + ((u64)(index_in_crew() + 1) << shift);
-    const float exponent = distance_of(scale, logit_of_word((u32)probe)) * scale.factor;
-    // A device may flush a denormal exponent, which must not matter where min-p is 1.
-    limit += crew_sum(probe < DEAD_WORD && exponent >= fmin(least, -0x1p-30f)) << shift;
+    limit += crew_sum(passes_min_p(scale, least, limit + ((u64)(index_in_crew() + 1) << shift))) << shift;
   }
   return limit;
 }

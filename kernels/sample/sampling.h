@@ -148,10 +148,10 @@ typedef struct {
   vocabulary tokens;
   group_tasks tasks;
   u32 most_gathered;  // the largest k of ROUTE_GATHER
-  u32 unused;
+  u32 prefetches;
 } survey_arguments;
 
-// A lane has 2^chunk_shift chunks, which take its groups in turns, and a block for each.
+// A lane has 2^chunk_shift chunks, which take its batches of groups in turns, and a block for each.
 typedef struct {
   vocabulary tokens;
   sampling_scratch at;

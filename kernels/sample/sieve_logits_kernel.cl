@@ -4,7 +4,7 @@
 #pragma parameters BYTES
 
 #include "kernels/sample/bracket.cl"
-#include "kernels/sample/walk.cl"
+#include "kernels/sample/logits.cl"
 
 #pragma instantiate "kernels/block/scan.cl" as u64 with NUMBER = u64
 
@@ -22,7 +22,9 @@ typedef struct {
 
 typedef struct {
   weighing scale;
+  item_format format;
   bool sums;
+  bool lists;
   float least_summed;
   float least_listed;
   __global u64* sure;
@@ -31,49 +33,71 @@ typedef struct {
   __local u32* listed;
 } token_sieve;
 
-// `chosen` has a bit for each of this thread's tokens of the batch. They are few, so it reads them again.
-FUNCTION void list_tokens(const token_sieve* through, item_format format, const logit_lane* lane,
-                          const quad_batch* batch, u32 chosen) {
+// `chosen` has a bit for each of this thread's tokens of a batch. They are few, so it reads them again.
+FUNCTION void list_tokens(const token_sieve* through, const logit_lane* lane, u32 start, u32 chosen) {
   u32 slot = atomic_add(through->listed, popcount(chosen));
   if (slot + popcount(chosen) > through->capacity) return;
   ROLLED while (chosen != 0) {
-    const u32 bit = 31 - clz(chosen);
-    chosen ^= 1u << bit;
-    u32 slice = batch->slice[0];
-    UNROLL for (int i = 1; i < BATCH_QUADS; ++i) slice = bit >= i * QUAD ? batch->slice[i] : slice;
-    const u32 position = slice + index_in_crew() * QUAD + bit % QUAD;
-    through->list[slot++] = token_item(format, word_of_logit(logit_in(lane, position)), position);
+    const u32 bit = take_highest_bit(&chosen), position = start + bit / QUAD * (GROUP_TOKENS - QUAD) + bit;
+    through->list[slot++] = token_item(through->format, word_of_logit(logit_in(lane, position)), position);
   }
 }
 
-// Returns the weight that this thread summed.
-FUNCTION u64 sift_groups(const token_sieve* through, group_walk* walk, const logit_lane* lane) {
-  u64 total = 0, sum = 0;
-  for (quad_batch batch; fetch_batch(walk, lane, &batch);) {
-    u32 chosen = 0;
-    UNROLL for (int i = 0; i < BATCH_QUADS; ++i) {
-      float logits[QUAD];
-      widen_quad(lane, batch.quad[i], logits);
-      UNROLL for (int j = 0; j < QUAD; ++j) {
+// Sifts the batch of groups that starts at this one, and returns the weight that this thread summed.
+FUNCTION u64 sift_batch(const token_sieve* through, const logit_lane* lane, u32 group) {
+  u64 sums[BATCH_QUADS] = {0};
+  ROLLED for (u32 slice = 0; slice < GROUP_SLICES; ++slice) {
+    const u32 start = group * GROUP_TOKENS + slice * SLICE_TOKENS + index_in_crew() * QUAD;
+    pack held[BATCH_QUADS];
+    float logits[BATCH_QUADS * QUAD];
+    fetch_from_groups(lane, start, held, BATCH_QUADS);
+    UNROLL for (int i = 0; i < BATCH_QUADS; ++i) widen_quad(lane, held[i], logits + i * QUAD);
+    if (through->lists) {
+      u32 chosen = 0;
+      UNROLL for (int j = 0; j < BATCH_QUADS * QUAD; ++j) {
         const bool is_summed = through->sums && is_at_least(logits[j], through->least_summed);
-        if (!is_summed && is_at_least(logits[j], through->least_listed)) chosen |= 1u << (i * QUAD + j);
+        if (!is_summed && is_at_least(logits[j], through->least_listed)) chosen |= 1u << j;
       }
-      if (!through->sums) continue;
-
-      UNROLL for (int j = 0; j < QUAD; ++j) {
-        const u64 weight = weight_at(through->scale, plain_distance(through->scale, logits[j]));
-        if (is_at_least(logits[j], through->least_summed)) sum += weight;
-      }
-      if (!ends_group(batch.slice[i])) continue;
-      total += sum;
-      sum = crew_sum_of_weights(sum);
-      if (index_in_crew() == 0 && batch.slice[i] != END_OF_WALK)
-        through->sure[batch.slice[i] / GROUP_TOKENS] = sum;
-      sum = 0;
+      if (chosen != 0) list_tokens(through, lane, start, chosen);
     }
-    if (chosen != 0) list_tokens(through, walk->format, lane, &batch, chosen);
+    if (!through->sums) continue;
+    UNROLL for (int j = 0; j < BATCH_QUADS * QUAD; ++j) {
+      const bool is_summed = is_at_least(logits[j], through->least_summed);
+      sums[j / QUAD] += weight_at(
+          through->scale, is_summed ? plain_distance(through->scale, logits[j]) : logit_of_word(DEAD_WORD));
+    }
   }
-  return total;
+  if (!through->sums) return 0;
+
+  u64 own = 0;
+  UNROLL for (int i = 0; i < BATCH_QUADS; ++i) {
+    own += sums[i];
+    sums[i] = crew_sum_of_weights(sums[i]);
+  }
+  if (index_in_crew() == 0) {
+    UNROLL for (int i = 0; i < BATCH_QUADS; ++i)(through->sure + group)[i] = sums[i];
+  }
+  return own;
+}
+
+// The crew takes the batches `step` groups apart from `first` on, but for those whose words all exceed `to`.
+FUNCTION u64 sift_batches(const token_sieve* through, const logit_lane* lane, __global const u32* words,
+                          u32 to, u32 first, u32 step, u32 end) {
+  u64 summed = 0;
+  ROLLED for (; first < end; first += CREW * step) {
+    const u32 own = first + index_in_crew() * step;
+    u32 best = DEAD_WORD;
+    if (own < end) {
+      const pack largest = load_pack((__global const u8*)(words + own), 4 * BATCH_QUADS);
+      UNROLL for (int i = 0; i < BATCH_QUADS; ++i) best = min(best, largest.limb[i]);
+    }
+    ROLLED for (u32 pending = crew_ballot(best <= to); pending != 0;) {
+      const u32 group = first + take_highest_bit(&pending) * step;
+      if (pending != 0) prefetch_groups(lane, first + (31 - clz(pending)) * step);
+      summed += sift_batch(through, lane, group);
+    }
+  }
+  return summed;
 }
 
 FUNCTION void run(const sieve_arguments* a, sieve_buffers buffers, __local u32* exchange,
@@ -143,6 +167,7 @@ FUNCTION void run(const sieve_arguments* a, sieve_buffers buffers, __local u32* 
     from = min(to + 1, max(best, word_at_edge(&bins, (float)notes->edge_before - 0.25f)));
   }
   through.sums = from != best;
+  through.lists = from <= to;
   through.least_summed = logit_of_word(from - 1);
   through.least_listed = logit_of_word(to);
 
@@ -152,10 +177,10 @@ FUNCTION void run(const sieve_arguments* a, sieve_buffers buffers, __local u32* 
   through.list = (__global u64*)(scratch + a->at.list) + chunk * through.capacity;
   through.listed = &notes->listed;
   const logit_lane lane = logits_at(&a->tokens, buffers.logits, rule.offset[SAMPLING_LOGITS]);
-  const item_format format = format_of(&a->tokens);
-  group_walk walk = start_walk(words, format, last_item_through(format, to), chunk + crew_index() * chunks,
-                               block_crews() * chunks, best < DEAD_WORD ? groups : 0);
-  const u64 sure = block_sum_u64(sift_groups(&through, &walk, &lane), exchange);
+  through.format = format_of(&a->tokens);
+  const u64 summed = sift_batches(&through, &lane, words, to, (chunk + crew_index() * chunks) * BATCH_QUADS,
+                                  block_crews() * chunks * BATCH_QUADS, best < DEAD_WORD ? groups : 0);
+  const u64 sure = block_sum_u64(summed, exchange);
   if (thread_index() == 0) {
     const chunk_report report = {sure, notes->listed};
     const sieve_bracket bracket = {whole, from, to};

@@ -41,8 +41,7 @@ FUNCTION u32 next_slice(group_walk* walk) {
                                                                 group * GROUP_TOKENS) <= walk->last);
     walk->next += CREW * walk->step;
   }
-  const u32 member = 31 - clz(walk->pending);
-  walk->pending ^= 1u << member;
+  const u32 member = take_highest_bit(&walk->pending);
   return walk->position = (walk->next - (CREW - member) * walk->step) * GROUP_TOKENS;
 }
 

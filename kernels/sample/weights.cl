@@ -87,11 +87,11 @@ FUNCTION void distances_of(weighing scale, const float* logits, float* distances
 
 // A token at NaN or -inf weighs 0.
 FUNCTION u64 weight_at(weighing scale, float distance) {
-  return (u64)(exact_exp2(distance * scale.factor, WEIGHT_BITS) + 0.5f);
+  return nearest_u64(exact_exp2(distance * scale.factor, WEIGHT_BITS));
 }
 
 FUNCTION u32 group_weight_at(weighing scale, float distance) {
-  return (u32)(exact_exp2(distance * scale.factor, GROUP_WEIGHT_BITS) + 0.5f);
+  return nearest_u32(exact_exp2(distance * scale.factor, GROUP_WEIGHT_BITS));
 }
 
 FUNCTION u64 weight_of_logit(weighing scale, float logit) {

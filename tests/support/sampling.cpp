@@ -69,21 +69,29 @@ request random_request(random_source& random, i64 length) {
   return asked;
 }
 
+sample_options options_of(const queue& q, const sampling_batch& batch) {
+  const auto column = [&](auto member) { return column_of(q, batch.requests, member); };
+  return {-1,
+          column(&request::temperature),
+          column(&request::top_k),
+          column(&request::top_p),
+          column(&request::min_p),
+          batch.order,
+          batch.raw_logprobs};
+}
+
+per_lane<float> uniforms_of(const queue& q, const sampling_batch& batch) {
+  return column_of(q, batch.requests, &request::u);
+}
+
 sampling_result run_sampling(const queue& q, const sampling_batch& batch, bool with_numbers) {
-  const std::vector<request>& all = batch.requests;
-  const request& first = all.front();
-  sample_options options{-1,          first.temperature, first.top_k,       first.top_p,
-                         first.min_p, batch.order,       batch.raw_logprobs};
-  per_lane<float> uniforms = first.u;
-  if (!with_numbers) {
-    options.temperature = column_of(q, all, &request::temperature);
-    options.top_k = column_of(q, all, &request::top_k);
-    options.top_p = column_of(q, all, &request::top_p);
-    options.min_p = column_of(q, all, &request::min_p);
-    uniforms = column_of(q, all, &request::u);
-  }
+  const request& first = batch.requests.front();
+  const sample_options numbers{-1,          first.temperature, first.top_k,       first.top_p,
+                               first.min_p, batch.order,       batch.raw_logprobs};
+  const sample_options options = with_numbers ? numbers : options_of(q, batch);
+  const per_lane<float> uniforms = with_numbers ? first.u : uniforms_of(q, batch);
   const device_array logits = to_device(q, batch.logits);
-  const array<i64> tokens(q, {std::ssize(all), 1});
+  const array<i64> tokens(q, {std::ssize(batch.requests), 1});
   const array<float> logprobs(q, tokens.shape()), probabilities(q, batch.logits.shape());
   sample(q, logits.elements, uniforms, tokens, logprobs, options);
   sample_probabilities(q, logits.elements, probabilities, options);

@@ -29,6 +29,10 @@ sampling_batch batch_of(dtype type, const std::vector<double>& logits, const std
 // Any mix of filters, now and then with an extreme or a bad value.
 request random_request(random_source& random, i64 length);
 
+// The requests as views.
+sample_options options_of(const queue& q, const sampling_batch& batch);
+per_lane<float> uniforms_of(const queue& q, const sampling_batch& batch);
+
 // Calls `sample` and `sample_probabilities` with views for the options, or with the first request's numbers.
 sampling_result run_sampling(const queue& q, const sampling_batch& batch, bool with_numbers = false);
 
