@@ -46,9 +46,16 @@ FUNCTION void fetch_quads(const logit_lane* lane, const u32* slices, u32 offset,
 
 // The same for groups that follow each other, from a thread's place in the first.
 FUNCTION void fetch_from_groups(const logit_lane* lane, u32 position, pack* quads, const int count) {
-  u32 slices[QUADS_IN_FLIGHT];
+  u32 slices[BATCH_QUADS];
   UNROLL for (int i = 0; i < count; ++i) slices[i] = i * GROUP_TOKENS;
   fetch_quads(lane, slices, position, quads, count);
+}
+
+// Asks for the batch of groups that starts at this one.
+FUNCTION void prefetch_groups(const logit_lane* lane, u32 group) {
+  const u32 offset = index_in_crew() * (128 / BYTES), position = group * GROUP_TOKENS + offset;
+  if (offset < BATCH_QUADS * GROUP_TOKENS && position < lane->length)
+    prefetch_line(lane->first + position * BYTES);
 }
 
 FUNCTION float widen_logit(pack bits, bool is_bfloat) {
