@@ -54,6 +54,19 @@ TEST_CASE("cumsum: counts become offsets" * doctest::test_suite("races")) {
   });
 }
 
+TEST_CASE("cumsum: a few tiles, in a chain, in chunks and in turn" * doctest::test_suite("races")) {
+  on_miniature_rows([](const target& own) {
+    device_profile profile = own.profile;
+    profile.compute_units = 4;
+    const target on = with_profile(own, profile);
+    for (const dims& shape : {dims{500}, dims{200, 3}, dims{100, 13}}) {
+      const host_array data = terms(dtype::float32, shape, 1);
+      check_running_sums(data, running_sums(on, data, dense_placement(shape), dtype::float32, {.axis = 0}),
+                         {.axis = 0});
+    }
+  });
+}
+
 TEST_CASE("cumsum: any type, strides and axis, also in place") {
   on_each_row([](const target& on) {
     for (int seed = 0; seed < 130; ++seed) {
