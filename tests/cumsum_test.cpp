@@ -94,11 +94,12 @@ TEST_CASE("cumsum: long lanes in chains and in chunks") {
     const std::vector<std::pair<dims, i64>> cases{{{longest}, 0},  {{3, 20000}, 1}, {{9, 8448}, 1},
                                                   {{20001, 3}, 0}, {{1000, 36}, 0}, {{2, 700, 200}, 1}};
     u64 seed = 0;
-    for (const auto& [shape, axis] : cases) {
+    for (const auto& each : cases) {
+      const dims& shape = each.first;
       for (const dtype type : {dtype::float32, dtype::int64}) {
         INFO(name_of(type), " ", to_string(shape));
         const host_array data = terms(type, shape, ++seed);
-        const cumsum_options options{.axis = axis, .exclusive = seed % 3 == 0};
+        const cumsum_options options{.axis = each.second, .exclusive = seed % 3 == 0};
         check_running_sums(data, running_sums(on, data, dense_placement(shape), type, options), options);
       }
     }
