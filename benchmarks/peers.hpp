@@ -22,8 +22,19 @@ struct sort_operands {
 // cub::DeviceRadixSort of the low `bits`, with its scratch allocated beforehand.
 peer_call cub_radix_sort(const queue& q, const sort_operands& operands, int bits);
 
+// cub::DeviceRunLengthEncode, where all is int32.
+peer_call cub_run_length_encode(const queue& q, const any_view& keys, const any_view& keys_out,
+                                const any_view& counts_out, const any_view& count_out);
+
 // cub::DeviceSegmentedSort, stable, with int32 offsets and its scratch allocated beforehand.
 peer_call cub_segmented_sort(const queue& q, const sort_operands& operands, const any_view& offsets);
+
+// cub::DeviceSegmentedReduce of one float or three in a row, likewise.
+peer_call cub_segmented_sum(const queue& q, const any_view& x, const any_view& offsets, const any_view& out);
+
+// cub::DeviceSelect::Flagged of 4-byte elements, with an int32 count.
+peer_call cub_select_flagged(const queue& q, const any_view& x, const any_view& keep, const any_view& out,
+                             const any_view& count);
 
 // cub::DeviceMerge of the `first` keys and the rest.
 peer_call cub_merge(const queue& q, const sort_operands& operands, std::int64_t first);

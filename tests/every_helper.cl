@@ -3,15 +3,20 @@
 #pragma parameters KEY_BYTES WITH_POSITIONS AS_DOUBLE ITEMS WIDE TILED BYTES BFLOAT
 
 #include "kernels/base/layout.cl"
+#include "kernels/base/offsets.cl"
 #include "kernels/base/per_lane.cl"
 #include "kernels/block/rank.cl"
 #include "kernels/block/tile_io.cl"
 #include "kernels/block/tile_sort.cl"
 #include "kernels/elementwise/map.h"
+#include "kernels/kth/keep.cl"
+#include "kernels/kth/rounds.cl"
 #include "kernels/reduce/moments.cl"
+#include "kernels/sample/bracket.cl"
+#include "kernels/sample/fill_bins.cl"
 #include "kernels/search/descent.cl"
-#include "kernels/select/filter/rank_candidates.cl"
-#include "kernels/select/filter/sieve.cl"
+#include "kernels/select/filter/filter.cl"
+#include "kernels/select/segmented/segment_slots.cl"
 #include "kernels/sort/bitonic/bitonic.cl"
 #include "kernels/sort/lanes.cl"
 #include "kernels/sort/merge/merged_lanes.cl"
@@ -19,16 +24,21 @@
 #include "kernels/sort/on_chip/buckets.cl"
 #include "kernels/sort/oversize/jobs.cl"
 #include "kernels/sort/partition/fit_classifier.cl"
-#include "kernels/sort/segmented/offsets.cl"
 #include "kernels/sort/segmented/segments.cl"
+#include "kernels/table/order_by/columns.cl"
+#include "kernels/table/order_by/rounds.cl"
+#include "kernels/table/run_heads.cl"
+#include "kernels/table/unique/shared_words.cl"
+#include "kernels/table/unique/tally.cl"
 #include "kernels/thread/search.cl"
 #include "kernels/warp/team_sort.cl"
 
 #pragma instantiate "kernels/block/chain.cl" as chained with NUMBER = u64
+#pragma instantiate "kernels/segments/summaries.cl" as summed with COMBINATION = 0, KEY_BYTES = 4, BYTES = 4
 #pragma instantiate "kernels/scan/number_tile.cl" as scanned with BYTES = 4, IS_FLOAT = 1
 #pragma instantiate "kernels/sort/counting/counting.cl" as counted with KEY_BYTES = 2
 
-enum { OUT_BYTES = BYTES, A_BYTES = BYTES, B_BYTES = 0, C_BYTES = 0, OPERATIONS = 1 };
+enum { OUT_BYTES = BYTES, A_BYTES = BYTES, B_BYTES = 0, C_BYTES = 0, OPERATIONS = 1, LIMB_OPERATIONS = 0 };
 
 FUNCTION pack apply(const map_arguments* arguments, const int operation, pack a, pack b, pack c) { return a; }
 

@@ -14,7 +14,7 @@ enum { UNSIGNED_TYPE = 0, SIGNED_TYPE = 32, BOOL_TYPE = 64, FLOAT_TYPE = 96, BRA
 // docs/benchmark.md defines each.
 #define HARD_DISTRIBUTIONS(X) \
   X(sorted) X(reversed) X(equal) X(sixteen) X(zipf) X(lognormal) X(zeros) X(masked) X(prefix) X(periodic)
-#define DISTRIBUTIONS(X) HARD_DISTRIBUTIONS(X) X(random) X(uniform) X(million) X(positions)
+#define DISTRIBUTIONS(X) HARD_DISTRIBUTIONS(X) X(random) X(uniform) X(million) X(positions) X(peaked)
 // clang-format off
 #define ORDINARY_DISTRIBUTIONS(X) \
   X(prices) X(some_zeros) X(normal) X(clipped) X(relu) X(sentinel) \
@@ -32,5 +32,12 @@ enum { DISTRIBUTIONS(DISTRIBUTION_ENUMERATOR) ORDINARY_DISTRIBUTIONS(DISTRIBUTIO
 
 // The key that plant.cl puts where a sampler reads.
 enum { PLANT_LEAST, PLANT_GREATEST, PLANT_RANDOM };
+
+// The ids of fill_ids.cl: drawn from a number of them, that many runs, or all different and of that many
+// bits.
+enum { IDS_DRAWN, IDS_IN_RUNS, IDS_DISTINCT };
+
+// The sums of check_unique.cl.
+enum { SUM_OF_KEYS, SUM_OF_COUNTED_KEYS, SUM_OF_HEADS, SUM_OF_DISORDERS, SUM_OF_WRONG_PLACES };
 
 #endif

@@ -34,6 +34,12 @@ int checked_axis(i64 axis, int rank) {
   return static_cast<int>(axis < 0 ? axis + rank : axis);
 }
 
+int checked_single_axis(const axes& chosen, int rank) {
+  require(!chosen.all(), "it works along one axis, not along all_axes");
+  require(chosen.list().size() == 1, "it works along one axis, not along ", chosen.list());
+  return checked_axis(chosen.list()[0], rank);
+}
+
 axis_set checked_axes(const axes& chosen, int rank) {
   if (chosen.all()) return {(1ULL << rank) - 1};
   require(!chosen.list().empty(), "the set of axes is empty");
@@ -44,6 +50,14 @@ axis_set checked_axes(const axes& chosen, int rank) {
     found[index] = true;
   }
   return found;
+}
+
+std::ostream& operator<<(std::ostream& out, named_axes named) {
+  dims list;
+  for (std::size_t axis = 0; axis < named.chosen.size(); ++axis) {
+    if (named.chosen[axis]) list.push_back(static_cast<i64>(axis));
+  }
+  return list.size() == 1 ? out << "axis " << list[0] : out << "axes " << list;
 }
 
 i64 element_count(const dims& shape) {

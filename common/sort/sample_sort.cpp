@@ -32,9 +32,10 @@ bucket_plan plan_buckets(const device_profile& device, const sort_task& finish, 
   const auto bits_for = [&](u32 tile) { return log2_up(divide_up<u64>(2 * finish.length, tile)); };
   const u32 usual_tile = tile_capacity(device, finish, tuning.bucket_threads);
   const u32 spacious_tile = tile_capacity(device, finish, tuning.lane_threads);
-  const bool spacious = finish.lanes * finish.length <= tweak("SPACIOUS", tuning.spacious_keys) &&
-                        divide_up(bits_for(spacious_tile), widest) <
-                            divide_up(bits_for(usual_tile), widest) + tweak("ALWAYS_SPACIOUS", 0);
+  // Larger blocks sort their buckets more slowly, but not by as much as another pass costs.
+  const bool spacious =
+      divide_up(bits_for(spacious_tile), widest) < divide_up(bits_for(usual_tile), widest) &&
+      tweak("SPACIOUS", 1);
   const u32 largest_tile = spacious ? spacious_tile : usual_tile;
   const u32 needed_bits = std::max(bits_for(largest_tile), 1U);
   const u32 passes = divide_up(needed_bits, widest);
@@ -95,7 +96,8 @@ void plan_sample_sort(plan& out, const sort_task& task) {
   u64 listed_chunks = 0;
   for (u32 i = 0; i < count; ++i) {
     passes.reserve(shape_of(i));
-    if (i > 0) listed_chunks = std::max(listed_chunks, task.lanes * shape_of(i).lane_chunks);
+    if (i > 0 || task.lane_ends)
+      listed_chunks = std::max(listed_chunks, task.lanes * shape_of(i).lane_chunks);
   }
   const region chunks = out.scratch(static_cast<i64>(listed_chunks * sizeof(chunk)));
   passes.take_scratch();
@@ -114,7 +116,7 @@ void plan_sample_sort(plan& out, const sort_task& task) {
   // and the tables of ends alternate so that the last pass writes the first.
   const std::array sides{scratch_for(out, task, paired), outputs_as_scratch(out, task, paired)};
   lane_storage from = inputs_of(task);
-  region parent_ends;
+  region parent_ends = task.lane_ends;
   for (u32 i = 0; i < count; ++i) {
     const bool last = i + 1 == count;
     const lane_storage& to = sides[i % 2];
@@ -123,7 +125,7 @@ void plan_sample_sort(plan& out, const sort_task& task) {
     pass.oversize_at = last ? finisher.buckets() : 0;
     pass.writes_pairs = paired;
     pass.reads_words = i > 0 && !task.stable;
-    const region listed = i > 0 ? chunks : region{};
+    const region listed = parent_ends ? chunks : region{};
     const region bucket_ends = ends[(count - 1 - i) % 2];
     add_sample(out, task, split, pass, finisher.limits(),
                {.keys = from.keys,
