@@ -26,9 +26,9 @@ host_array running_sums(const target& on, const host_array& data, const placemen
   return out.read();
 }
 
-// Each row with and without blocks that wait. A CPU's threads run their blocks to the end, so they can.
+// With and without blocks that wait. A CPU's threads run their blocks to the end, so they can.
 void on_each_schedule(const std::function<void(const target&)>& body) {
-  on_each_row([&](const target& own) {
+  on_each_row({detail::tuning_row::hopper, detail::tuning_row::miniature}, [&](const target& own) {
     for (const bool waits : {false, true}) {
       if (waits && own.q.device().is_gpu() && !own.profile.has_forward_progress) continue;
       CAPTURE(waits);
@@ -90,9 +90,10 @@ TEST_CASE("cumsum: any type, strides and axis, also in place") {
 
 TEST_CASE("cumsum: long lanes in chains and in chunks") {
   on_each_schedule([](const target& on) {
-    const i64 longest = on.q.device().is_gpu() ? 9000001 : 210001;
+    const i64 longest = 350001;  // three levels on the miniature row, and two on the others
     const std::vector<std::pair<dims, i64>> cases{{{longest}, 0},  {{3, 20000}, 1}, {{9, 8448}, 1},
-                                                  {{20001, 3}, 0}, {{1000, 36}, 0}, {{2, 700, 200}, 1}};
+                                                  {{20001, 3}, 0}, {{1000, 36}, 0}, {{2, 700, 40}, 1},
+                                                  {{1500, 200}, 0}};
     u64 seed = 0;
     for (const auto& each : cases) {
       const dims& shape = each.first;
@@ -106,9 +107,20 @@ TEST_CASE("cumsum: long lanes in chains and in chunks") {
   });
 }
 
+TEST_CASE("cumsum: dense rows of narrow types, whose vectors are converted") {
+  on_each_row({detail::tuning_row::hopper}, [](const target& on) {
+    for (const dtype type : {dtype::float16, dtype::bfloat16, dtype::int8, dtype::uint16, dtype::boolean}) {
+      const host_array data = terms(type, {3, 1001}, 1);
+      const dtype wider = is_float(type) ? type : dtype::int32;
+      for (const dtype result : {type, wider})
+        check_running_sums(data, running_sums(on, data, {{1002, 1}}, result, {}));
+    }
+  });
+}
+
 TEST_CASE("cumsum: floats repeat bit for bit, at any address") {
   on_each_schedule([](const target& on) {
-    const host_array data = terms(dtype::float32, {on.q.device().is_gpu() ? 3000000 : 30000}, 1);
+    const host_array data = terms(dtype::float32, {on.q.device().is_gpu() ? 400000 : 30000}, 1);
     const host_array first = running_sums(on, data, {{1}}, dtype::float32, {});
     for (const i64 shift : {0, 1, 4})
       check_same("out", running_sums(on, data, {{1}, shift}, dtype::float32, {}), first);

@@ -67,7 +67,7 @@ TEST_CASE("merge: the first input's ties come first" * doctest::test_suite("race
 }
 
 TEST_CASE("merge: any type, order, strides and axis") {
-  on_affordable_rows([](const target& on) {
+  on_general_programs([](const target& on) {
     for (int seed = 0; seed < 130; ++seed) {
       CAPTURE(seed);
       random_source random(static_cast<u64>(seed));
@@ -75,10 +75,8 @@ TEST_CASE("merge: any type, order, strides and axis") {
       const auto axis = static_cast<int>(random.between(0, shape.size() - 1));
       const i64 b_length = random.between(1, 2 * shape[axis]);
       if (random.one_in(10)) shape[axis] = 0;
-      // Each kind of order and each width of value is another program where launches are specialized.
       const auto number = static_cast<std::size_t>(seed) % key_types.size();
-      const auto value =
-          random.one_in(3) ? std::nullopt : std::optional(value_types.at(number % value_types.size()));
+      const auto value = random.one_in(3) ? std::nullopt : std::optional(random.among(value_types));
       check_merge(
           on,
           {key_types.at(number), value, shape, axis, shape[axis] != 0 && random.one_in(10) ? 0 : b_length},
@@ -88,13 +86,14 @@ TEST_CASE("merge: any type, order, strides and axis") {
 }
 
 TEST_CASE("merge: lanes of many tiles, of any distribution and balance") {
-  on_each_row([](const target& on) {
+  on_each_row({detail::tuning_row::hopper, detail::tuning_row::miniature}, [](const target& on) {
     random_source random(1);
     const i64 length = on.profile.row == detail::tuning_row::miniature ? 544 * 6 : 4352 * 16;
     for (const distribution kind :
          {distribution::special, distribution::all_equal, distribution::sixteen_values}) {
       check_merge(on, {dtype::float32, dtype::bytes4, {length}, 0, random.between(1, length), kind}, random);
     }
+    check_merge(on, {dtype::float32, std::nullopt, {length}, 0, length / 3, distribution::uniform}, random);
     check_merge(on, {dtype::float32, dtype::bytes4, {1}, 0, length}, random);
     check_merge(on, {dtype::float32, dtype::bytes4, {length}, 0, 0}, random);
     check_merge(on, {dtype::uint64, std::nullopt, {length / 4, 3}, 0, length / 4 + 1}, random);
@@ -102,7 +101,7 @@ TEST_CASE("merge: lanes of many tiles, of any distribution and balance") {
 }
 
 TEST_CASE("merge: unsorted inputs give only their own keys" * doctest::test_suite("races")) {
-  on_miniature_rows([](const target& on) {
+  on_general_programs([](const target& on) {
     for (const i64 length : {3, 1500}) {
       const host_array a = make_data(dtype::uint32, {length}, distribution::uniform, 1);
       const host_array b = make_data(dtype::uint32, {length - 1}, distribution::reversed, 2);

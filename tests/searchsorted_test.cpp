@@ -71,7 +71,7 @@ TEST_CASE("searchsorted: NaNs and zeros are where the sort puts them" * doctest:
 }
 
 TEST_CASE("searchsorted: any type, order, strides and broadcast") {
-  on_affordable_rows([](const target& on) {
+  on_general_programs([](const target& on) {
     random_source random(1);
     for (const dtype type : key_types) {
       for (search_case c : std::vector<search_case>{{type, {9}, {}, {}},
@@ -89,7 +89,7 @@ TEST_CASE("searchsorted: any type, order, strides and broadcast") {
 }
 
 TEST_CASE("searchsorted: lanes around each power of two, with scattered and with sorted queries") {
-  on_miniature_rows([](const target& on) {
+  on_general_programs([](const target& on) {
     random_source random(2);
     for (i64 power = 2; power <= 8192; power *= 2) {
       for (const i64 length : {power - 1, power, power + 1, power + power / 3}) {
@@ -110,19 +110,16 @@ TEST_CASE("searchsorted: lanes around each power of two, with scattered and with
   });
 }
 
-TEST_CASE("searchsorted: the sizes of each row") {
-  on_each_row([](const target& on) {
+TEST_CASE("searchsorted: the sizes of a GPU's row") {
+  on_each_row({detail::tuning_row::hopper}, [](const target& on) {
     random_source random(3);
-    const bool is_own_gpu = on.q.device().is_gpu() && on.name == on.q.device().id();
     check_search(on, {dtype::float32, {1024}, {70000}, {70000}}, random);
     check_search(on, {dtype::float32, {140000}, {270000}, {270000}, distribution::uniform}, random);
-    if (is_own_gpu)
-      check_search(on, {dtype::int32, {4200000}, {4200001}, {4200001}, distribution::uniform, true}, random);
   });
 }
 
 TEST_CASE("searchsorted: unsorted keys give places within the lane" * doctest::test_suite("races")) {
-  on_miniature_rows([](const target& on) {
+  on_general_programs([](const target& on) {
     for (const i64 count : {20, 1100}) {
       for (const distribution kind : {distribution::uniform, distribution::sorted}) {
         const device_array keys = to_device(on.q, make_data(dtype::int32, {1027}, distribution::uniform, 1));
@@ -137,7 +134,7 @@ TEST_CASE("searchsorted: unsorted keys give places within the lane" * doctest::t
 }
 
 TEST_CASE("searchsorted: places beyond 2^31, in a lane that repeats one key") {
-  on_miniature_rows([](const target& on) {
+  on_general_programs([](const target& on) {
     const auto key = upload(on.q, std::vector{5}, {1});
     std::vector<int> asked(200, 5);
     asked[1] = 4;

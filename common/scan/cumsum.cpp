@@ -36,21 +36,22 @@ cumsum_operand describe_operand(const layout& shape, int operand, dtype type) {
 
 // Chooses the teams and the strip so that a warp's accesses fill their sectors, and then the shortest windows
 // that need no more tiles than the longest would. Returns the tiles of a lane.
-u64 shape_tiles(const device_profile& device, u32 number_bytes, cumsum_arguments& a) {
-  constexpr u64 least_neighbours = 8;
+u64 shape_tiles(const device_profile& device, u32 window_bytes, u32 number_bytes, cumsum_arguments& a) {
+  constexpr u64 least_neighbours = 8, least_items = 8;
   const cumsum_tuning& tuning = cumsum_tunings[device.row];
   const u64 length = a.shape.axis[0].extent,
             threads = std::bit_floor(std::min(tuning.threads, device.max_threads));
-  const u64 room = std::min<u64>(SCAN_ENV("SCAN_WINDOW", tuning.window_bytes) / number_bytes,
-                                 device.shared_bytes / threads / number_bytes - 2);
+  const u64 room =
+      std::min<u64>(window_bytes / number_bytes, device.shared_bytes / threads / number_bytes - 2);
   const u64 most_items = (room - 1) | 1;
 
   const bool any_across = a.in.across != 0 || a.out.across != 0,
              all_across = a.in.across != 0 && a.out.across != 0;
-  const u64 stretch =
-      std::min<u64>(SCAN_ENV("SCAN_STRETCH", tuning.stretch_bytes) / std::max(a.in.bytes, 2U), threads);
+  const u64 stretch = std::min<u64>(tuning.stretch_bytes / std::max(a.in.bytes, 2U), threads);
   const u64 neighbours = any_across ? std::bit_ceil(std::min(a.shape.axis[1].extent, stretch)) : 1;
-  const u64 least_team = std::min(length, all_across ? least_neighbours / neighbours : least_neighbours);
+  // A thread with fewer elements would spend its time on the steps that it takes once for each tile.
+  const u64 least_team = std::min(std::bit_floor(length / least_items),
+                                  all_across ? least_neighbours / neighbours : least_neighbours);
   const u64 team =
       std::min(std::bit_ceil(std::max(divide_up(length, most_items), least_team)), threads / neighbours);
   const u64 strip = std::clamp(std::bit_ceil(a.lanes), divide_up<u64>(WARP, team), threads / team);
@@ -83,7 +84,8 @@ void detail::plan_cumsum(plan& out, const any_view& x, const any_view& destinati
   a.lanes = lane_count(a.shape);
   a.in = describe_operand(a.shape, CUMSUM_IN, x.dtype());
   a.out = describe_operand(a.shape, CUMSUM_OUT, destination.dtype());
-  const u64 tiles = shape_tiles(out.device, number_bytes, a);
+  const cumsum_tuning& tuning = cumsum_tunings[out.device.row];
+  u64 tiles = shape_tiles(out.device, SCAN_ENV("SCAN_WINDOW", tuning.window_bytes), number_bytes, a);
   const u64 strips = divide_up(a.lanes, u64{1} << a.strip_bits);
 
   const auto launch = [&](region to, region of_chunks, region links) {
@@ -103,7 +105,12 @@ void detail::plan_cumsum(plan& out, const any_view& x, const any_view& destinati
       launch(region_of(destination), {}, links);
     });
   }
-  const u64 blocks = u64{cumsum_tunings[out.device.row].chunks_a_unit} * out.device.compute_units;
+  // So few blocks leave room for longer tiles, which keep more loads in flight. The strips stay as they are,
+  // since a lane still needs several tiles.
+  if (fills_device && tiles > 4 && strips <= u64{2} * out.device.compute_units) {
+    tiles = shape_tiles(out.device, SCAN_ENV("SCAN_FEW", 2 * tuning.window_bytes), number_bytes, a);
+  }
+  const u64 blocks = u64{tuning.chunks_a_unit} * out.device.compute_units;
   a.tiles = static_cast<u32>(fills_device || tiles <= 2 ? tiles : divide_up(tiles, blocks / strips));
   a.chunks = static_cast<u32>(divide_up<u64>(tiles, a.tiles));
   if (a.chunks == 1) return launch(region_of(destination), {}, {});

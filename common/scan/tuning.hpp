@@ -13,7 +13,7 @@ struct cumsum_tuning {
 };
 
 inline constexpr tuning_table<cumsum_tuning> cumsum_tunings{
-    .hopper = {.window_bytes = 136},
+    .hopper = {.window_bytes = 164},
     .nvidia = {.window_bytes = 104},
     .gpu = {},
     .cpu = {.threads = 32, .window_bytes = 136, .stretch_bytes = 64},

@@ -11,9 +11,6 @@
 #include "common/search/kernels.hpp"
 #include "common/search/tuning.hpp"
 
-#include <cstdlib>
-#define SCAN_ENV(name, value) \
-  (std::getenv(name) ? static_cast<unsigned>(std::atoi(std::getenv(name))) : (value))
 namespace lanesort {
 
 using namespace detail;
@@ -83,15 +80,13 @@ descent_arguments shape_descent(const device_profile& device, const search_task&
   const search_tuning& tuning = search_tunings[device.row];
   const u64 capacity = task.operands.capacity, lanes = lane_count(task.operands.shape);
   const u32 bits = log2_up(capacity), node_bits = index_node_bits(task.key_bytes);
-  const u64 room = std::min(SCAN_ENV("SCAN_TOP", tuning.top_bytes), device.shared_bytes) / task.word_bytes();
+  const u64 room = std::min(tuning.top_bytes, device.shared_bytes) / task.word_bytes();
 
   descent_arguments a{.operands = task.operands, .queries = lane_length(task.operands.shape)};
   a.top_bits = std::min(bits, log2_down(std::min(room, block_queries / 2)));
   a.leaf_bits = bits - a.top_bits;
   const u32 least_leaf_bits =
-      node_bits +
-      ((capacity >> node_bits) * task.word_bytes() > SCAN_ENV("SCAN_CACHED", tuning.cached_index_bytes) ? 1
-                                                                                                        : 0);
+      node_bits + ((capacity >> node_bits) * task.word_bytes() > tuning.cached_index_bytes ? 1 : 0);
   if (a.leaf_bits <= least_leaf_bits + 1 || lanes * a.queries < tuning.least_indexed_queries ||
       a.queries * tuning.most_keys_a_query < capacity) {
     return a;
@@ -116,7 +111,7 @@ region plan_near_tiles(plan& out, const search_task& task, descent_arguments a, 
   a.operands.index_bytes = 4;
   plan_bisect(out, task, {a.operands, tiles + 1, u64{threads} * SEARCH_ITEMS, a.queries - 1}, edges);
   a.operands.index_bytes = task.operands.index_bytes;
-  a.top_bits = std::min(SCAN_ENV("SCAN_NEAR", search_tunings[out.device.row].near_top_bits),
+  a.top_bits = std::min(search_tunings[out.device.row].near_top_bits,
                         log2_down(out.device.shared_bytes / task.word_bytes()));
   out.add(descend_near_kernel, task.parameters(), {tiles, threads, task.word_bytes() << a.top_bits}, a,
           {.out = task.out, .queries = task.queries, .keys = task.keys, .edges = edges, .listed = listed},

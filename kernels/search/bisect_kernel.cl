@@ -12,6 +12,26 @@ typedef struct {
   __global const void* lengths;
 } bisect_buffers;
 
+FUNCTION u32 place_among_dense(key_order order, const u32 kind, searched_lane lane, word key, bool right) {
+  order.kind = kind;
+  return count_preceding(&order, lane.keys, (u32)lane.length, word_of(&order, key), right);
+}
+
+// The usual lane is searched in 32 bits, with one branch on the kind of order for all comparisons.
+FUNCTION u64 place_in_lane(const key_order* order, searched_lane lane, word key, bool right) {
+  if (lane.stride == 1 && lane.length >> 31 == 0) {
+    if (kind_of_order(order) == ORDER_INTEGERS)
+      return place_among_dense(*order, ORDER_INTEGERS, lane, key, right);
+    if (kind_of_order(order) == ORDER_FLOAT_VALUES)
+      return place_among_dense(*order, ORDER_FLOAT_VALUES, lane, key, right);
+  }
+  const word query = word_of(order, key);
+  u64 place = 0;
+  BISECT(u64, place, lane.length,
+         precedes(word_of(order, lane.keys[(i64)probe * lane.stride]), query, right));
+  return place;
+}
+
 FUNCTION void run(const bisect_arguments* a, bisect_buffers buffers, __local u32* exchange,
                   __local void* shared) {
   const search_operands* s = &a->operands;
@@ -19,9 +39,6 @@ FUNCTION void run(const bisect_arguments* a, bisect_buffers buffers, __local u32
   if (number >= a->count) return;
   const offsets at = locate(&s->shape, 0, s->shape.rank, min(number * a->step, a->last));
   const searched_lane lane = searched_lane_at(s, at, buffers.keys, buffers.lengths);
-  const word query = word_of(&s->order, buffers.queries[at.of[SEARCH_QUERIES]]);
-  u64 place = 0;
-  BISECT(u64, place, lane.length,
-         precedes(word_of(&s->order, lane.keys[(i64)probe * lane.stride]), query, s->right));
+  const u64 place = place_in_lane(&s->order, lane, buffers.queries[at.of[SEARCH_QUERIES]], s->right);
   store_index(buffers.out, a->step == 1 ? at.of[SEARCH_OUT] : (i64)number, place, s->index_bytes);
 }

@@ -25,13 +25,13 @@ FUNCTION void run(const descent_arguments* a, descend_near_buffers buffers, __lo
   const search_operands* s = &a->operands;
   const u32 tile = block_index(), start = buffers.edges[tile], end = buffers.edges[tile + 1];
 
-  // Check the queries.
-  word queries[SEARCH_ITEMS];
-  load_queries(queries, a, buffers.queries, tile);
+  // Check the queries. Three edges out of order give most scattered ones away before they are loaded.
+  bool strays = end < start || buffers.edges[min(tile + 2, grid_blocks())] < end;
+  word queries[SEARCH_ITEMS] = {0};
+  if (!strays) load_queries(queries, a, buffers.queries, tile);
   const word least = edge_query(a, buffers.queries, tile),
              greatest = edge_query(a, buffers.queries, tile + 1);
   words_of(&s->order, queries, queries, SEARCH_ITEMS);
-  bool strays = end < start;
   UNROLL for (int j = 0; j < SEARCH_ITEMS; ++j) strays |= (queries[j] < least) | (queries[j] > greatest);
   const bool is_near = !block_any(strays, exchange);
   if (!is_near && thread_index() == 0) buffers.listed[1 + atomic_inc(buffers.listed)] = tile;

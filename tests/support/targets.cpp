@@ -88,6 +88,14 @@ void on_miniature_rows(const std::function<void(const target&)>& body) {
   });
 }
 
+void on_general_programs(const std::function<void(const target&)>& body) {
+  on_miniature_rows([&](const target& on) {
+    detail::device_profile general = on.profile;
+    general.specializes = false;
+    body(with_profile(on, general));
+  });
+}
+
 void on_affordable_rows(const std::function<void(const target&)>& body) {
   on_each_row([&](const target& on) {
     if (on.q.device().is_gpu() || on.profile.row == tuning_row::miniature) body(on);

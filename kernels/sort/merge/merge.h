@@ -8,6 +8,9 @@ BEGIN_COMMON
 // The operands of the layout, which has the output's shape. The values of the inputs are extra operands.
 enum { MERGE_OUT, MERGE_VALUES_OUT, MERGE_A, MERGE_B };
 
+// The neighbouring places of a short lane that one thread fills.
+enum { MERGED_PLACES = 4 };
+
 typedef struct {
   layout shape;
   key_order order;

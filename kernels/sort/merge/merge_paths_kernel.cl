@@ -4,6 +4,32 @@
 
 #include "kernels/sort/merge/merged_lanes.cl"
 
+// The path is one of the indices from `low` to `high`.
+typedef struct {
+  u64 low;
+  u64 high;
+} path_range;
+
+// How far the second lane's word at a probe lies above the first's. It falls through 0 at the path.
+FUNCTION float lead_at(merged_lanes lanes, u64 both, u64 probe) {
+  const word first = word_in_lanes(lanes, probe), second = word_in_lanes(lanes, both - 1 - probe);
+  return second >= first ? (float)(second - first) : -(float)(first - second);
+}
+
+// Probes on both sides of where the path would be if the words rose evenly. Each probe is a trip to memory,
+// and where the guess is good these two replace many of a binary search.
+FUNCTION void guess_path(path_range* range, merged_lanes lanes, u64 both, u32 margin) {
+  const u32 size = (u32)(range->high - range->low);
+  if (size <= 4 * margin) return;
+  const float at_low = lead_at(lanes, both, range->low), at_high = lead_at(lanes, both, range->high - 1);
+  const float share = at_low > 0 && at_high < 0 ? at_low / (at_low - at_high) : 0.5f;
+  const u64 guess = range->low + min(max((u32)(share * (float)size), margin), size - 1 - margin);
+  const bool after_first = is_merged_by_lanes(lanes, both, guess - margin);
+  const bool after_second = is_merged_by_lanes(lanes, both, guess + margin);
+  if (after_first) range->low = after_second ? guess + margin + 1 : guess - margin + 1;
+  if (!after_first || !after_second) range->high = after_first ? guess + margin : guess - margin;
+}
+
 FUNCTION void run(const merge_arguments* a, merge_buffers buffers, __local u32* exchange,
                   __local void* shared) {
   const u32 number = block_index() * block_threads() + thread_index(), lane = number / (a->tiles - 1);
@@ -16,7 +42,10 @@ FUNCTION void run(const merge_arguments* a, merge_buffers buffers, __local u32* 
   // cache.
   u64 tiles = (low + a->tile - 1) / a->tile;
   BISECT(u64, tiles, (high + a->tile - 1) / a->tile, is_merged_by_lanes(lanes, both, probe * a->tile));
-  u64 path = max(low, tiles == 0 ? 0 : (tiles - 1) * a->tile + 1);
-  BISECT(u64, path, min(high, tiles * a->tile), is_merged_by_lanes(lanes, both, probe));
-  buffers.paths[number] = path;
+  path_range range = {max(low, tiles == 0 ? 0 : (tiles - 1) * a->tile + 1), min(high, tiles * a->tile)};
+
+  // Among evenly spread keys, a guess is off by about half the root of the range.
+  ROLLED for (u32 margin = 64; margin >= 8; margin /= 8) guess_path(&range, lanes, both, margin);
+  BISECT(u64, range.low, range.high, is_merged_by_lanes(lanes, both, probe));
+  buffers.paths[number] = range.low;
 }
