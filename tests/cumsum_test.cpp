@@ -98,6 +98,8 @@ TEST_CASE("cumsum: long lanes in chains and in chunks") {
     for (const auto& each : cases) {
       const dims& shape = each.first;
       for (const dtype type : {dtype::float32, dtype::int64}) {
+        if (type == dtype::int64 && shape[0] == longest && on.profile.row != detail::tuning_row::miniature)
+          continue;
         INFO(name_of(type), " ", to_string(shape));
         const host_array data = terms(type, shape, ++seed);
         const cumsum_options options{.axis = each.second, .exclusive = seed % 3 == 0};

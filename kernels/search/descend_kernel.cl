@@ -57,6 +57,7 @@ FUNCTION void run(const descent_arguments* a, descend_buffers buffers, __local u
       descend_leaf(&d, &s->order, lane, a->leaf_bits);
       end_descent(places, &d, lane, 0);
     }
-    store_places(places, a, buffers.out, at.of[SEARCH_OUT], tile);
+    // Keeping the offset through the descent would spill registers.
+    store_places(places, a, buffers.out, locate_lane(&s->shape, afresh(number)).of[SEARCH_OUT], tile);
   }
 }
