@@ -119,6 +119,20 @@ TEST_CASE("sort lengths: narrow keys, wide keys and bit ranges") {
   });
 }
 
+TEST_CASE("sort lengths: short lanes in each order, whose keys tie with any padding") {
+  on_miniature_rows([](const target& on) {
+    for (const dtype key : {dtype::boolean, dtype::int32, dtype::float32}) {
+      for (const sort_call call : {sort_call::sort, sort_call::sort_with_indices}) {
+        for (const nan_order nans : nan_orders) {
+          for (const bool descending : {false, true})
+            check_lengths(on,
+                          {.call = call, .key = key, .shape = {40, 30}, .options = {-1, descending, nans}});
+        }
+      }
+    }
+  });
+}
+
 TEST_CASE("sort lengths: one entry serves all lanes") {
   on_each_device([](const target& on) {
     const array<int> keys = upload(on.q, std::vector{3, 2, 1, 6, 5, 4});

@@ -84,6 +84,12 @@ FUNCTION word key_of(const key_order* order, word sorted) {
   return ascending > limit ? ascending : total ^ (total & KEY_SIGN ? KEY_SIGN : KEY_ONES);
 }
 
+// A key whose word no other exceeds. Where NaNs come first, that is -inf.
+FUNCTION word key_sorted_last(const key_order* order) {
+  if (kind_of_order(order) != ORDER_FLOAT_VALUES) return key_of(order, KEY_ONES);
+  return (word)order->nan_word > KEY_SIGN ? KEY_ONES : (word)order->limit;
+}
+
 // The inverse of words_of, in place, for keys that lose no bits.
 FUNCTION void keys_of(const key_order* order, word* words, const int count) {
   if (kind_of_order(order) == ORDER_INTEGERS) {

@@ -25,10 +25,8 @@ typedef struct {
   __global const u64* ends;  // of all lanes, if they have lengths. The walk is then not packed.
 } block_lanes;
 
-// The keys from `position` on in one of the block's lanes. It may be negative.
-FUNCTION i32 keys_left(block_lanes lanes, u32 lane, u32 length, u32 position) {
-  if (lane >= lanes.count) return 0;
-  return (i32)((lanes.ends ? (u32)lanes.ends[lanes.first + lane] : length) - position);
+FUNCTION u32 end_of_lane(block_lanes lanes, u32 lane, u32 length) {
+  return lanes.ends ? (u32)lanes.ends[lanes.first + lane] : length;
 }
 
 FUNCTION walk plan_walk(const network_sort_arguments* a, const bool packed, block_lanes lanes) {
@@ -51,7 +49,7 @@ FUNCTION walk plan_walk(const network_sort_arguments* a, const bool packed, bloc
   const u32 lane = across ? thread_index() % teams : thread_index() >> a->team_bits;
   const u32 position = across ? thread_index() / teams : thread_index() & (w.step - 1);
   w.first = lane * length + position;
-  w.left = keys_left(lanes, lane, length, position);
+  w.left = lane < lanes.count ? (i32)(end_of_lane(lanes, lane, length) - position) : 0;
   w.start = locate_lane(shape, lanes.first + lane);
   UNROLL for (int k = 0; k < MAX_OPERANDS; ++k) {
     w.start.of[k] += position * shape->axis[0].stride[k];
@@ -85,6 +83,16 @@ FUNCTION void load_keys(shared_arrays s, walk w, const bool packed, __global con
   FOR_EACH_STEP(w, packed, KEYS, FETCH(s.keys + slot, keys + at));
 }
 
+// Each team fills its lane beyond the length with keys that stay there.
+FUNCTION void pad_lanes(const network_sort_arguments* a, shared_arrays s, block_lanes lanes) {
+  const u32 length = (u32)a->operands.shape.axis[0].extent, members = 1u << a->team_bits;
+  const u32 lane = thread_index() >> a->team_bits;
+  const u32 end = lane < lanes.count ? end_of_lane(lanes, lane, length) : length;
+  ROLLED for (u32 position = end + (thread_index() & (members - 1)); position < length; position += members) {
+    s.keys[padded_slot(lane * length + position)] = (key_bits)key_sorted_last(&a->operands.order);
+  }
+}
+
 FUNCTION void store_keys_and_indices(shared_arrays s, walk w, const bool packed, __global key_bits* keys_out,
                                      __global void* indices, u32 index_bytes) {
   if (keys_out) {
@@ -98,13 +106,13 @@ FUNCTION void store_keys_and_indices(shared_arrays s, walk w, const bool packed,
   }
 }
 
-FUNCTION void sort_loaded_lanes(const network_sort_arguments* a, shared_arrays s, block_lanes lanes) {
+FUNCTION void sort_loaded_lanes(const network_sort_arguments* a, shared_arrays s, u32 lanes) {
   const u32 length = (u32)a->operands.shape.axis[0].extent;
   const u32 members = 1u << a->team_bits;
   const u32 lane = thread_index() >> a->team_bits;
   const u32 position = (thread_index() & (members - 1)) * ITEMS;
   const u32 first = lane * length + position;
-  const i32 held = keys_left(lanes, lane, length, position);
+  const i32 held = lane < lanes ? (i32)(length - position) : 0;
 
   word words[ITEMS];
   UNROLL for (int j = 0; j < ITEMS; ++j) words[j] = j < held ? s.keys[padded_slot(first + j)] : 0;
@@ -155,6 +163,7 @@ FUNCTION void run(const network_sort_arguments* a, network_sort_buffers buffers,
     load_keys(s, plan_walk(a, true, lanes), true, buffers.keys);
   } else {
     load_keys(s, plan_walk(a, false, lanes), false, buffers.keys);
+    if (lanes.ends) pad_lanes(a, s, lanes);
   }
   if (has_values) {
     const walk w = plan_walk(a, packed, lanes);
@@ -166,7 +175,7 @@ FUNCTION void run(const network_sort_arguments* a, network_sort_buffers buffers,
   block_barrier_global();
 
   // Sort each lane in the registers of its team.
-  sort_loaded_lanes(a, s, lanes);
+  sort_loaded_lanes(a, s, lanes.count);
   block_barrier();
 
   // Store the keys and the payload in the order that was found.
