@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "benchmarks/cases.hpp"
+#include "benchmarks/file_rows.hpp"
 #include "benchmarks/sampled_places.hpp"
 
 namespace lanesort::bench {
@@ -69,13 +70,14 @@ std::vector<std::string> members_of(const std::string& word) {
     for (const construction& each : constructions) names.emplace_back(each.name);
     return names;
   }
-  if (!is_constructed(word) && !find_ids(word, 1)) code_of(word);
+  if (!is_constructed(word) && !find_ids(word, 1) && !names_file(word)) code_of(word);
   return {word};
 }
 
 }  // namespace
 
 recipe recipe_of(const std::string& distribution, const data_request& wanted) {
+  if (names_file(distribution)) return recipe_from_file(distribution, wanted);
   const construction* built = find_construction(distribution);
   const i64 type = type_code(wanted.type);
   const auto stream = static_cast<i64>(static_cast<u64>(wanted.seed) << 8) + wanted.operand;

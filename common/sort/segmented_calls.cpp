@@ -4,6 +4,7 @@
 
 #include "common/failure.hpp"
 #include "common/runtime/execute.hpp"
+#include "common/sort/offsets.hpp"
 #include "common/sort/segmented.hpp"
 
 namespace lanesort {
@@ -17,10 +18,7 @@ checked_call check_segmented_sort(const queue& q, const sort_views& views, const
   checked_axes(options.axis, 1);
   require(options.algorithm == sort_algorithm::automatic, "the algorithm must be automatic");
   require(!options.lengths, "it takes no lengths, as the offsets say where the keys end");
-  require(offsets.dtype() == dtype::int32 || offsets.dtype() == dtype::int64,
-          "offsets must be int32 or int64, but is ", offsets.dtype());
-  require(offsets.rank() == 1 && !offsets.empty(), "offsets must have shape [n + 1] for n segments, but has ",
-          offsets.shape());
+  check_offsets(offsets);
   return check_sort_call(q, views, {.nans = options.nans, .bits = options.bits}, &offsets);
 }
 

@@ -11,9 +11,12 @@
 #include <lanesort/merge.hpp>
 #include <lanesort/order_by.hpp>
 #include <lanesort/per_lane.hpp>
+#include <lanesort/quantile.hpp>
 #include <lanesort/queue.hpp>
+#include <lanesort/sample.hpp>
 #include <lanesort/searchsorted.hpp>
 #include <lanesort/segmented_sort.hpp>
+#include <lanesort/segments.hpp>
 #include <lanesort/sort.hpp>
 #include <lanesort/top_k.hpp>
 #include <lanesort/unique.hpp>

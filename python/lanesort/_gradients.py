@@ -4,6 +4,7 @@ A result always has the bits that the kernels gave it. Its derivatives are those
 same function of the inputs, written in PyTorch's operations. A call without a rule for its stand-ins gives
 results that raise when they are differentiated."""
 
+import math
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -90,10 +91,20 @@ def _sort(by_key: Call, moved: int, on: Framework, inputs: Any, results: Any, op
     return [_taken(x, sources) for x in inputs[:moved]] + [None] * (len(results) - moved)
 
 
-def _selected(x: Any, indices: Any, axis: int) -> Any:
-    """The slots beyond a lane's length, whose index is -1, depend on no input."""
-    taken = _taken(x, _positions(x).gather(axis, indices.long().clamp(min=0)))
-    return None if taken is None else taken.where(indices >= 0, taken.new_zeros(()))
+def _taken_or_zero(x: Any, positions: Any, filled: Any) -> Any:
+    """The slots that are not `filled` are padding, and depend on no input."""
+    if not _is_continuous(x):
+        return None
+    if x.numel() == 0:
+        return x.sum().expand(positions.shape)
+    return _taken(x, positions.where(filled, 0)).where(filled, x.new_zeros(()))
+
+
+def _selected(x: Any, indices: Any, axes: Sequence[int] | None) -> Any:
+    lane = list(range(x.ndim)) if axes is None else sorted(axis % x.ndim for axis in axes)
+    first, last = lane[0], lane[0] + len(lane) - 1
+    positions = _positions(x).movedim(lane, list(range(first, last + 1))).flatten(first, last)
+    return _taken_or_zero(x, positions.gather(first, indices.long().clamp(min=0)), indices >= 0)
 
 
 def _top_k(on: Framework, inputs: Any, results: Any, options: Any) -> Any:
@@ -103,6 +114,67 @@ def _top_k(on: Framework, inputs: Any, results: Any, options: Any) -> Any:
 def _top_k_by_key(on: Framework, inputs: Any, results: Any, options: Any) -> Any:
     (indices,) = _run(on, _core.arg_top_k, inputs[:1], [(results[0].shape, "int64")], options)
     return [_selected(x, indices, options.axis) for x in inputs]
+
+
+def _segmented_top_k(on: Framework, inputs: Any, results: Any, options: Any) -> Any:
+    return [_taken_or_zero(inputs[0], results[1].long(), results[1] >= 0), None]
+
+
+def _segmented_reduce(on: Framework, inputs: Any, results: Any, op: str) -> Any:
+    """The rows before the first offset and after the last make two more segments, which are dropped."""
+    x, offsets = inputs
+    rising = offsets.long().clamp(0, len(x)).cummax(0).values
+    segments = torch.searchsorted(rising, torch.arange(len(x), device=x.device), right=True)
+    targets = segments.view([-1] + [1] * (x.ndim - 1)).expand(x.shape)
+    totals = x.new_zeros((len(rising) + 1, *x.shape[1:]))
+    if op in ("min", "max"):
+        totals.fill_(torch.inf if op == "min" else -torch.inf)
+        return [totals.scatter_reduce(0, targets, x, f"a{op}")[1:-1]]
+    sums = totals.scatter_add(0, targets, x)[1:-1]
+    return [sums if op == "sum" else sums / rising.diff().clamp(min=1).view([-1] + [1] * (x.ndim - 1))]
+
+
+def _compact(on: Framework, inputs: Any, results: Any, *_: Any) -> Any:
+    x, keep = inputs
+    kept, count = results
+    positions, _count = _run(on, _core.compact, [_positions(x), keep], [(kept.shape, "int64"), ((), "int64")])
+    filled = torch.arange(len(kept), device=x.device) < count
+    return [_taken_or_zero(x, positions, filled.view([-1] + [1] * (x.ndim - 1))), None]
+
+
+def _as_rows(x: Any, axes: Sequence[int]) -> Any:
+    """A row for each lane along these axes."""
+    others = [axis for axis in range(x.ndim) if axis not in axes]
+    return x.permute([*others, *sorted(axes)]).reshape(math.prod(x.shape[axis] for axis in others), -1)
+
+
+def _kth_value(on: Framework, inputs: Any, results: Any, options: Any) -> Any:
+    (x,), (keys, indices) = inputs, results
+    if x.numel() == 0:
+        return [x.reshape(keys.shape), None]
+    sources = _as_rows(_positions(x), options.axes).gather(1, indices.long().view(-1, 1))
+    return [_taken(x, sources.view(keys.shape)), None]
+
+
+def _quantile(on: Framework, inputs: Any, results: Any, options: Any) -> Any:
+    """Each quantile depends on the two keys of the stable sort around its rank. A NaN depends on none."""
+    (x,), (result,) = inputs, results
+    if not _is_continuous(x):
+        return [None]
+    if x.numel() == 0 or result.numel() == 0:
+        return [x.flatten()[:0].sum().expand(result.shape)]
+    rows = _as_rows(x.detach(), options.axes)
+    ascending = _core.SortOptions(-1, False, "largest", None, "automatic")
+    (order,) = _run(on, _core.argsort, [rows], [(rows.shape, "int64")], ascending)
+    sources = _as_rows(_positions(x), options.axes).gather(1, order)
+    last = (rows.isnan().logical_not().sum(1, keepdim=True) - 1).clamp(min=0)
+    ranks = last * torch.tensor(options.quantiles, dtype=torch.float64, device=x.device)
+    below, above = ranks.floor(), ranks.ceil()
+    # In the order of the methods: linear, lower, higher, nearest and midpoint.
+    share = (ranks, below, above, ranks.round(), (below + above) / 2)[options.method] - below
+    low, high = (_taken(x, sources.gather(1, each.long())) for each in (below, above))
+    blended = (low * (1 - share).to(x.dtype) + high * share.to(x.dtype)).T.reshape(result.shape)
+    return [blended.where(result.isnan().logical_not(), blended.new_zeros(()))]
 
 
 def _tiled(x: Any, shape: Sequence[int]) -> Any:
@@ -122,6 +194,32 @@ def _sum(on: Framework, inputs: Any, results: Any, options: Any) -> Any:
     return [inputs[0].sum(options.axis).reshape(results[0].shape)]
 
 
+def _gather(on: Framework, inputs: Any, results: Any, options: Any) -> Any:
+    """An index out of range takes a constant, which is put after the elements."""
+    x, indices = inputs
+    how = _core.GatherOptions(options.axis, False)
+    (sources,) = _run(on, _core.gather, [_positions(x), indices], [(results[0].shape, "int64")], how)
+    return [_taken(torch.cat([x.flatten(), x.new_zeros(1)]), sources.where(sources >= 0, x.numel()))]
+
+
+def _cumsum(on: Framework, inputs: Any, results: Any, options: Any) -> Any:
+    x, axis = inputs[0], options.axis
+    if options.exclusive and x.numel() != 0:
+        x = torch.cat([torch.zeros_like(x.narrow(axis, 0, 1)), x.narrow(axis, 0, x.shape[axis] - 1)], axis)
+    return [x.cumsum(axis)]
+
+
+def _merge(on: Framework, inputs: Any, results: Any, options: Any) -> Any:
+    """The inputs are the first keys and any values, and then the second."""
+    firsts, seconds = inputs[: len(results)], inputs[len(results) :]
+    a, b, shape = firsts[0], seconds[0], results[0].shape
+    operands = [a, _positions(a), b, _positions(b) + a.numel()]
+    _, sources = _run(on, _core.merge_by_key, operands, [(shape, a.dtype), (shape, "int64")], options)
+    return [
+        _taken(torch.cat([x.flatten(), y.flatten()]), sources) for x, y in zip(firsts, seconds, strict=True)
+    ]
+
+
 def _group_norm(on: Framework, inputs: Any, results: Any, options: Any) -> Any:
     x, *affine = inputs
     if x.numel() == 0:  # There is nothing to normalize, and every gradient is empty or 0.
@@ -139,6 +237,12 @@ RULES: dict[Call, Rule] = {
     _core.segmented_sort_by_key: partial(_sort, _core.segmented_sort_by_key, 2),
     _core.top_k: _top_k,
     _core.top_k_by_key: _top_k_by_key,
+    _core.segmented_top_k: _segmented_top_k,
+    _core.segmented_reduce: _segmented_reduce,
+    _core.compact: _compact,
+    _core.kth_value: _kth_value,
+    _core.quantile: _quantile,
+    _core.median: _quantile,
     _core.add: partial(_binary, torch.add),
     _core.subtract: partial(_binary, torch.sub),
     _core.multiply: partial(_binary, torch.mul),
@@ -146,6 +250,10 @@ RULES: dict[Call, Rule] = {
     _core.sigmoid: _sigmoid,
     _core.sum: _sum,
     _core.group_norm: _group_norm,
+    _core.gather: _gather,
+    _core.cumsum: _cumsum,
+    _core.merge: _merge,
+    _core.merge_by_key: _merge,
 }
 
 

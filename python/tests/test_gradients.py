@@ -38,6 +38,14 @@ def by_segment(keys: Any, values: Any) -> Any:
     return torch.cat([both[:, :2], by_key(*both[:, 2:9]), by_key(*both[:, 9:20]), both[:, 20:]], 1)
 
 
+def of_filled_segments(function: Callable[[Any], Any], x: Any) -> Any:
+    return torch.stack([function(x.flatten()[2:9]), function(x.flatten()[9:20])])
+
+
+def odd_rows(x: Any) -> Any:
+    return torch.arange(len(x), device=x.device) % 2 == 1
+
+
 def silu_of_group_norm(x: Any, affine: Any) -> Any:
     y = torch.nn.functional.group_norm(x.reshape(2, 2, 6).mT.contiguous(), 3, affine[0], affine[1], 0.5)
     return torch.nn.functional.silu(y).mT
@@ -72,7 +80,70 @@ CASES: dict[str, tuple[Function, Function]] = {
         lambda a, b: torch.stack(lanesort.top_k_by_key(a, b, 3, largest=False, sorted=False)),
         partial(by_key, k=3),
     ),
+    "top_k over two axes, with a mask": (
+        lambda a, b: lanesort.top_k(b.reshape(2, 2, 6), 2, (0, 2), valid=torch.arange(6, device=b.device) < 4)[0],
+        lambda a, b: b.reshape(2, 2, 6)[..., :4].mT.reshape(8, 2).topk(2, 0)[0],
+    ),
+    "segmented_top_k": (
+        lambda a, b: lanesort.segmented_top_k(b.flatten(), offsets(b), 3)[0][::2],
+        lambda a, b: of_filled_segments(lambda x: x.topk(3)[0], b),
+    ),
+    "segmented_reduce": (
+        lambda a, b: lanesort.segmented_reduce(b.flatten(), offsets(b))[::2],
+        lambda a, b: of_filled_segments(torch.sum, b),
+    ),
+    "segmented_reduce to means": (
+        lambda a, b: lanesort.segmented_reduce(b, torch.tensor([1, 4], device=b.device), "mean"),
+        lambda a, b: b[1:].mean(0, keepdim=True),
+    ),
+    "segmented_reduce to maxima": (
+        lambda a, b: lanesort.segmented_reduce(a.flatten(), offsets(a), "max")[::2],
+        lambda a, b: of_filled_segments(torch.amax, a),
+    ),
+    "compact": (lambda a, b: lanesort.compact(b, odd_rows(b)), lambda a, b: b[1::2]),
+    "compact to a size": (
+        lambda a, b: lanesort.compact(b, odd_rows(b), size=3)[0],
+        lambda a, b: torch.cat([b[1::2], b.new_zeros(1, 6)]),
+    ),
+    "kth_value": (lambda a, b: lanesort.kth_value(a, 3, 0)[0], lambda a, b: by_key(a, b, 0)[0, 2]),
+    "kth_value of all": (
+        lambda a, b: lanesort.kth_value(b, 7, None)[0],
+        lambda a, b: b.flatten().sort()[0][6],
+    ),
+    "quantile": (
+        lambda a, b: lanesort.quantile(b, [0.1, 1, 0.5], 0),
+        lambda a, b: b.quantile(b.new_tensor([0.1, 1, 0.5]), 0),
+    ),
+    "quantile by the nearest rank": (
+        lambda a, b: lanesort.quantile(b, 0.55, method="nearest", keepdims=True),
+        lambda a, b: b.sort()[0][:, 3:4],
+    ),
+    "median": (lambda a, b: lanesort.median(a), lambda a, b: by_key(a, b)[0, :, 2:4].mean(1)),
+    "median without NaNs": (
+        lambda a, b: lanesort.median(b.where(b < 1, torch.nan), None, skip_nans=True),
+        lambda a, b: b.where(b < 1, torch.nan).nanquantile(0.5),
+    ),
     "add": (lambda a, b: lanesort.add(a, b[0]), lambda a, b: a + b[0]),
+    "gather": (
+        lambda a, b: lanesort.gather(b, offsets(b)[None] - 7, fill_zeros=True),
+        lambda a, b: b[:, 2:3] * b.new_tensor([0, 1, 1, 0]),
+    ),
+    "cumsum": (lambda a, b: lanesort.cumsum(b, 0), lambda a, b: b.cumsum(0)),
+    "exclusive cumsum": (lambda a, b: lanesort.cumsum(b, exclusive=True), lambda a, b: b.cumsum(1) - b),
+    "searchsorted": (
+        lambda a, b: a * lanesort.searchsorted(b.sort()[0], a),
+        lambda a, b: a * (b[:, None] < a[..., None]).sum(2),
+    ),
+    "merge": (
+        lambda a, b: lanesort.merge(by_key(a, b)[0], b.sort()[0]),
+        lambda a, b: torch.cat([a, b], 1).sort(stable=True)[0],
+    ),
+    "merge_by_key": (
+        lambda a, b: torch.stack(
+            lanesort.merge_by_key(*by_key(a[:1], b[:1], 0), *by_key(a[1:], b[1:], 0), 0)
+        ),
+        partial(by_key, axis=0),
+    ),
     "subtract": (lambda a, b: lanesort.subtract(a[:, :1], b), lambda a, b: a[:, :1] - b),
     "multiply": (lambda a, b: lanesort.multiply(a[0, :3], b, tile=True), lambda a, b: a[0, :3].repeat(2) * b),
     "divide": (lambda a, b: lanesort.divide(b, a), lambda a, b: b / a),
