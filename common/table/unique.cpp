@@ -132,14 +132,17 @@ class unique_planner {
       return add_runs({&sorted, &positions}, rows);
     const any_view run_numbers = out_.scratch_view(dtype::uint32, shape);
     add_runs({.keys = &sorted, .positions = &positions, .run_numbers = &run_numbers}, rows);
-    add_grouped_inverse(positions, run_numbers, rows);
+    add_grouped_inverse(positions, run_numbers, sorted, rows);
   }
 
   // Memory takes scattered writes slowly, so one radix pass first groups them by the positions' upper bits.
-  void add_grouped_inverse(const any_view& positions, const any_view& run_numbers,
+  void add_grouped_inverse(const any_view& positions, const any_view& run_numbers, const any_view& spent_keys,
                            const counted_rows& rows) const {
     const any_view grouped_positions = out_.scratch_view(dtype::uint32, positions.shape());
-    const any_view grouped_numbers = out_.scratch_view(dtype::uint32, positions.shape());
+    const any_view grouped_numbers = key_bytes_ < 4
+                                         ? out_.scratch_view(dtype::uint32, positions.shape())
+                                         : any_view(spent_keys.memory(), dtype::uint32, positions.shape(),
+                                                    {1}, spent_keys.offset() * key_bytes_ / 4, false);
     const auto end = static_cast<int>(log2_up(rows.extent));
     const auto digit = static_cast<int>(sort_tunings[out_.device.row].bucket_bits);
     plan_sort(out_, {&positions, &run_numbers, &grouped_positions, &grouped_numbers},
