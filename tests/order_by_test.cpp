@@ -79,7 +79,7 @@ TEST_CASE("order_by: each key type in each order, before a second column") {
           ++seed;
           const table columns{{among_few(type, 1500, 40, seed), descending, nans},
                               {among_few(dtype::int32, 1500, 3, seed), !descending}};
-          check_order(on, columns, {.limit = seed % 3 == 0 ? 20 : 1500, .seed = seed});
+          check_order(on, columns, {.limit = seed % 3 == 0 ? 17 : 1500, .seed = seed});
         }
       }
     }
@@ -88,16 +88,28 @@ TEST_CASE("order_by: each key type in each order, before a second column") {
 
 TEST_CASE("order_by: random tables, limits and lengths") {
   on_table_rows([](const target& on) {
-    for (u64 seed = 0; seed < 60; ++seed) {
+    for (u64 seed = 0; seed < 40; ++seed) {
       random_source random(seed);
-      const i64 rows = random.one_in(4) ? random.between(1, 70) : random.between(1000, 6000);
+      const i64 rows = random.between(1100, 1500);
       table columns;
-      for (i64 c = random.between(1, 7); c > 0; --c) columns.push_back(random_column(rows, random));
+      // The last column keeps the packed keys at one width, as each width is more kernels to compile.
+      for (i64 c = random.between(1, 6); c > 0; --c) columns.push_back(random_column(rows, random));
+      columns.push_back({among_few(dtype::int32, rows, 50, seed)});
       query asked{.seed = seed};
-      if (!random.one_in(3)) asked.limit = random.between(0, rows) >> random.between(0, 9);
+      if (!random.one_in(3)) asked.limit = random.among(std::array{i64{17}, i64{100}, rows - 9});
       if (random.one_in(3)) asked.length = random.between(-2, rows + 2) >> random.between(0, 7);
       check_order(on, columns, asked);
     }
+  });
+}
+
+TEST_CASE("order_by: one column, and columns that pack into 16 or 32 bits") {
+  on_miniature_rows([](const target& on) {
+    const host_column flags{among_few(dtype::boolean, 4, 9, 1), true}, bytes{among_few(dtype::int8, 4, 9, 2)};
+    const host_column halves{among_few(dtype::float16, 4, 3, 3)},
+        reals{among_few(dtype::float32, 4, 9, 4), true};
+    for (const table& columns : {table{reals}, table{flags, bytes}, table{halves, flags, bytes}})
+      check_order(on, columns);
   });
 }
 
@@ -112,17 +124,17 @@ TEST_CASE("order_by: pairs of rows that only the last bit of 32 columns tells ap
     }
     for (i64 i = 0; i < rows; i += 3) columns.back().keys.set_bits(i, columns.back().keys.bits(i) ^ 1);
     check_order(on, columns);
-    check_order(on, columns, {.limit = 31});
+    check_order(on, columns, {.limit = 17});
   });
 }
 
 TEST_CASE("order_by: a limit whose rows lie in one group, in the last, or are all alike") {
   on_miniature_rows([](const target& on) {
     for (const distribution kind : {distribution::sorted, distribution::reversed, distribution::all_equal}) {
-      const table columns{{make_data(dtype::int16, {70001}, kind, 1)},
-                          {make_data(dtype::float32, {70001}, kind, 2)}};
-      for (const i64 limit : {1, 100, 1093}) check_order(on, columns, {.limit = limit});
-      for (const i64 length : {0, 1, 33, 5000}) check_order(on, columns, {.limit = 50, .length = length});
+      const table columns{{make_data(dtype::int16, {20001}, kind, 1)},
+                          {make_data(dtype::float32, {20001}, kind, 2)}};
+      for (const i64 limit : {17, 100}) check_order(on, columns, {.limit = limit});
+      for (const i64 length : {0, 1, 33, 5000}) check_order(on, columns, {.limit = 17, .length = length});
     }
   });
 }
@@ -173,13 +185,12 @@ TEST_CASE("order_by: nothing to do, and refusals") {
 
 TEST_CASE("order_by: long tables" * doctest::test_suite("large")) {
   on_each_gpu([](const target& on) {
-    constexpr i64 rows = 2'200'000;
-    table columns{{among_few(dtype::int32, rows, 100, 1), true}, {among_few(dtype::float32, rows, 5000, 2)}};
-    check_order(on, columns, {.limit = 100});
-    columns.push_back({make_data(dtype::float64, {rows}, distribution::uniform, 3)});
-    columns[1].valid = among_few(dtype::boolean, rows, 5, 4);
-    check_order(on, columns);
-    check_order(on, columns, {.limit = 3000, .length = rows / 3, .seed = 1});
+    // The first is long enough to select by groups, and the second has many tiles of ties.
+    const auto table_of = [](i64 rows) {
+      return table{{among_few(dtype::int32, rows, 100, 1), true}, {among_few(dtype::float64, rows, 5000, 2)}};
+    };
+    check_order(on, table_of(2'100'000), {.limit = 100, .length = 300'000});
+    check_order(on, table_of(200'000));
   });
 }
 

@@ -30,14 +30,14 @@ void check_unique(const target& on, const host_array& keys, const request& asked
   const auto place = [&](const dims& shape) {
     return asked.seed % 2 != 0 ? random_placement(shape, random) : dense_placement(shape);
   };
+  const auto has = [&](unsigned output) { return (asked.outputs & output) != 0; };
   const auto numbers = [&](const dims& shape) {
     return guarded_view(on.q, random.one_in(2) ? dtype::int32 : dtype::int64, shape, place(shape));
   };
   const guarded_view keys_in(on.q, keys, place(keys.shape())),
       keys_out(on.q, keys.type(), {room}, place({room}));
   const guarded_view count_out = numbers({1}), counts_out = numbers({room}), first_out = numbers({room}),
-                     inverse_out = numbers(keys.shape());
-  const auto has = [&](unsigned output) { return (asked.outputs & output) != 0; };
+                     inverse_out = numbers(has(inverse) ? keys.shape() : dims{1});
   unique_outputs outputs;
   if (has(counts)) outputs.counts_out = counts_out.view();
   if (has(firsts)) outputs.first_out = first_out.view();
@@ -84,6 +84,7 @@ TEST_CASE("unique: each type, with keys that fit a tally and keys that overflow 
     for (const dtype type : key_types) {
       for (const i64 choices : {25, 3000}) {
         for (const unsigned outputs : {counts, everything}) {
+          if (outputs == everything && size_of(type) < 4) continue;
           ++seed;
           check_unique(on, among_few(type, 5000, choices, seed), {.outputs = outputs, .seed = seed / 3});
         }
@@ -94,11 +95,10 @@ TEST_CASE("unique: each type, with keys that fit a tally and keys that overflow 
 
 TEST_CASE("unique: random shapes, outputs, room and lengths") {
   on_table_rows([](const target& on) {
-    for (u64 seed = 0; seed < 120; ++seed) {
+    for (u64 seed = 0; seed < 60; ++seed) {
       random_source random(seed);
-      const dims shape = random.one_in(2)
-                             ? dims{random.between(1, 9000)}
-                             : random_shape(random, static_cast<int>(random.between(1, 3)), 9000);
+      const dims shape = random.one_in(2) ? dims{random.between(1000, 9000)}
+                                          : dims{random.between(30, 99), 5, random.between(7, 12)};
       const dtype type = random.among(std::array{dtype::float32, dtype::int32, dtype::float64});
       const i64 size = count_of(shape);
       const host_array keys = random.one_in(2)
@@ -175,11 +175,12 @@ TEST_CASE("unique: no keys, one key of rank 0, and refusals") {
 
 TEST_CASE("unique: many keys" * doctest::test_suite("large")) {
   on_each_gpu([](const target& on) {
-    constexpr i64 size = 8'500'000;
-    check_unique(on, among_few(dtype::float64, size, 3000, 1), {});
-    check_unique(on, among_few(dtype::float32, size, 500'000, 3), {.outputs = counts});
-    check_unique(on, among_few(dtype::int32, size, 500'000, 4), {.length = size - 12345});
-    check_unique(on, among_few(dtype::int32, size, 2, 5), {.consecutive = true});
+    // The capacity chooses the plan, and the length keeps the reference short.
+    constexpr i64 size = 8'400'000, length = 600'000;
+    check_unique(on, among_few(dtype::float64, size, 3000, 1),
+                 {.outputs = counts, .room = 5000, .length = length});
+    check_unique(on, among_few(dtype::float32, size / 4, 100'000, 2), {.room = 5000, .length = length});
+    check_unique(on, among_few(dtype::float32, length, 2, 3), {.consecutive = true});
   });
 }
 

@@ -108,7 +108,7 @@ void bucket_finisher::add_radix_sort(const lane_storage& home, const lane_storag
 void bucket_finisher::add_launches(const lane_storage& home, const lane_storage& other, bool home_is_output,
                                    bool joins_buckets) const {
   const block_sort_arguments sort{operands_between(task_, home, outputs_of(task_)), bucket_bits_,
-                                  joins_buckets};
+                                  joins_buckets, static_cast<bool>(task_.lane_ends)};
   if (!merges_alone_) {
     out_.add(block_sort_kernel, on_chip_parameters(out_.device, task_, tile_.items),
              block_sort_grid(task_, buckets(), tile_.capacity(), tile_.items), sort,

@@ -43,7 +43,9 @@ inline constexpr kernel list_runs_kernel(list_runs_file, [](const parameter_valu
   return occupancy{256, values[0] == 8 ? 4 : 8};
 });
 inline constexpr kernel close_runs_kernel(close_runs_file);
-inline constexpr kernel scatter_inverse_kernel(scatter_inverse_file, table_blocks<6>);
+inline constexpr kernel scatter_inverse_kernel(scatter_inverse_file, [](const parameter_values&) {
+  return occupancy{1024, 2};
+});
 inline constexpr kernel tally_keys_kernel(tally_keys_file);
 inline constexpr kernel write_tally_kernel(write_tally_file);
 inline constexpr kernel look_up_inverse_kernel(look_up_inverse_file, table_blocks<4>);

@@ -101,7 +101,8 @@ class row_sorter {
     const region tied = out_.scratch(static_cast<i64>(rows_.extent * sizeof(tied_row)));
     const grid_shape grid = run_grid(out_.device, rows_.extent, sizeof(u64), 0);
     plan_chain(out_, {1, grid.blocks, dtype::uint64}, [&](const tile_chain& chain, region links) {
-      out_.add(list_ties_kernel, {}, grid, {chain, describe_flat(&sorted_rows), round - 1, 0},
+      out_.add(list_ties_kernel, {RUN_ITEMS}, grid,
+               {chain, describe_flat(&sorted_rows), round - 1, tiles_ahead(out_.device)},
                {.string = string,
                 .packed = region_of(packed_),
                 .sorted_rows = region_of(sorted_rows),

@@ -52,6 +52,10 @@ inline grid_shape looping_grid(const device_profile& device, u64 rows, u64 items
   return grid;
 }
 
+inline u32 tiles_ahead(const device_profile& device) {
+  return device.compute_units * tweak("AHEAD", table_tunings[device.row].tiles_ahead);
+}
+
 // A block for each tile in which runs are found; see `lay_out_run_tile`.
 inline grid_shape run_grid(const device_profile& device, u64 rows, u32 key_bytes, u32 listed_bytes) {
   u32 threads = table_threads(device);

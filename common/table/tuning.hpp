@@ -14,16 +14,18 @@ struct table_tuning {
   // `unique` tries a tally from this many keys on. With fewer, the launches of the sort that it spares are
   // most of that sort's time.
   u32 tallied_keys = 1U << 23;
-  u32 tally_bits = 13;  // of the number of its slots
-  u32 tally_threads = 1024;
-  // An inverse of this many entries exceeds the cache, so its writes are first grouped by their place.
-  u32 grouped_inverse = 1U << 23;
+  u32 tally_bits = 13;      // of the number of its slots
+  u32 wide_threads = 1024;  // of a block that fills a tally or a window
+  // From this many keys on, the inverse is written window by window.
+  u32 grouped_inverse = 1U << 21;
+  u32 window_bits = 14;
+  u32 tiles_ahead = 2;  // for each multiprocessor, that are on their way into the cache while runs are found
 };
 
 inline constexpr tuning_table<table_tuning> table_tunings{
     .hopper = {},
-    .nvidia = {.grouped_inverse = 1U << 21},
-    .gpu = {.grouped_rows = 1U << 20, .tally_threads = 256, .grouped_inverse = 1U << 21},
+    .nvidia = {},
+    .gpu = {.grouped_rows = 1U << 20, .wide_threads = 256},
     .cpu = {.threads = 64,
             .unit_blocks = 4,
             .grouped_rows = 1U << 16,
@@ -34,8 +36,9 @@ inline constexpr tuning_table<table_tuning> table_tunings{
                   .grouped_rows = 1000,
                   .tallied_keys = 2000,
                   .tally_bits = 6,
-                  .tally_threads = 64,
-                  .grouped_inverse = 3000},
+                  .wide_threads = 64,
+                  .grouped_inverse = 3000,
+                  .window_bits = 9},
 };
 
 }  // namespace lanesort::detail

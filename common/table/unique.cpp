@@ -82,14 +82,16 @@ class unique_planner {
     const bool closes = views_.counts_out != nullptr && grid.blocks > 1;
     const region tiles = out_.scratch(closes ? static_cast<i64>(grid.blocks * sizeof(tile_runs)) : 0);
     const any_view* inverse = source.run_numbers != nullptr ? source.run_numbers : views_.inverse_out;
-    list_runs_arguments arguments{.operands = operands_for(rows),
-                                  .run_stride = source.keys->strides()[0],
-                                  .position_bytes = describe_flat(source.positions).bytes,
-                                  .scatters_inverse = source.run_numbers == nullptr};
+    list_runs_arguments arguments{
+        .operands = operands_for(rows),
+        .run_stride = source.keys->strides()[0],
+        .position_bytes = describe_flat(source.positions).bytes,
+        .scatters_inverse = source.positions != nullptr && source.run_numbers == nullptr,
+        .tiles_ahead = tiles_ahead(out_.device)};
     arguments.operands.inverse_out = describe_flat(inverse);
     plan_chain(out_, {1, grid.blocks, dtype::uint64}, [&](const tile_chain& chain, region links) {
       arguments.chain = chain;
-      out_.add(list_runs_kernel, {key_bytes_}, grid, arguments,
+      out_.add(list_runs_kernel, {key_bytes_, RUN_ITEMS}, grid, arguments,
                {.run_keys = region_of(*source.keys),
                 .positions = region_if(source.positions),
                 .lengths = rows.memory(),
@@ -128,30 +130,28 @@ class unique_planner {
     const bool narrow = rows.extent <= u64{1} << 31;
     const any_view positions = out_.scratch_view(narrow ? dtype::uint32 : dtype::uint64, shape);
     plan_sort(out_, {views_.keys, nullptr, &sorted, &positions}, {.lengths = rows.lengths});
-    if (views_.inverse_out == nullptr || !narrow || rows.extent < tuning_.grouped_inverse)
+    if (views_.inverse_out == nullptr || !narrow || rows.extent < tweak("GROUPED", tuning_.grouped_inverse))
       return add_runs({&sorted, &positions}, rows);
     const any_view run_numbers = out_.scratch_view(dtype::uint32, shape);
     add_runs({.keys = &sorted, .positions = &positions, .run_numbers = &run_numbers}, rows);
-    add_grouped_inverse(positions, run_numbers, sorted, rows);
+    add_grouped_inverse(positions, run_numbers, rows);
   }
 
-  // Memory takes scattered writes slowly, so one radix pass first groups them by the positions' upper bits.
-  void add_grouped_inverse(const any_view& positions, const any_view& run_numbers, const any_view& spent_keys,
+  // Memory takes scattered writes slowly, so the entries are first sorted into windows that fit the chip.
+  void add_grouped_inverse(const any_view& positions, const any_view& run_numbers,
                            const counted_rows& rows) const {
-    const any_view grouped_positions = out_.scratch_view(dtype::uint32, positions.shape());
-    const any_view grouped_numbers = key_bytes_ < 4
-                                         ? out_.scratch_view(dtype::uint32, positions.shape())
-                                         : any_view(spent_keys.memory(), dtype::uint32, positions.shape(),
-                                                    {1}, spent_keys.offset() * key_bytes_ / 4, false);
-    const auto end = static_cast<int>(log2_up(rows.extent));
-    const auto digit = static_cast<int>(sort_tunings[out_.device.row].bucket_bits);
-    plan_sort(out_, {&positions, &run_numbers, &grouped_positions, &grouped_numbers},
-              {.bits = {end - digit, end}, .lengths = rows.lengths});
+    const u32 window_bits =
+        std::min(tweak("WINDOW", tuning_.window_bits), log2_down(out_.device.shared_bytes / 4));
+    plan_sort(out_, {&positions, &run_numbers, &positions, &run_numbers},
+              {.bits = {static_cast<int>(window_bits), static_cast<int>(log2_up(rows.extent))},
+               .lengths = rows.lengths});
+    const u32 threads = std::min(tuning_.wide_threads, out_.device.max_threads);
     out_.add(scatter_inverse_kernel, {scattered_items},
-             grid_over(out_.device, divide_up<u64>(rows.extent, scattered_items)), operands_for(rows),
+             {divide_up(rows.extent, u64{1} << window_bits), threads, 4U << window_bits},
+             {rows.count(), describe_flat(views_.inverse_out), window_bits, 0},
              {.lengths = rows.memory(),
-              .positions = region_of(grouped_positions),
-              .numbers = region_of(grouped_numbers),
+              .positions = region_of(positions),
+              .numbers = region_of(run_numbers),
               .inverse_out = region_of(*views_.inverse_out)});
   }
 
@@ -168,7 +168,7 @@ class unique_planner {
 
   // Each block pays for clearing and adding its tally, so there are only enough to fill the device.
   void add_tally(const tally_arguments& arguments, region tally) const {
-    const u32 threads = std::min(tuning_.tally_threads, out_.device.max_threads);
+    const u32 threads = std::min(tuning_.wide_threads, out_.device.max_threads);
     const u64 blocks = u64{out_.device.compute_units} * std::min(1024 / threads, tuning_.unit_blocks);
     out_.add(tally_keys_kernel, streaming(), {blocks, threads, tally_layout_of(arguments).shared_bytes},
              arguments, {.keys = region_of(*views_.keys), .lengths = rows_.memory(), .tally = tally});
@@ -177,7 +177,8 @@ class unique_planner {
   void add_tally_results(const tally_arguments& arguments, region tally) const {
     const region keys = region_of(*views_.keys);
     const u32 threads = std::bit_floor(std::min(table_threads(out_.device), 1U << arguments.slot_bits));
-    out_.add(write_tally_kernel, {key_bytes_}, {(1U << arguments.slot_bits) / threads, threads}, arguments,
+    out_.add(write_tally_kernel, {key_bytes_},
+             {(1U << arguments.slot_bits) / threads, threads, tally_layout_of(arguments).counts}, arguments,
              {.keys = keys,
               .tally = tally,
               .keys_out = region_of(*views_.keys_out),

@@ -15,7 +15,7 @@ LANESORT_INSTANCES(find_first_ties) {
   LANESORT_BUILD_SINGLE_TEMPLATE(find_first_ties, key_widths, streamed_items(first));
 }
 
-LANESORT_INSTANCES(list_runs) { LANESORT_BUILD_SINGLE_TEMPLATE(list_runs, key_widths); }
+LANESORT_INSTANCES(list_runs) { LANESORT_BUILD_SINGLE_TEMPLATE(list_runs, key_widths, RUN_ITEMS); }
 
 LANESORT_INSTANCES(close_runs) { LANESORT_BUILD_TEMPLATE(close_runs); }
 

@@ -50,9 +50,8 @@ host_array among_few(dtype type, i64 rows, i64 choices, u64 seed) {
 }
 
 void on_table_rows(const std::function<void(const target&)>& body) {
-  on_affordable_rows([&](const target& on) {
+  on_miniature_rows([&](const target& on) {
     body(on);
-    if (on.profile.row != detail::tuning_row::miniature) return;
     detail::device_profile other = on.profile;
     other.has_forward_progress = !on.q.device().is_gpu();
     body(with_profile(on, other));

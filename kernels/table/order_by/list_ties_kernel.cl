@@ -1,6 +1,8 @@
 // Lists the rows of a tile that tie with a neighbour after a round's sort, and starts the next round; see
 // order_by.h.
 
+#pragma parameters ITEMS
+
 #include "kernels/table/order_by/rounds.cl"
 
 #pragma instantiate "kernels/table/run_heads.cl" with KEY_BYTES = 8
@@ -26,6 +28,7 @@ FUNCTION void run(const list_ties_arguments* a, list_ties_buffers buffers, __loc
   const u32 end_bit = buffers.string->rounds[a->round % 2].end_bit, bits = buffers.string->bits;
   const u32 length = end_bit == bits ? 0 : (u32)buffers.string->rounds[a->round % 2].rows;
   if (block_index() * run_tile_length() >= max(length, 1u)) return;
+  prefetch_run_tile(buffers.packed, 1, length, a->tiles_ahead);
   const u32 index = take_tile(a->chain, buffers.links, exchange);
   const run_tile tile = run_tile_at(index, length);
   fetch_run_tile(keys, buffers.packed, 1, tile);
@@ -39,10 +42,10 @@ FUNCTION void run(const list_ties_arguments* a, list_ties_buffers buffers, __loc
   // List them over the keys, each with the number of runs so far in the same form.
   __local u32* listed = (__local u32*)shared;
   if (mine != 0) {
-    UNROLL for (u32 j = 0; j < RUN_ITEMS; ++j) {
+    UNROLL for (u32 j = 0; j < ITEMS; ++j) {
       if (mine >> j & 1) {
         next += (heads >> j & 1) << 16;
-        listed[next & 0xFFFF] = (next & 0xFFFF0000u) | (thread_index() * RUN_ITEMS + j);
+        listed[next & 0xFFFF] = (next & 0xFFFF0000u) | (thread_index() * ITEMS + j);
         ++next;
       }
     }

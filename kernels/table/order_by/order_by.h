@@ -94,7 +94,7 @@ typedef struct {
   tile_chain chain;
   flat_operand sorted_rows;
   u32 round;  // that has just been sorted
-  u32 unused;
+  u32 tiles_ahead;
 } list_ties_arguments;
 
 typedef struct {

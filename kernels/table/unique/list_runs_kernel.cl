@@ -1,7 +1,7 @@
 // Writes the key, the count and the first position of each run that starts in a tile, and the number of each
 // key's run. `close_runs` counts the tile's last run.
 
-#pragma parameters KEY_BYTES
+#pragma parameters KEY_BYTES ITEMS
 
 #include "kernels/table/run_heads.cl"
 #include "kernels/table/unique/shared_words.cl"
@@ -33,29 +33,34 @@ FUNCTION void write_runs_of_tile(const list_runs_arguments* arguments, list_runs
                                  run_tile tile, __local const key_bits* keys, __local const u16* heads,
                                  u32 runs, u64 before) {
   const unique_operands* a = &arguments->operands;
-  for (u32 i = thread_index(); i < runs; i += block_threads()) {
-    const u32 head = heads[i];
-    if (before + i < a->keys_out.size) {
-      const word key = keys[head + 1];
-      buffers.keys_out[(i64)(before + i) * a->keys_out.stride] =
-          (key_bits)(buffers.first_ties ? first_tie_of(a, buffers.keys, buffers.first_ties, key) : key);
-    }
-    store_entry(a->counts_out, buffers.counts_out, before + i, heads[i + 1] - head);
-    if (before + i < a->first_out.size) {
-      store_entry(a->first_out, buffers.first_out, before + i,
-                  caller_position(arguments, buffers, tile.start + head));
-    }
+  if (buffers.first_ties) {
+    WRITE_ENTRIES(key_bits, a->keys_out, buffers.keys_out, before, runs,
+                  first_tie_of(a, buffers.keys, buffers.first_ties, keys[heads[i] + 1]));
+  } else {
+    WRITE_ENTRIES(key_bits, a->keys_out, buffers.keys_out, before, runs, keys[heads[i] + 1]);
   }
+  WRITE_NUMBERS(a->counts_out, buffers.counts_out, before, runs, (u32)(heads[i + 1] - heads[i]));
+  WRITE_NUMBERS(a->first_out, buffers.first_out, before, runs,
+                caller_position(arguments, buffers, tile.start + heads[i]));
 }
 
-// A thread's mark has the number of heads before its keys above the bits of its own.
+// The tile's heads up to key i. A thread's mark has the number of heads before its keys above the bits of its
+// own.
+FUNCTION u32 heads_through(__local const u32* marks, u32 i) {
+  const u32 mark = marks[i / ITEMS];
+  return (mark >> ITEMS) + popcount(mark & ((2u << i % ITEMS) - 1));
+}
+
 FUNCTION void write_inverse(const list_runs_arguments* a, list_runs_buffers buffers, run_tile tile,
                             __local const u32* marks, u64 before) {
-  for (u32 i = thread_index(); i < tile.count; i += block_threads()) {
-    const u32 mark = marks[i / RUN_ITEMS];
-    const u32 heads = (mark >> RUN_ITEMS) + popcount(mark & ((2u << i % RUN_ITEMS) - 1));
-    const u64 at = a->scatters_inverse ? caller_position(a, buffers, tile.start + i) : tile.start + i;
-    store_entry(a->operands.inverse_out, buffers.inverse_out, at, before + heads - 1);
+  const flat_operand inverse = a->operands.inverse_out;
+  if (a->scatters_inverse) {
+    for (u32 i = thread_index(); i < tile.count; i += block_threads()) {
+      store_entry(inverse, buffers.inverse_out, caller_position(a, buffers, tile.start + i),
+                  before - 1 + heads_through(marks, i));
+    }
+  } else {
+    WRITE_NUMBERS(inverse, buffers.inverse_out, tile.start, tile.count, before - 1 + heads_through(marks, i));
   }
 }
 
@@ -71,6 +76,7 @@ FUNCTION void run(const list_runs_arguments* arguments, list_runs_buffers buffer
   // Load a tile.
   const u64 length = count_rows(a->rows, buffers.lengths);
   if ((u64)block_index() * run_tile_length() >= max(length, (u64)1)) return;
+  prefetch_run_tile(buffers.run_keys, arguments->run_stride, length, arguments->tiles_ahead);
   const u32 index = take_tile(arguments->chain, buffers.links, exchange);
   const run_tile tile = run_tile_at(index, length);
   fetch_run_tile(keys, buffers.run_keys, arguments->run_stride, tile);
@@ -78,10 +84,10 @@ FUNCTION void run(const list_runs_arguments* arguments, list_runs_buffers buffer
   // List its heads, and then its end.
   const u32 mine = find_heads(&a->order, keys, tile) & own_keys(tile);
   u32 next = block_exclusive_sum_u32(popcount(mine), exchange);
-  marks[thread_index()] = next << RUN_ITEMS | mine;
+  marks[thread_index()] = next << ITEMS | mine;
   if (mine != 0) {
-    UNROLL for (u32 j = 0; j < RUN_ITEMS; ++j) {
-      if (mine >> j & 1) heads[next++] = (u16)(thread_index() * RUN_ITEMS + j);
+    UNROLL for (u32 j = 0; j < ITEMS; ++j) {
+      if (mine >> j & 1) heads[next++] = (u16)(thread_index() * ITEMS + j);
     }
   }
   if (thread_index() + 1 == block_threads()) {

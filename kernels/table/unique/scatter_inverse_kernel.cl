@@ -1,5 +1,6 @@
-// Writes the number of each key's run where the key came from. The positions come grouped by their upper
-// bits, so the blocks that run at one time write a part of the inverse that fits the cache.
+// Writes the number of each key's run where the key came from. The positions are a permutation, and come
+// sorted by their upper bits. So a block finds all entries of one window of the inverse side by side,
+// scatters them in shared memory, and writes the window whole.
 
 #pragma parameters ITEMS
 
@@ -15,16 +16,18 @@ typedef struct {
   __global void* inverse_out;
 } scatter_inverse_buffers;
 
-FUNCTION void run(const unique_operands* a, scatter_inverse_buffers buffers, __local u32* exchange,
-                  __local void* shared) {
-  const u64 length = count_rows(a->rows, buffers.lengths);
-  const u64 start = (u64)block_index() * block_threads() * ITEMS;
-  if (start >= length) return;
-  const u32 count = (u32)min(length - start, (u64)block_threads() * ITEMS);
-  u32 positions[ITEMS];
-  u32 numbers[ITEMS];
-  load_stripe(positions, buffers.positions + start, 1, count);
-  load_stripe(numbers, buffers.numbers + start, 1, count);
-  const stripe mine = stripe_of(count);
-  FOR_EACH_HELD(mine, UNROLL, store_entry(a->inverse_out, buffers.inverse_out, positions[j], numbers[j]));
+FUNCTION void run(const scatter_inverse_arguments* a, scatter_inverse_buffers buffers, __local u32* exchange,
+                  __local u32* window) {
+  const u32 length = (u32)count_rows(a->rows, buffers.lengths), start = block_index() << a->window_bits;
+  const u32 count = min(length - min(length, start), 1u << a->window_bits), tile = block_threads() * ITEMS;
+  for (u32 first = 0; first < count; first += tile) {
+    u32 positions[ITEMS];
+    u32 numbers[ITEMS];
+    load_stripe(positions, buffers.positions + start + first, 1, min(count - first, tile));
+    load_stripe(numbers, buffers.numbers + start + first, 1, min(count - first, tile));
+    const stripe mine = stripe_of(min(count - first, tile));
+    FOR_EACH_HELD(mine, UNROLL, window[positions[j] - start] = numbers[j]);
+  }
+  block_barrier();
+  WRITE_NUMBERS(a->inverse_out, buffers.inverse_out, start, count, window[i]);
 }

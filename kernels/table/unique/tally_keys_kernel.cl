@@ -60,6 +60,16 @@ FUNCTION void note_position(own_tally own, u32 slot, u32 position) {
   if (PEEK(__local, own.firsts + slot) < ~position) atomic_max(own.firsts + slot, ~position);
 }
 
+// Threads that have probed for different times do not join again unless they vote. Without sub-groups, each
+// thread decides for itself.
+FUNCTION bool any_of_warp(bool vote) {
+#if HAS_SUBGROUPS
+  return subgroup_ballot(vote) != 0;
+#else
+  return vote;
+#endif
+}
+
 // Counts this thread's keys of a tile, and returns whether the tally had room for them.
 FUNCTION bool tally_tile(const tally_arguments* a, own_tally own, __global const key_bits* keys, u32 start,
                          u32 count) {
@@ -89,15 +99,19 @@ FUNCTION bool tally_tile(const tally_arguments* a, own_tally own, __global const
   }
 
   // The others are read again, as registers cannot be indexed.
-  for (strays &= held; strays != 0; strays &= strays - 1) {
+  strays &= held;
+  bool overflows = false;
+  while (any_of_warp(strays != 0) && !any_of_warp(overflows)) {
+    if (strays == 0) continue;
     const u32 position = start + index_of(mine, (int)popcount(~strays & (strays - 1)));
+    strays &= strays - 1;
     const u32 slot =
         claim_own_slot(own.halves, a->slot_bits, flip_tag(word_of(order, keys[position * stride])));
-    if (slot == NO_SLOT) return false;
-    atomic_inc(own.counts + slot);
-    if (a->keeps_firsts) note_position(own, slot, position);
+    overflows = slot == NO_SLOT;
+    if (!overflows) atomic_inc(own.counts + slot);
+    if (!overflows && a->keeps_firsts) note_position(own, slot, position);
   }
-  return true;
+  return !any_of_warp(overflows);
 }
 
 // The first block to bring a word also lists it.
@@ -127,7 +141,7 @@ FUNCTION void run(const tally_arguments* a, tally_keys_buffers buffers, __local 
   for (u32 i = thread_index(); i < at.shared_bytes / 4; i += block_threads()) shared[i] = 0;
   block_barrier();
 
-  // Count tile after tile. Once the tally is full, each thread soon meets a key that does not fit, and stops.
+  // Count tile after tile. Once the tally is full, each warp soon meets a key that does not fit, and stops.
   const u32 tile = block_threads() * ITEMS;
   bool fits = true;
   for (u32 start = block_index() * tile; fits && start < length; start += grid_blocks() * tile)

@@ -32,7 +32,16 @@ typedef struct {
   i64 run_stride;        // of the keys whose runs are listed
   u32 position_bytes;    // of their places among the caller's keys; 0 if no sort kept those
   u32 scatters_inverse;  // to those places, instead of writing it in the runs' order
+  u32 tiles_ahead;
+  u32 unused;
 } list_runs_arguments;
+
+typedef struct {
+  row_count rows;
+  flat_operand inverse_out;
+  u32 window_bits;
+  u32 unused;
+} scatter_inverse_arguments;
 
 // What `close_runs` needs to count a run that outlasts its tile. A tile without a head has only the first.
 typedef struct {

@@ -15,24 +15,13 @@ typedef struct {
   __global void* first_out;
 } write_tally_buffers;
 
-FUNCTION void run(const tally_arguments* arguments, write_tally_buffers buffers, __local u32* exchange,
-                  __local void* shared) {
+FUNCTION void write_slot_of_tally(const tally_arguments* arguments, write_tally_buffers buffers, u32 slot,
+                                  __local const word* listed, u32 distinct) {
   const unique_operands* a = &arguments->operands;
-  const tally_header header = *buffers.tally;
   const whole_tally all = tally_after(arguments, buffers.tally);
-  const u32 slot = block_index() * block_threads() + thread_index();
-  if (header.unsorted != 0) return;
-  if (slot == 0) store_entry(a->count_out, buffers.count_out, 0, header.distinct);
-  if (all.counts[slot] == 0) return;
-
-  // The list is as long as the tally, so a batch may read past the words in it.
-  enum { BATCH = 16 };
   const word sorted = flip_tag(all.tags[slot]);
   u32 rank = 0;
-  for (u32 first = 0; first < header.distinct; first += BATCH) {
-    UNROLL for (u32 j = 0; j < BATCH; ++j) rank +=
-        (all.listed[first + j] < sorted) & (first + j < header.distinct);
-  }
+  for (u32 i = 0; i < distinct; ++i) rank += listed[i] < sorted;
   all.ranks[slot] = rank;
 
   const u32 first = arguments->keeps_firsts ? ~all.firsts[slot] : 0;
@@ -42,4 +31,18 @@ FUNCTION void run(const tally_arguments* arguments, write_tally_buffers buffers,
   }
   store_entry(a->counts_out, buffers.counts_out, rank, all.counts[slot]);
   store_entry(a->first_out, buffers.first_out, rank, first);
+}
+
+FUNCTION void run(const tally_arguments* arguments, write_tally_buffers buffers, __local u32* exchange,
+                  __local word* listed) {
+  const unique_operands* a = &arguments->operands;
+  const tally_header header = *buffers.tally;
+  const whole_tally all = tally_after(arguments, buffers.tally);
+  const u32 slot = block_index() * block_threads() + thread_index();
+  const u32 distinct = header.unsorted != 0 ? 0 : header.distinct;
+  for (u32 i = thread_index(); i < distinct; i += block_threads()) FETCH(listed + i, all.listed + i);
+  wait_for_fetches();
+  block_barrier();
+  if (slot == 0 && header.unsorted == 0) store_entry(a->count_out, buffers.count_out, 0, distinct);
+  if (distinct != 0 && all.counts[slot] != 0) write_slot_of_tally(arguments, buffers, slot, listed, distinct);
 }
