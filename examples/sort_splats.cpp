@@ -6,6 +6,7 @@
 #include <lanesort/lanesort.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <cstdio>
 #include <cstring>
@@ -28,6 +29,7 @@ constexpr int key_bits = 32 + 13;
 struct splat {
   std::uint32_t tile;
   float depth;
+  bool visible = true;
 };
 
 // Positive floats are in the order of their bits.
@@ -35,6 +37,12 @@ std::uint64_t key_of(const splat& each) {
   std::uint32_t depth_bits = 0;
   std::memcpy(&depth_bits, &each.depth, sizeof depth_bits);
   return std::uint64_t{each.tile} << 32 | depth_bits;
+}
+
+std::vector<std::uint32_t> every_id() {
+  std::vector<std::uint32_t> ids(capacity);
+  std::iota(ids.begin(), ids.end(), 0);
+  return ids;
 }
 
 std::vector<std::uint64_t> least_key_of_each_tile() {
@@ -46,48 +54,55 @@ std::vector<std::uint64_t> least_key_of_each_tile() {
 // Tile t draws the splats `ids[ranges[t]]` up to, but not including, `ids[ranges[t + 1]]`.
 struct binner {
   explicit binner(const ls::queue& q)
-      : keys(q, {capacity}),
+      : visible(q, {capacity}),
+        all_keys(q, {capacity}),
+        keys(q, {capacity}),
+        all_ids(ls::upload(q, every_id())),
         ids(q, {capacity}),
         count(q, {1}),
         ranges(q, {tiles + 1}),
         tile_starts(ls::upload(q, least_key_of_each_tile())) {}
 
   void operator()(const ls::queue& q) const {
+    ls::compact(q, all_keys, visible, keys, count);
+    ls::compact(q, all_ids, visible, ids, count);
     ls::sort_by_key(q, keys, ids, keys, ids, {.bits = {0, key_bits}, .lengths = count});
     ls::searchsorted(q, keys, tile_starts, ranges, {.lengths = count});
   }
 
-  ls::array<std::uint64_t> keys;
-  ls::array<std::uint32_t> ids;
+  ls::array<bool> visible;
+  ls::array<std::uint64_t> all_keys, keys;
+  ls::array<std::uint32_t> all_ids, ids;
   ls::array<std::int32_t> count, ranges;
   ls::array<std::uint64_t> tile_starts;
 };
 
-// Stands in for the renderer's kernel that projects the splats, culls them and counts the rest.
-std::vector<splat> project(const ls::queue& q, const binner& frame, int visible, std::mt19937& engine) {
-  std::vector<splat> splats(static_cast<std::size_t>(visible));
+// Stands in for the renderer's kernel that projects the splats, and tests which are in view.
+std::vector<splat> project(const ls::queue& q, const binner& frame, double in_view, std::mt19937& engine) {
+  std::vector<splat> splats(capacity);
   for (splat& each : splats) {
     each = {std::uniform_int_distribution<std::uint32_t>(0, tiles - 1)(engine),
-            std::lognormal_distribution<float>(1, 1)(engine)};
+            std::lognormal_distribution<float>(1, 1)(engine), std::bernoulli_distribution(in_view)(engine)};
   }
   std::vector<std::uint64_t> keys(splats.size());
   std::transform(splats.begin(), splats.end(), keys.begin(), key_of);
-  std::vector<std::uint32_t> ids(splats.size());
-  std::iota(ids.begin(), ids.end(), 0);
-  ls::upload(q, keys.data(), frame.keys.slice(0, 0, visible));
-  ls::upload(q, ids.data(), frame.ids.slice(0, 0, visible));
-  ls::upload(q, &visible, frame.count);
+  std::array<bool, capacity> visible{};
+  std::transform(splats.begin(), splats.end(), visible.begin(), std::mem_fn(&splat::visible));
+  ls::upload(q, keys.data(), frame.all_keys);
+  ls::upload(q, visible.data(), frame.visible);
   return splats;
 }
 
 bool is_right(const ls::queue& q, const binner& frame, const std::vector<splat>& splats) {
-  std::vector<std::uint32_t> ids(splats.size());
-  std::iota(ids.begin(), ids.end(), 0);
+  std::vector<std::uint32_t> ids;
+  for (const std::uint32_t id : every_id()) {
+    if (splats[id].visible) ids.push_back(id);
+  }
   std::stable_sort(ids.begin(), ids.end(), [&](std::uint32_t a, std::uint32_t b) {
     return std::tie(splats[a].tile, splats[a].depth) < std::tie(splats[b].tile, splats[b].depth);
   });
   std::vector<std::int32_t> ranges(tiles + 1);
-  for (const splat& each : splats) ++ranges[each.tile + 1];
+  for (const std::uint32_t id : ids) ++ranges[splats[id].tile + 1];
   std::partial_sum(ranges.begin(), ranges.end(), ranges.begin());
   return ls::download(q, frame.ranges) == ranges &&
          ls::download(q, frame.ids.slice(0, 0, ranges.back())) == ids;
@@ -102,8 +117,8 @@ int main() try {
 
   std::mt19937 engine(1);
   bool right = true;
-  for (const int visible : {150'000, 3'000}) {
-    const std::vector<splat> splats = project(q, frame, visible, engine);
+  for (const double in_view : {0.75, 0.015}) {
+    const std::vector<splat> splats = project(q, frame, in_view, engine);
     step();
     right = right && is_right(q, frame, splats);
   }

@@ -18,7 +18,14 @@ class SortOptions:
 
 class TopKOptions:
     def __init__(
-        self, axis: int | Sequence[int] | None, largest: bool, sorted: bool, nans: str, lengths: View | None, valid: View | None, /
+        self,
+        axis: int | Sequence[int] | None,
+        largest: bool,
+        sorted: bool,
+        nans: str,
+        lengths: View | None,
+        valid: View | None,
+        /,
     ) -> None: ...
 
 class BinaryOptions:
@@ -98,9 +105,18 @@ def top_k_by_key(
 ) -> int: ...
 def order_by(at: Place, scratch: View | None, /, *arguments: object) -> int: ...
 def unique(at: Place, scratch: View | None, /, *arguments: object) -> int: ...
-def segmented_reduce(at: Place, scratch: View | None, x: View, offsets: View, out: View, op: str, /) -> int: ...
+def segmented_reduce(
+    at: Place, scratch: View | None, x: View, offsets: View, out: View, op: str, /
+) -> int: ...
 def segmented_top_k(
-    at: Place, scratch: View | None, keys: View, offsets: View, out: View, indices: View, options: TopKOptions, /
+    at: Place,
+    scratch: View | None,
+    keys: View,
+    offsets: View,
+    out: View,
+    indices: View,
+    options: TopKOptions,
+    /,
 ) -> int: ...
 def compact(
     at: Place, scratch: View | None, x: View, keep: View, out: View, count: View, padding: View = ..., /

@@ -34,8 +34,8 @@ def segmented_reduce(
 ) -> Array:
     """Row i is the sum, mean, least or greatest of the rows `x[offsets[i]:offsets[i + 1]]`.
 
-    Sums of integers have 64 bits, and a mean takes floats. An empty segment gives a sum of 0, a mean of NaN, and
-    for `min` and `max` an infinity or the type's limit."""
+    Sums of integers have 64 bits, and a mean takes floats. An empty segment gives a sum of 0, a mean of NaN,
+    and for `min` and `max` an infinity or the type's limit."""
     on = framework_of([x, offsets], device)
     if not isinstance(op, str):
         raise TypeError(f"segmented_reduce: op must be a string, not {op!r}")
@@ -76,8 +76,8 @@ def compact(x: Array, keep: Array, *, size: int, device: str | None = None) -> t
 def compact(x: Array, keep: Array, *, size: int | None = None, device: str | None = None) -> Any:
     """`x[keep]`, for one bool of `keep` to each row.
 
-    It waits for the device to learn the result's size, unless `size` gives it. The rows are then cut or padded
-    with zeros to that size, and come with the true count."""
+    It waits for the device to learn the result's size, unless `size` gives it. The rows are then cut or
+    padded with zeros to that size, and come with the true count."""
     on = framework_of([x, keep], device)
     if size is None:
         kept, count = on.run(_core.compact, [x, keep], [(x.shape, x.dtype), ((), "int64")])

@@ -47,9 +47,9 @@ def top_k(
 ) -> tuple[Array, Array]:
     """The k best keys of each lane, and where each came from. Ties go to the lower index.
 
-    Several axes, or with None all, make one lane. The k entries lie on the lowest, and the others are dropped.
-    Only the first `lengths` keys of a lane count, and only those where `valid` is true. Slots left over get index
-    -1 and the key that loses: -inf or the type's minimum if `largest`, else +inf or its maximum."""
+    Several axes, or with None all, make one lane. The k entries lie on the lowest, and the rest are dropped.
+    Only the first `lengths` keys of a lane count, and only those where `valid` is true. Slots left over get
+    index -1 and the key that loses: -inf or the type's minimum if `largest`, else +inf or its maximum."""
     on, shape, options = _selection("top_k", [x], k, axis, largest, sorted, nans, lengths, valid, device)
     keys, indices = on.run(_core.top_k, [x], [(shape, x.dtype), (shape, index_dtype)], options)
     return keys, indices

@@ -81,7 +81,9 @@ CASES: dict[str, tuple[Function, Function]] = {
         partial(by_key, k=3),
     ),
     "top_k over two axes, with a mask": (
-        lambda a, b: lanesort.top_k(b.reshape(2, 2, 6), 2, (0, 2), valid=torch.arange(6, device=b.device) < 4)[0],
+        lambda a, b: lanesort.top_k(
+            b.reshape(2, 2, 6), 2, (0, 2), valid=torch.arange(6, device=b.device) < 4
+        )[0],
         lambda a, b: b.reshape(2, 2, 6)[..., :4].mT.reshape(8, 2).topk(2, 0)[0],
     ),
     "segmented_top_k": (

@@ -64,14 +64,18 @@ def test_the_nearest_allowed_digits_of_each_class_are_exact() -> None:
 def test_integers_add_up_as_in_numpy(dtype: str) -> None:
     x = random().integers(-(2**31), 2**31, (9001, 3)).astype(dtype)
     assert_same(lanesort.sum(x, 0), x.sum(0))
-    assert_same(lanesort.segmented_reduce(x, OFFSETS), np.stack([x[a:b].sum(0) for a, b in pairwise(OFFSETS)]))
+    assert_same(
+        lanesort.segmented_reduce(x, OFFSETS), np.stack([x[a:b].sum(0) for a, b in pairwise(OFFSETS)])
+    )
 
 
 def test_each_reduction_and_its_empty_segment() -> None:
     x = random().normal(100, 1, (3, 9001)).astype("float32").T
     for op, of_nothing in [("sum", 0), ("mean", np.nan), ("min", np.inf), ("max", -np.inf)]:
         reduce = getattr(np, op)
-        expected = [reduce(x[a:b].astype("float64"), 0) if a < b else [of_nothing] * 3 for a, b in pairwise(OFFSETS)]
+        expected = [
+            reduce(x[a:b].astype("float64"), 0) if a < b else [of_nothing] * 3 for a, b in pairwise(OFFSETS)
+        ]
         assert_allclose(lanesort.segmented_reduce(x, OFFSETS.astype("uint32"), op), expected, rtol=2e-6)
 
 
