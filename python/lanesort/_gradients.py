@@ -67,6 +67,18 @@ def _run(on: Framework, call: Call, inputs: Sequence[Any], outputs: Sequence[Out
     )
 
 
+def unwrapped_view(on: Framework, x: Any) -> _core.View:
+    """As `on.view`, for an option's tensor, which torch.func may have wrapped."""
+    views = []
+
+    def take_view(plain: Sequence[Any]) -> Sequence[Any]:
+        views.append(on.view(plain[0]))
+        return ()
+
+    _Unwrapped.apply(take_view, x.detach())
+    return views[0]
+
+
 def _is_continuous(x: Any) -> bool:
     return bool(x.is_floating_point() or x.is_complex())
 

@@ -8,7 +8,7 @@ from torch.autograd import forward_ad
 
 from . import _core
 from ._frameworks import Call, Framework, OnHost, OnStream, Output, kept
-from ._gradients import run_recorded
+from ._gradients import run_recorded, unwrapped_view
 
 # Unlike __dlpack__, this orders no streams and takes a tensor that requires a gradient.
 _to_dlpack = torch.to_dlpack
@@ -81,7 +81,7 @@ class Recording(PyTorch):
         return self.plain.empty(shape, dtype)
 
     def view(self, x: Any) -> _core.View:
-        return self.plain.view(x)
+        return unwrapped_view(self.plain, x)
 
     def converted(self, x: Any, dtype: str) -> Any:
         if x.requires_grad and torch.is_grad_enabled():
