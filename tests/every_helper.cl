@@ -9,7 +9,11 @@
 #include "kernels/block/tile_io.cl"
 #include "kernels/block/tile_sort.cl"
 #include "kernels/elementwise/map.h"
+#include "kernels/kth/keep.cl"
+#include "kernels/kth/rounds.cl"
 #include "kernels/reduce/moments.cl"
+#include "kernels/sample/bracket.cl"
+#include "kernels/sample/fill_bins.cl"
 #include "kernels/search/descent.cl"
 #include "kernels/select/filter/filter.cl"
 #include "kernels/select/segmented/segment_slots.cl"
@@ -34,7 +38,7 @@
 #pragma instantiate "kernels/scan/number_tile.cl" as scanned with BYTES = 4, IS_FLOAT = 1
 #pragma instantiate "kernels/sort/counting/counting.cl" as counted with KEY_BYTES = 2
 
-enum { OUT_BYTES = BYTES, A_BYTES = BYTES, B_BYTES = 0, C_BYTES = 0, OPERATIONS = 1 };
+enum { OUT_BYTES = BYTES, A_BYTES = BYTES, B_BYTES = 0, C_BYTES = 0, OPERATIONS = 1, LIMB_OPERATIONS = 0 };
 
 FUNCTION pack apply(const map_arguments* arguments, const int operation, pack a, pack b, pack c) { return a; }
 

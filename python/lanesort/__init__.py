@@ -2,6 +2,9 @@
 
 from ._arithmetic import add, divide, group_norm, multiply, sigmoid, subtract, sum
 from ._core import default_device, devices
+from ._quantiles import kth_value, median, quantile
+from ._sampling import sample, sample_probabilities, uniform
+from ._scans import cumsum, gather, merge, merge_by_key, searchsorted
 from ._segments import compact, segmented_reduce, segmented_top_k
 from ._sorts import argsort, segmented_sort, segmented_sort_by_key, sort, sort_by_key, sort_with_indices
 from ._tables import order_by, unique
@@ -12,12 +15,22 @@ __all__ = [
     "arg_top_k",
     "argsort",
     "compact",
+    "cumsum",
     "default_device",
     "devices",
     "divide",
+    "gather",
     "group_norm",
+    "kth_value",
+    "median",
+    "merge",
+    "merge_by_key",
     "multiply",
     "order_by",
+    "quantile",
+    "sample",
+    "sample_probabilities",
+    "searchsorted",
     "segmented_reduce",
     "segmented_sort",
     "segmented_sort_by_key",
@@ -30,5 +43,6 @@ __all__ = [
     "sum",
     "top_k",
     "top_k_by_key",
+    "uniform",
     "unique",
 ]

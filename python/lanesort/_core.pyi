@@ -28,11 +28,44 @@ class TopKOptions:
         /,
     ) -> None: ...
 
+class GatherOptions:
+    def __init__(self, axis: int, fill_zeros: bool, /) -> None: ...
+
+class CumsumOptions:
+    def __init__(self, axis: int, exclusive: bool, /) -> None: ...
+
+class SearchsortedOptions:
+    def __init__(self, side: str, descending: bool, nans: str, lengths: View | None, /) -> None: ...
+
+class MergeOptions:
+    def __init__(self, axis: int, descending: bool, nans: str, /) -> None: ...
+
+class SampleOptions:
+    def __init__(
+        self,
+        axis: int,
+        temperature: float | View,
+        top_k: int | View,
+        top_p: float | View,
+        min_p: float | View,
+        order: str,
+        raw_logprobs: bool,
+        /,
+    ) -> None: ...
+
 class BinaryOptions:
     def __init__(self, tile: bool, /) -> None: ...
 
 class SumOptions:
     def __init__(self, axis: int | Sequence[int] | None, /) -> None: ...
+
+class KthValueOptions:
+    def __init__(self, k: int | View, axes: Sequence[int], descending: bool, nans: str, /) -> None: ...
+
+class QuantileOptions:
+    def __init__(
+        self, quantiles: Sequence[float], axes: Sequence[int], method: str, skip_nans: bool, /
+    ) -> None: ...
 
 class GroupNormOptions:
     def __init__(self, groups: int, epsilon: float, channel_axis: int, silu: bool, /) -> None: ...
@@ -50,6 +83,9 @@ def top_k_shape(call: str, keys: Sequence[int], k: int, axis: int | Sequence[int
 def reduced_shape(
     call: str, x: Sequence[int], axis: int | Sequence[int] | None, keep_axes: bool, /
 ) -> list[int]: ...
+def gathered_shape(call: str, source: Sequence[int], indices: Sequence[int], axis: int, /) -> list[int]: ...
+def searched_shape(call: str, sorted: Sequence[int], queries: Sequence[int], /) -> list[int]: ...
+def merged_shape(call: str, a: Sequence[int], b: Sequence[int], axis: int, /) -> list[int]: ...
 def broadcast_shape(call: str, a: Sequence[int], b: Sequence[int], /) -> list[int]: ...
 def sort(at: Place, scratch: View | None, keys: View, out: View, options: SortOptions, /) -> int: ...
 def argsort(
@@ -121,6 +157,60 @@ def segmented_top_k(
 def compact(
     at: Place, scratch: View | None, x: View, keep: View, out: View, count: View, padding: View = ..., /
 ) -> int: ...
+def gather(
+    at: Place, scratch: View | None, source: View, indices: View, out: View, options: GatherOptions, /
+) -> int: ...
+def cumsum(at: Place, scratch: View | None, x: View, out: View, options: CumsumOptions, /) -> int: ...
+def searchsorted(
+    at: Place,
+    scratch: View | None,
+    sorted: View,
+    queries: View,
+    indices: View,
+    options: SearchsortedOptions,
+    /,
+) -> int: ...
+def merge(at: Place, scratch: View | None, a: View, b: View, out: View, options: MergeOptions, /) -> int: ...
+def merge_by_key(
+    at: Place,
+    scratch: View | None,
+    a: View,
+    a_values: View,
+    b: View,
+    b_values: View,
+    out: View,
+    values_out: View,
+    options: MergeOptions,
+    /,
+) -> int: ...
+@overload
+def sample(
+    at: Place,
+    scratch: View | None,
+    logits: View,
+    tokens: View,
+    uniforms: float | View,
+    options: SampleOptions,
+    /,
+) -> int: ...
+@overload
+def sample(
+    at: Place,
+    scratch: View | None,
+    logits: View,
+    tokens: View,
+    logprobs: View,
+    uniforms: float | View,
+    options: SampleOptions,
+    /,
+) -> int: ...
+def sample_probabilities(
+    at: Place, scratch: View | None, logits: View, out: View, options: SampleOptions, /
+) -> int: ...
+@overload
+def uniform(at: Place, scratch: View | None, seeds: View, steps: View, out: View, /) -> int: ...
+@overload
+def uniform(at: Place, scratch: View | None, seeds: View, out: View, step: int, /) -> int: ...
 def add(at: Place, scratch: View | None, a: View, b: View, out: View, options: BinaryOptions, /) -> int: ...
 def subtract(
     at: Place, scratch: View | None, a: View, b: View, out: View, options: BinaryOptions, /
@@ -131,6 +221,11 @@ def multiply(
 def divide(
     at: Place, scratch: View | None, a: View, b: View, out: View, options: BinaryOptions, /
 ) -> int: ...
+def kth_value(
+    at: Place, scratch: View | None, keys: View, out: View, indices: View, options: KthValueOptions, /
+) -> int: ...
+def quantile(at: Place, scratch: View | None, keys: View, out: View, options: QuantileOptions, /) -> int: ...
+def median(at: Place, scratch: View | None, keys: View, out: View, options: QuantileOptions, /) -> int: ...
 def sigmoid(at: Place, scratch: View | None, x: View, out: View, /) -> int: ...
 def sum(at: Place, scratch: View | None, x: View, out: View, options: SumOptions, /) -> int: ...
 @overload

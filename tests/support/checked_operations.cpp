@@ -7,6 +7,7 @@
 
 #include "tests/support/floats.hpp"
 #include "tests/support/reference.hpp"
+#include "tests/support/sampling.hpp"
 #include "tests/support/scan_reference.hpp"
 #include "tests/support/segments.hpp"
 #include "tests/support/tables.hpp"
@@ -141,6 +142,18 @@ void check_counted_keys(const arrays& before, const arrays& after) {
   check_same("counts_out", after[3], overwritten(before[3], groups.counts));
 }
 
+void check_reciprocal_quantiles(const arrays& before, const arrays& after) {
+  const host_array sorted = sorted_rows(before[0]);
+  const i64 length = sorted.shape()[1], count = after[1].shape()[1];
+  check_near(after[1], [&](i64 i) {
+    const double rank = static_cast<double>(length - 1) / static_cast<double>(i % count + 1);
+    const long double low = sorted.value(i / count * length + static_cast<i64>(rank));
+    const long double high = sorted.value(i / count * length + static_cast<i64>(std::ceil(rank)));
+    return expected{low + (high - low) * (rank - std::floor(rank)),
+                    2 * float_epsilon() * (std::abs(low) + std::abs(high))};
+  });
+}
+
 // OpenCL allows a quotient to be off by 2.5 units in the last place.
 void check_quotients(const arrays& before, const arrays& after) {
   const i64 length = before[0].shape()[1];
@@ -235,9 +248,14 @@ const std::vector<checked_operation>& checked_operations() {
       {named("cumsum in place"), check_sums_in_place},
       {named("searchsorted"), check_places},
       {named("merge_by_key"), check_merged_pairs},
+      {named("3 quantiles"), check_reciprocal_quantiles},
+      {named("40 quantiles"), check_reciprocal_quantiles},
       {named("divide by a column"), check_quotients},
       {named("add of two tiles"), check_tiled_sums},
       {named("sigmoid in place"), check_sigmoids},
+      {named("sample"), check_drawn_tokens},
+      {named("sample_probabilities in place"), check_nucleus},
+      {named("uniform"), check_uniforms},
       {named("sum of rows"), check_row_sums},
       {named("group_norm with channel axis 1"), check_normalized_halves}};
   return list;

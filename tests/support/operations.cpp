@@ -2,6 +2,7 @@
 
 #include <lanesort/opencl.hpp>
 
+#include "tests/support/sampling.hpp"
 #include "tests/support/scan_reference.hpp"
 #include "tests/support/segments.hpp"
 #include "tests/support/tables.hpp"
@@ -207,6 +208,30 @@ void add_tables(std::vector<operation>& all) {
                  [](const queue& q, const views& x) { unique(q, x[0], x[1], x[2], {.inverse_out = x[3]}); }});
 }
 
+void add_order_statistics(std::vector<operation>& all) {
+  const auto with_ranks = [](i64 length) {
+    operands x = selection_of(1, {dtype::float32, dtype::int64})(length);
+    x.push_back({dtype::int32, {lanes, 1}, [=](u64 seed) {
+                   const auto some = static_cast<int>(random_source(seed).between(0, length));
+                   return host_array(std::vector{some, some / 100}, {lanes, 1});
+                 }});
+    return x;
+  };
+  all.push_back({"kth_value", with_ranks,
+                 [](const queue& q, const views& x) { kth_value(q, x[0], x[3], x[1], x[2]); }});
+  // The quantiles are 1, 1/2, 1/3 and so on. Stretched lanes reach the kernels that only long ones take.
+  for (const int count : {3, 40}) {
+    std::vector<double> quantiles;
+    for (int i = 1; i <= count; ++i) quantiles.push_back(1.0 / i);
+    const auto stretched = [=](i64 length) {
+      const i64 keys = count == 3 ? std::min(4 * length, i64{1} << 31) : length;
+      return operands{{dtype::float32, {lanes, keys}}, {dtype::float32, {lanes, count}}};
+    };
+    all.push_back({std::to_string(count) + " quantiles", stretched,
+                   [=](const queue& q, const views& x) { quantile(q, x[0], quantiles, x[1]); }});
+  }
+}
+
 // A recording queue passes for an OpenCL one, so it plans the expression where a CUDA queue runs the functor.
 void add_transform(std::vector<operation>& all) {
   all.push_back({"transform", rows_of({dtype::float16, dtype::float16}), [](const queue& q, const views& x) {
@@ -315,8 +340,10 @@ const std::vector<operation>& all_operations() {
     add_selections(all);
     add_segments_and_masks(all);
     add_tables(all);
+    add_order_statistics(all);
     add_arithmetic(all);
     add_scans_and_searches(all);
+    add_sampling(all);
     add_transform(all);
     return all;
   }();
