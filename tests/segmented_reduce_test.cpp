@@ -117,6 +117,13 @@ TEST_CASE("segmented_reduce: NaNs, infinities and empty segments") {
   });
 }
 
+TEST_CASE("segmented_reduce: columns, a descent and a segment of many tiles" * doctest::test_suite("races")) {
+  on_miniature_rows([](const target& on) {
+    check_reduction(on.q, normal_data(dtype::float32, {6000, 3}, 0, 1), {2, 40, 9, 41, 5900, 5990},
+                    reduce_op::sum);
+  });
+}
+
 TEST_CASE("segmented_reduce: offsets that descend everywhere") {
   on_each_row([](const target& on) {
     random_source random(1);

@@ -37,7 +37,8 @@ void check_random_selections(const target& on, u64 count, i64 most_keys, i64 mos
     CAPTURE(seed);
     random_source random(seed);
     const i64 size = random.between(1, most_keys), k = random.between(1, random.one_in(3) ? most_k : 20);
-    const host_array keys = make_data(random.among(key_types), {size}, random.among(all_distributions), seed);
+    const host_array keys = make_data(random.among(affordable_types(on, {dtype::int16, dtype::float32})),
+                                      {size}, random.among(all_distributions), seed);
     std::optional<host_array> mask;
     if (random.one_in(2)) mask = random_mask(random, {size});
     check_selection(on.q, keys, random_offsets(random, size, 2 * most_keys / k), k, seed, mask);
@@ -70,6 +71,17 @@ TEST_CASE("segmented_top_k: lengths on both sides of each power of two") {
       check_selection(on.q, keys, offsets, k, random.bits());
       check_selection(on.q, keys, offsets, k, random.bits(), random_mask(random, keys.shape()));
     }
+  });
+}
+
+TEST_CASE("segmented_top_k: teams, whole chunks and split segments under a mask" *
+          doctest::test_suite("races")) {
+  on_miniature_rows([](const target& on) {
+    const numbers offsets = offsets_of({3, 0, 12, 30, 100, 700, 5, 300});
+    const host_array keys = make_data(dtype::float32, {offsets.back()}, distribution::uniform, 1);
+    host_array mask(dtype::boolean, keys.shape());
+    for (i64 i = 0; i < 500; i += 2) mask.set_bits(i, 1);
+    check_selection(on.q, keys, offsets, 5, 0, mask);
   });
 }
 

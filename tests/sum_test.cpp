@@ -204,7 +204,7 @@ TEST_CASE("sum: plans fit every known device, and scratch is a small share of th
 TEST_CASE("sum: integers and bools add up in 64 bits") {
   on_affordable_rows([](const target& on) {
     random_source random(1);
-    for (const dtype type : key_types) {
+    for (const dtype type : affordable_types(on, {dtype::boolean, dtype::int8, dtype::int32})) {
       if (is_float(type)) continue;
       for (const auto& [shape, axis] :
            {std::pair{dims{3, 9008}, 1}, {dims{700, 48}, 0}, {dims{67, 129}, 0}, {dims{2, 0}, 1}}) {

@@ -87,7 +87,7 @@ void check_several_axes(const queue& q, const dims& shape, const axes& along, co
 
 TEST_CASE("top-k masks: random calls choose only valid keys") {
   on_affordable_rows([](const target& on) {
-    const std::vector<dtype> types(key_types.begin(), key_types.end());
+    const std::vector<dtype> types = affordable_types(on, {dtype::uint8, dtype::float32});
     if (on.profile.row == tuning_row::miniature) {
       check_masked_calls(on, 300, 4000, 1500, types);
     } else {

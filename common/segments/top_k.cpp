@@ -150,7 +150,7 @@ class segmented_selector {
   void sort_and_take() {
     const u32 threads = std::min(tuning_.move_threads, out_.device.max_threads);
     const any_view numbers =
-        out_.scratch_view(length_ >> 31 == 0 ? dtype::uint32 : dtype::uint64, dims(length_));
+        out_.scratch_view(length_ <= u64{1} << 31 ? dtype::uint32 : dtype::uint64, dims(length_));
     const int number_bits = 8 * size_of(numbers.dtype());
     const sorted_segments_arguments arguments{select_, list_, static_cast<u32>(number_bits / 8), 0};
     if (length_ != 0) {

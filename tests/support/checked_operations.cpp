@@ -97,7 +97,7 @@ void check_kept_rows(const arrays& before, const arrays& after) {
   host_array wanted = before[2];
   const i64 count = reference_compact(before[0], before[1], wanted);
   check_same("out", after[2], wanted);
-  check_same("count_out", after[3], {std::vector{static_cast<int>(count)}, {1}});
+  check_same("count_out", after[3], {std::vector{count}, {1}});
 }
 
 void check_largest_valid(const arrays& before, const arrays& after) {

@@ -141,7 +141,7 @@ void add_segments_and_masks(std::vector<operation>& all) {
   all.push_back(
       {"compact",
        [=](i64 length) {
-         return operands{{real, {length}}, mask({length}), {real, {length / 2 + 1}}, {dtype::int32, {1}}};
+         return operands{{real, {length}}, mask({length}), {real, {length / 2 + 1}}, {dtype::int64, {1}}};
        },
        [](const queue& q, const views& x) { compact(q, x[0], x[1], x[2], x[3]); }});
   const auto masked_lanes = [=](i64 length) {

@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "common/runtime/queue_state.hpp"
+#include "tests/support/host_array.hpp"
 
 namespace lanesort::test {
 namespace {
@@ -32,6 +33,10 @@ std::vector<device>& chosen_devices() {
   static std::vector chosen =
       std::getenv("LANESORT_DEVICE") != nullptr ? std::vector{default_device()} : devices();
   return chosen;
+}
+
+std::vector<dtype> affordable_types(const target& on, const std::vector<dtype>& few) {
+  return on.q.device().is_gpu() ? std::vector<dtype>(key_types.begin(), key_types.end()) : few;
 }
 
 target with_profile(const target& base, detail::device_profile profile) {

@@ -44,6 +44,9 @@ void on_miniature_rows(const std::function<void(const target&)>& body);
 // On a CPU, where a kernel variant takes a second to compile, with the miniature row alone.
 void on_affordable_rows(const std::function<void(const target&)>& body);
 
+// Every key type on a GPU, and on a CPU only these few, for the same reason.
+std::vector<dtype> affordable_types(const target& on, const std::vector<dtype>& few);
+
 // A fresh queue on the same device whose planners see this profile, held within the device's limits.
 target with_profile(const target& base, detail::device_profile profile);
 
