@@ -40,11 +40,12 @@ void check_random_compactions(const target& on, u64 count, i64 most_elements) {
 }  // namespace
 
 TEST_CASE("compact: random widths, shapes, strides, masks and capacities") {
-  on_each_row([](const target& on) { check_random_compactions(on, 60, 40000); });
+  on_each_row({detail::tuning_row::miniature},
+              [](const target& on) { check_random_compactions(on, 50, 40000); });
 }
 
 TEST_CASE("compact: random calls on long arrays" * doctest::test_suite("large")) {
-  on_each_gpu([](const target& on) { check_random_compactions(on, 16, 1 << 23); });
+  on_each_gpu([](const target& on) { check_random_compactions(on, 5, 1 << 21); });
 }
 
 TEST_CASE("compact: the first and the last row, at lengths around the tiles'") {

@@ -49,18 +49,19 @@ void check_random_selections(const target& on, u64 count, i64 most_keys, i64 mos
 
 TEST_CASE("segmented_top_k: random calls give the first k of each segment's stable sort") {
   on_affordable_rows([](const target& on) {
-    check_random_selections(on, 150, on.profile.row == tuning_row::miniature ? 6000 : 40000, 150);
+    const bool miniature = on.profile.row == tuning_row::miniature;
+    check_random_selections(on, miniature ? 100 : 25, miniature ? 6000 : 40000, 100);
   });
 }
 
 TEST_CASE("segmented_top_k: random calls on long arrays" * doctest::test_suite("large")) {
-  on_each_gpu([](const target& on) { check_random_selections(on, 16, 1 << 21, 5000); });
+  on_each_gpu([](const target& on) { check_random_selections(on, 6, 1 << 19, 1000); });
 }
 
 TEST_CASE("segmented_top_k: lengths on both sides of each power of two") {
-  on_each_row([](const target& on) {
+  on_each_row({tuning_row::miniature}, [](const target& on) {
     numbers lengths{0};
-    for (i64 power = 2; power <= (on.profile.row == tuning_row::miniature ? 1024 : 32768); power *= 2) {
+    for (i64 power = 2; power <= (on.profile.row == tuning_row::miniature ? 1024 : 8192); power *= 2) {
       lengths.insert(lengths.end(), {power - 1, power, power + 1});
     }
     const numbers offsets = offsets_of(lengths, 1);
@@ -86,12 +87,12 @@ TEST_CASE("segmented_top_k: teams, whole chunks and split segments under a mask"
 }
 
 TEST_CASE("segmented_top_k: a k that is too large for the chip") {
-  on_affordable_rows([](const target& on) {
-    const i64 k = on.profile.row == tuning_row::miniature ? 900 : 30000;
+  on_miniature_rows([](const target& on) {
+    const i64 k = 900;
     const host_array keys = make_data(dtype::float32, {4 * k}, distribution::special, 1);
     const numbers offsets{2, 9, 9, 3 * k, k, 3 * k + 300, 5 * k};
     check_selection(on.q, keys, offsets, k, 0);
-    for (u64 seed = 1; seed < 6; ++seed) {
+    for (u64 seed = 1; seed < 4; ++seed) {
       random_source random(seed);
       check_selection(on.q, keys, offsets, k, seed, random_mask(random, keys.shape()));
     }

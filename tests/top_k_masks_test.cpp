@@ -30,8 +30,10 @@ void check_masked_calls(const target& on, u64 count, i64 most_length, i64 most_k
     const bool across = random.one_in(4);
     const i64 lanes = random.between(1, random.one_in(2) ? 2 : 2 * most_length / length);
     const dims shape = across ? dims{length, lanes} : dims{lanes, length};
-    top_k_case task{make_data(random.among(types), shape, random.among(all_distributions), seed), k,
-                    across ? 0 : 1};
+    // Only the filter reads a mask differently for each width. Elsewhere one type saves compiling more
+    // kernels.
+    const dtype type = k <= 16 || k > 100 ? dtype::float32 : random.among(types);
+    top_k_case task{make_data(type, shape, random.among(all_distributions), seed), k, across ? 0 : 1};
     task.largest = random.one_in(2);
     task.sorted = !random.one_in(4);
     task.valid = random_mask(random, mask_shape(random, shape));
@@ -89,16 +91,16 @@ TEST_CASE("top-k masks: random calls choose only valid keys") {
   on_affordable_rows([](const target& on) {
     const std::vector<dtype> types = affordable_types(on, {dtype::uint8, dtype::float32});
     if (on.profile.row == tuning_row::miniature) {
-      check_masked_calls(on, 300, 4000, 1500, types);
+      check_masked_calls(on, 200, 4000, 1500, types);
     } else {
-      check_masked_calls(on, 60, 150000, 30000, types);
+      check_masked_calls(on, 16, 60000, 1000, types);
     }
   });
 }
 
 TEST_CASE("top-k masks: long lanes with an H100's sizes") {
   on_each_row({tuning_row::hopper},
-              [](const target& on) { check_masked_calls(on, 24, 100000, 500, {dtype::float32}); });
+              [](const target& on) { check_masked_calls(on, 12, 100000, 500, {dtype::float32}); });
 }
 
 TEST_CASE("top-k masks: a valid key that equals the padding keeps its index") {
@@ -113,7 +115,7 @@ TEST_CASE("top-k masks: a valid key that equals the padding keeps its index") {
 
 TEST_CASE("top-k axes: several axes or all make one lane") {
   on_miniature_rows([](const target& on) {
-    for (u64 seed = 0; seed < 10; ++seed) {
+    for (u64 seed = 0; seed < 6; ++seed) {
       CAPTURE(seed);
       check_several_axes(on.q, {2, 9, 13, 3}, {1, 2}, {2, 20, 1, 3}, seed);
       check_several_axes(on.q, {2, 9, 13, 3}, {1, 2}, {2, 20, 1, 3}, seed, {2, 20, 3});

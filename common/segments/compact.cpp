@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "common/arithmetic.hpp"
-#include "common/scan/chain.hpp"
 #include "common/scan/cumsum.hpp"
 #include "common/segments/kernels.hpp"
 #include "common/segments/segments.hpp"
@@ -22,21 +21,9 @@ void plan_compact(plan& out, const any_view& x, const any_view& keep, const any_
   const scratch_scope scope(out);
   const region marks = out.scratch(static_cast<i64>(tiles * threads * THREAD_MARKS * sizeof(u64)));
   const any_view counts = out.scratch_view(dtype::int64, dims(tiles));
-  const region kept_through = region_of(counts);
-  if (tweak("SEG_SCAN", 0) != 0) {  // TEMPORARY
-    out.add(rank_rows_kernel, {}, {tiles, threads},
-            {rows, keep.strides()[0], {static_cast<u32>(tiles), 0, 0, CHAIN_IS_BUILT}},
-            {.keep = region_unless_empty(keep), .links = {}, .marks = marks, .kept_through = kept_through});
-    plan_cumsum(out, counts, counts, 0, false);
-  } else
-    plan_chain(out, {.chains = 1, .tiles = tiles, .number = dtype::uint64},
-               [&](const tile_chain& chain, region links) {
-                 out.add(rank_rows_kernel, {}, {tiles, threads}, {rows, keep.strides()[0], chain},
-                         {.keep = region_unless_empty(keep),
-                          .links = links,
-                          .marks = marks,
-                          .kept_through = kept_through});
-               });
+  out.add(rank_rows_kernel, {}, {tiles, threads}, {rows, keep.strides()[0]},
+          {.keep = region_unless_empty(keep), .marks = marks, .counts = region_of(counts)});
+  if (tiles > 1) plan_cumsum(out, counts, counts, 0, false);
 
   // With nothing to move, one block still writes the count.
   const bool moves = !x.empty() && !kept.empty();
@@ -54,7 +41,7 @@ void plan_compact(plan& out, const any_view& x, const any_view& keep, const any_
            .count_bytes = static_cast<u32>(size_of(count_out.dtype()))},
           {.x = region_unless_empty(x),
            .marks = marks,
-           .kept_through = kept_through,
+           .kept_through = region_of(counts),
            .out = region_unless_empty(kept),
            .count_out = region_of(count_out)});
 }

@@ -36,6 +36,12 @@ int element_kind_for(dtype type, reduce_op op) {
   return op == reduce_op::sum || type == dtype::boolean ? integer_kind_of(type) : UNSIGNED_INTEGER;
 }
 
+// A step of whole runs of the tree is cheaper to address, which is worth a few idle threads.
+u32 row_step_for(u32 threads, u32 width) {
+  const u32 most = threads / width;
+  return most >= TREE_RUN && most % TREE_RUN <= most / 8 ? most / TREE_RUN * TREE_RUN : most;
+}
+
 struct placed_path {
   segment_path path;
   region mended, splits;
@@ -52,13 +58,12 @@ placed_path plan_path(plan& out, const any_view& offsets, u64 rows, u32 tile_len
                            out.scratch(static_cast<i64>((tiles + 2) * sizeof(u64)))};
 
   const scratch_scope scope(out);
-  const region descends = out.scratch(sizeof(u32));
-  const region floors = plan_offset_floors(out, list, offsets, descends, 0);
+  const descent_search search = plan_find_descents(out, list, offsets);
   out.add(split_path_kernel, {},
-          {divide_up<u64>(list.segments, list.batch), threads, threads * u32{sizeof(u64)}}, placed.path,
+          {divide_up<u64>(list.segments, list.batch), threads, 2 * threads * u32{sizeof(u64)}},
+          {placed.path, search.blocks, 0},
           {.offsets = region_of(offsets),
-           .descends = descends,
-           .floors = floors,
+           .descents = search.descents,
            .mended = placed.mended,
            .splits = placed.splits});
   return placed;
@@ -71,7 +76,7 @@ void plan_segmented_reduce(plan& out, const any_view& x, const any_view& offsets
   const segments_tuning& tuning = segments_tunings[out.device.row];
   const parameter_values variant = variant_for(x.dtype(), op);
   const auto summary_bytes = static_cast<u32>(variant[1]);
-  u32 threads = std::bit_floor(std::min(tweak("SEG_TILE", tuning.tile_threads), out.device.max_threads));
+  u32 threads = std::bit_floor(std::min(tuning.tile_threads, out.device.max_threads));
   while (lay_out_reduce_tiles(threads, threads * THREAD_ROWS, summary_bytes).bytes >
              out.device.shared_bytes &&
          threads > WARP) {
@@ -80,7 +85,7 @@ void plan_segmented_reduce(plan& out, const any_view& x, const any_view& offsets
 
   // An odd length puts the columns of a row in different banks.
   const column_split split = split_columns(x, result, std::min(tuning.most_columns, threads / 4));
-  const u32 row_step = threads / split.width;
+  const u32 row_step = row_step_for(threads, split.width);
   const u32 tile_length = row_step * THREAD_ROWS - (split.width > 1 ? 1 : 0);
 
   const scratch_scope scope(out);

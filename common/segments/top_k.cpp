@@ -62,13 +62,13 @@ class segmented_selector {
   u64 chunk_length(u32 threads) const {
     const u64 filling =
         std::clamp(length_ / blocks_to_fill(threads), u64{threads} * tuning_.least_thread_keys,
-                   u64{threads} * tweak("SEG_KEYS", tuning_.most_thread_keys));
+                   u64{threads} * tuning_.most_thread_keys);
     return std::bit_ceil(std::max({filling, k_ * tuning_.keys_a_result, 2 * length_ * k_ / max_top_k_chunk}));
   }
 
   void select(const filter_room& room) {
-    const u32 threads = room.threads(
-        std::clamp<u64>(k_ / 2, tweak("SEG_CHUNK", tuning_.chunk_threads), tuning_.round_threads), length_);
+    const u32 threads =
+        room.threads(std::clamp<u64>(k_ / 2, tuning_.chunk_threads, tuning_.round_threads), length_);
     const u64 chunk = chunk_length(threads);
 
     // The most that any offsets can give each list.
@@ -113,8 +113,7 @@ class segmented_selector {
         std::min(out_.device.shared_bytes,
                  std::max(threads * top_k_tunings[out_.device.row].shared_per_thread, shared_bytes(16)));
     offset_list list = list_;
-    list.batch = static_cast<u32>(
-        std::clamp<u64>(list.segments / blocks_to_fill(threads), 1, tweak("SEG_BATCH", MOST_BATCHED)));
+    list.batch = static_cast<u32>(std::clamp<u64>(list.segments / blocks_to_fill(threads), 1, MOST_BATCHED));
     while (list.batch > 1 && shared_bytes(list.batch) > room) list.batch /= 2;
 
     const region floors =

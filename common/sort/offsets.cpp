@@ -23,23 +23,27 @@ offset_list list_of(const any_view& offsets, u64 keys) {
           .batch = 1};
 }
 
-region plan_offset_floors(plan& out, const offset_list& list, const any_view& offsets, region counters,
-                          u32 cleared) {
+descent_search plan_find_descents(plan& out, const offset_list& list, const any_view& offsets) {
   const segmented_tuning& tuning = segmented_tunings[out.device.row];
+  if (list.segments <= tuning.block_offsets) return {};
   const u32 threads = std::min(tuning.tile_threads, out.device.max_threads);
   const u64 filling = divide_up<u64>(u64{out.device.compute_units} * tuning.threads_a_unit, threads);
-  const u64 wanted = std::min(divide_up<u64>(list.segments, u64{2} * threads), filling);
-  const u64 searches = list.segments > tuning.block_offsets ? wanted : 0;
+  const u64 searches = std::min(divide_up<u64>(list.segments, u64{2} * threads), filling);
   const region descents = out.scratch(static_cast<i64>(searches * sizeof(u32)));
+  out.add(find_descents_kernel, {}, {searches, threads}, list,
+          {.offsets = region_of(offsets), .descents = descents});
+  return {descents, static_cast<u32>(searches)};
+}
+
+region plan_offset_floors(plan& out, const offset_list& list, const any_view& offsets, region counters,
+                          u32 cleared) {
+  const u32 threads = std::min(segmented_tunings[out.device.row].tile_threads, out.device.max_threads);
+  const descent_search search = plan_find_descents(out, list, offsets);
   const region floors =
       out.scratch(static_cast<i64>(divide_up<u64>(list.segments, list.batch) * sizeof(u64)));
-  if (searches != 0) {
-    out.add(find_descents_kernel, {}, {searches, threads}, list,
-            {.offsets = region_of(offsets), .descents = descents});
-  }
-  out.add(offset_floors_kernel, {}, {1, threads, threads * u32{sizeof(u64)}},
-          {list, static_cast<u32>(searches), cleared},
-          {.offsets = region_of(offsets), .descents = descents, .counters = counters, .floors = floors});
+  out.add(
+      offset_floors_kernel, {}, {1, threads, threads * u32{sizeof(u64)}}, {list, search.blocks, cleared},
+      {.offsets = region_of(offsets), .descents = search.descents, .counters = counters, .floors = floors});
   return floors;
 }
 

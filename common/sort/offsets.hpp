@@ -17,6 +17,14 @@ void check_offsets(const any_view& offsets);
 // A batch is one segment, until the caller says otherwise.
 offset_list list_of(const any_view& offsets, u64 keys);
 
+// What `learns_of_descent` takes. A list that one block can search gets no launch.
+struct descent_search {
+  region descents;
+  u32 blocks = 0;
+};
+
+descent_search plan_find_descents(plan& out, const offset_list& list, const any_view& offsets);
+
 // Returns the floors of the list's batches. It also clears `cleared` counters, and sets the one after them to
 // whether any offset descends.
 region plan_offset_floors(plan& out, const offset_list& list, const any_view& offsets, region counters,

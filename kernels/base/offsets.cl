@@ -1,11 +1,12 @@
 // Reads the offsets of segments; offsets.h says what they mean.
 
 #include "kernels/base/offsets.h"
+#include "kernels/base/widths.cl"
+
+enum { SEARCHED_OFFSETS = 4 };  // a thread has this many loads in flight
 
 FUNCTION u64 clamped_offset(const offset_list* list, __global const void* offsets, u64 index) {
-  const i64 at = (i64)index * list->stride;
-  const i64 offset =
-      list->bytes == 8 ? ((__global const i64*)offsets)[at] : ((__global const i32*)offsets)[at];
+  const i64 offset = load_index(offsets, (i64)index * list->stride, list->bytes);
   return offset < 0 ? 0 : min((u64)offset, list->keys);
 }
 
@@ -33,12 +34,33 @@ FUNCTION segment segment_of_batch(const offset_list* list, __global const void* 
   return found;
 }
 
-// Whether one of this thread's segments ends before it starts. The whole grid shares the segments.
-FUNCTION bool sees_descent(const offset_list* list, __global const void* offsets) {
-  const u64 threads = (u64)grid_blocks() * block_threads();
-  bool seen = false;
-  for (u64 i = (u64)block_index() * block_threads() + thread_index(); i < list->segments; i += threads) {
-    seen |= clamped_offset(list, offsets, i + 1) < clamped_offset(list, offsets, i);
+FUNCTION bool any_descends(const offset_list* list, __global const void* offsets, u64 first, u64 step,
+                           const u32 bytes) {
+  i64 starts[SEARCHED_OFFSETS], ends[SEARCHED_OFFSETS], at = (i64)first * list->stride;
+  UNROLL for (int j = 0; j < SEARCHED_OFFSETS; ++j, first += step, at += (i64)step * list->stride) {
+    starts[j] = first < list->segments ? load_index(offsets, at, bytes) : 0;
+    ends[j] = first < list->segments ? load_index(offsets, at + list->stride, bytes) : 0;
   }
+  bool seen = false;
+  UNROLL for (int j = 0; j < SEARCHED_OFFSETS; ++j) seen |= ends[j] < starts[j];
+  return seen;
+}
+
+// Whether one of every `step`-th segment from `first` on ends before it starts, before any clamping.
+FUNCTION bool sees_descent(const offset_list* list, __global const void* offsets, u64 first, u64 step) {
+  bool seen = false;
+  ROLLED for (; first < list->segments; first += SEARCHED_OFFSETS * step) {
+    seen |= list->bytes == 8 ? any_descends(list, offsets, first, step, 8)
+                             : any_descends(list, offsets, first, step, 4);
+  }
+  return seen;
+}
+
+// Whether this thread learns of a descent: from the `searches` blocks of find_descents, or with none from the
+// offsets themselves. A block's threads share that work.
+FUNCTION bool learns_of_descent(const offset_list* list, __global const void* offsets,
+                                __global const u32* descents, u32 searches) {
+  bool seen = searches == 0 && sees_descent(list, offsets, thread_index(), block_threads());
+  for (u32 i = thread_index(); i < searches; i += block_threads()) seen |= descents[i] != 0;
   return seen;
 }

@@ -42,18 +42,17 @@ FUNCTION NODE total_of_siblings(__local const NODE* tree, u32 first, u32 count) 
 }
 
 // The total of the leaves [low, high). On each level it takes the nodes at both ends whose parents reach
-// outside the range.
+// outside the range. Node n of any level has the parent `leaves + n / 4`.
 FUNCTION NODE range_total(__local const NODE* tree, u32 leaves, u32 low, u32 high) {
+  const u32 top = leaves + leaves / 4 + leaves / 16 + leaves / 64;
   NODE total = 0;
-  u32 first = 0;
-  ROLLED for (u32 count = leaves; low < high && count > leaves >> 2 * (TREE_LEVELS - 1); count /= 4) {
+  ROLLED while (low < min(high, top)) {
     const u32 inner_low = min(high, (low + 3) & ~3u), inner_high = max(inner_low, high & ~3u);
-    total = COMBINE(total, COMBINE(total_of_siblings(tree, first + low, inner_low - low),
-                                   total_of_siblings(tree, first + inner_high, high - inner_high)));
-    low = inner_low / 4;
-    high = inner_high / 4;
-    first += count;
+    total = COMBINE(total, COMBINE(total_of_siblings(tree, low, inner_low - low),
+                                   total_of_siblings(tree, inner_high, high - inner_high)));
+    low = leaves + inner_low / 4;
+    high = leaves + inner_high / 4;
   }
-  ROLLED for (; low < high; ++low) total = COMBINE(total, tree[tree_slot(first + low)]);
+  ROLLED for (; low < high; ++low) total = COMBINE(total, tree[tree_slot(low)]);
   return total;
 }

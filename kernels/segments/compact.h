@@ -1,10 +1,9 @@
 #pragma once
 
 // `rank_rows` gives every 32 rows a mark: a bit for each that the mask keeps and, above those, how many rows
-// their tile keeps before them. It also counts the rows that are kept up to the end of each tile. `move_rows`
-// then knows the place of any row by itself, and reads only the rows that are kept.
+// their tile keeps before them. A running sum adds up the tiles' counts. `move_rows` then knows the place of
+// any row by itself, and reads only the rows that are kept.
 
-#include "kernels/block/chain.h"
 #include "kernels/segments/columns.h"
 
 BEGIN_COMMON
@@ -18,7 +17,6 @@ enum {
 typedef struct {
   u64 rows;
   i64 stride;
-  tile_chain chain;
 } rank_rows_arguments;
 
 typedef struct {

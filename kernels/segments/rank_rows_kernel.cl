@@ -1,10 +1,9 @@
-// A block marks the rows of a tile, and adds the count of those kept to that of the tiles before; see
-// compact.h.
+// A block marks the rows of a tile, and counts those that are kept; see compact.h.
 
 #include "kernels/base/packs.cl"
 #include "kernels/segments/compact.h"
 
-#pragma instantiate "kernels/block/chain.cl" as u64 with NUMBER = u64
+#pragma instantiate "kernels/block/scan.cl" as u64 with NUMBER = u64
 
 // A tile has a part for each mark of a thread. The counts of all parts are scanned together, as fields of a
 // u64.
@@ -32,16 +31,14 @@ FUNCTION void load_marks(u32* bits, const rank_rows_arguments* a, __global const
 
 typedef struct {
   __global const u8* keep;
-  __global u64* links;
   __global u64* marks;
-  __global u64* kept_through;
+  __global u64* counts;
 } rank_rows_buffers;
 
 FUNCTION void run(const rank_rows_arguments* a, rank_rows_buffers buffers, __local u32* exchange,
                   __local void* shared) {
   // Count the kept rows of each part.
-  const u32 tile = take_tile(a->chain, buffers.links, exchange);
-  const u64 mark = (u64)tile * THREAD_MARKS * block_threads() + thread_index();
+  const u64 mark = (u64)block_index() * THREAD_MARKS * block_threads() + thread_index();
   u32 bits[THREAD_MARKS];
   load_marks(bits, a, buffers.keep, mark);
   u64 own = 0;
@@ -49,14 +46,11 @@ FUNCTION void run(const rank_rows_arguments* a, rank_rows_buffers buffers, __loc
   const u64 earlier = block_exclusive_sum_u64(own, exchange), parts = block_sum_u64(own, exchange);
 
   // Write the marks.
-  const bool writes = a->chain.stage != CHAIN_TOTALS;
   u32 total = 0;
   UNROLL for (int j = 0; j < THREAD_MARKS; ++j) {
     const u32 before = total + ((u32)(earlier >> j * PART_BITS) & PART_ONES);
-    if (writes) buffers.marks[mark + j * block_threads()] = upsample(before, bits[j]);
+    buffers.marks[mark + j * block_threads()] = upsample(before, bits[j]);
     total += (u32)(parts >> j * PART_BITS) & PART_ONES;
   }
-
-  const u64 through = sum_before_tile_u64(a->chain, buffers.links, tile, total, exchange) + total;
-  if (writes && thread_index() == 0) buffers.kept_through[tile] = through;
+  if (thread_index() == 0) buffers.counts[block_index()] = total;
 }

@@ -34,6 +34,12 @@ typedef struct {
 } segment_path;
 
 typedef struct {
+  segment_path path;
+  u32 searches;  // the blocks of find_descents
+  u32 unused;
+} split_path_arguments;
+
+typedef struct {
   column_split split;
   segment_path path;
   key_order order;  // of the widened elements

@@ -4,13 +4,26 @@
 #pragma parameters COMBINATION KEY_BYTES BYTES
 
 #include "kernels/segments/summaries.cl"
+#include "kernels/warp/warp.cl"
 
 // Every `step`-th element from `first` on, while `row` is below `rows`; zeros from there.
 FUNCTION void load_rows(word* values, __global const u8* first, i64 stride, u32 row, u32 step, u32 rows,
                         const int bytes) {
+  const u32 left = rows - min(rows, row);
   UNROLL for (int j = 0; j < THREAD_ROWS; ++j, first += stride * step * bytes) {
-    values[j] = row + j * step < rows ? (word)bits_in(load_pack(first, bytes)) : 0;
+    values[j] = j * step < left ? (word)bits_in(load_pack(first, bytes)) : 0;
   }
+}
+
+// The last of a thread's rows may lie beyond the tile.
+FUNCTION void store_leaves(__local word* tree, const word* values, u32 leaf, u32 step, bool has_last) {
+  if (step % TREE_RUN == 0) {
+    __local word* slot = tree + tree_slot(leaf);
+    UNROLL for (int j = 0; j + 1 < THREAD_ROWS; ++j, slot += tree_slot(step))* slot = values[j];
+  } else {
+    UNROLL for (int j = 0; j + 1 < THREAD_ROWS; ++j) tree[tree_slot(leaf + j * step)] = values[j];
+  }
+  if (has_last) tree[tree_slot(leaf + (THREAD_ROWS - 1) * step)] = values[THREAD_ROWS - 1];
 }
 
 typedef struct {
@@ -40,30 +53,35 @@ FUNCTION void run(const segment_reduce_arguments* a, reduce_tiles_buffers buffer
   const u32 rows = is_outside ? 0 : (u32)min((u64)(tile_length - cuts), a->path.list.keys - first_row);
   const bool works = mine.first_row < step;
 
-  // Start to load the rows.
+  // Start to load the rows. Of one dense column each warp takes a stripe, which makes its steps constants.
   word values[THREAD_ROWS];
   const i64 stride = row_stride(&a->split, ROWS_IN);
-  const i64 from = mine.start.of[ROWS_IN] + (i64)(first_row + mine.first_row) * stride;
+  const bool striped = a->split.width == 1 && stride == 1 && a->element_bytes == KEY_BYTES;
+  const u32 row = striped ? warp_index() * WARP * THREAD_ROWS + index_in_warp() : mine.first_row;
+  const i64 from = mine.start.of[ROWS_IN] + (i64)(first_row + row) * stride;
   const u32 own_rows = works && mine.exists ? rows : 0;
-  if (a->element_bytes == KEY_BYTES) {
-    load_rows(values, buffers.x + from * KEY_BYTES, stride, mine.first_row, step, own_rows, KEY_BYTES);
+  if (striped) {
+    load_rows(values, buffers.x + from * KEY_BYTES, 1, row, WARP, own_rows, KEY_BYTES);
+  } else if (a->element_bytes == KEY_BYTES || (KEY_BYTES == 8 && COMBINATION != ADD_INTEGERS)) {
+    load_rows(values, buffers.x + from * KEY_BYTES, stride, row, step, own_rows, KEY_BYTES);
   } else if (COMBINATION == ADD_INTEGERS && a->element_bytes == 4) {
-    load_rows(values, buffers.x + from * 4, stride, mine.first_row, step, own_rows, 4);
+    load_rows(values, buffers.x + from * 4, stride, row, step, own_rows, 4);
   } else if (COMBINATION == ADD_FLOATS || a->element_bytes == 2) {
-    load_rows(values, buffers.x + from * 2, stride, mine.first_row, step, own_rows, 2);
+    load_rows(values, buffers.x + from * 2, stride, row, step, own_rows, 2);
   } else {
-    load_rows(values, buffers.x + from, stride, mine.first_row, step, own_rows, 1);
+    load_rows(values, buffers.x + from, stride, row, step, own_rows, 1);
   }
 
-  // Note where the pieces start and end.
-  ROLLED for (u32 first = thread_index(); first < cuts; first += 4 * block_threads()) {
-    u32 found[4];
-    UNROLL for (int j = 0; j < 4; ++j) {
-      found[j] = (u32)row_of_offset(&rising, first_offset + min(first + j * block_threads(), cuts - 1));
-    }
-    UNROLL for (int j = 0; j < 4; ++j) {
-      if (first + j * block_threads() < cuts)
-        bounds[first + j * block_threads() + 1] = (u16)(found[j] - (u32)first_row);
+  // Note where the pieces start and end, with two loads in flight while there are that many.
+  ROLLED for (u32 cut = thread_index(); cut < cuts; cut += 2 * block_threads()) {
+    const u32 other = cut + block_threads();
+    if (other < cuts) {
+      const u64 first = row_of_offset(&rising, first_offset + cut),
+                second = row_of_offset(&rising, first_offset + other);
+      bounds[cut + 1] = (u16)(first - first_row);
+      bounds[other + 1] = (u16)(second - first_row);
+    } else {
+      bounds[cut + 1] = (u16)(row_of_offset(&rising, first_offset + cut) - first_row);
     }
   }
   if (thread_index() == 0) {
@@ -74,10 +92,10 @@ FUNCTION void run(const segment_reduce_arguments* a, reduce_tiles_buffers buffer
   // Build the tree.
   summarize(a, values, THREAD_ROWS);
   const u32 first_leaf = mine.in_group * tile_length;
-  UNROLL for (int j = 0; j < THREAD_ROWS; ++j) {
-    const u32 row = mine.first_row + j * step;
-    if (works && (j + 1 < THREAD_ROWS || row < tile_length)) tree[tree_slot(first_leaf + row)] = values[j];
-  }
+  const u32 leaf_step = striped ? (u32)WARP : step;
+  if (works)
+    store_leaves(tree, values, first_leaf + row, leaf_step,
+                 row + (THREAD_ROWS - 1) * leaf_step < tile_length);
   ROLLED for (u32 leaf = a->split.width * tile_length + thread_index(); leaf < leaves;
               leaf += block_threads()) {
     tree[tree_slot(leaf)] = 0;

@@ -1,31 +1,39 @@
 // A block takes a batch of segments, and for each tile that starts among their offsets writes how many
-// offsets lie before it; see reduce.h. Its shared memory is a u64 for each thread.
+// offsets lie before it; see reduce.h. Its shared memory is two u64 for each thread.
 
 #include "kernels/base/widths.cl"
+#include "kernels/block/vote.cl"
 #include "kernels/segments/path.cl"
 #include "kernels/thread/bisect.cl"
 
 typedef struct {
   __global const void* offsets;
-  __global const u32* descends;
-  __global const u64* floors;
+  __global const u32* descents;
   __global void* mended;
   __global u64* splits;
 } split_path_buffers;
 
-FUNCTION void run(const segment_path* a, split_path_buffers buffers, __local u32* exchange,
+FUNCTION void run(const split_path_arguments* a, split_path_buffers buffers, __local u32* exchange,
                   __local u64* peaks) {
-  const offset_list* list = &a->list;
-  const bool descends = *buffers.descends != 0;
+  const segment_path* path = &a->path;
+  const offset_list* list = &path->list;
   const u64 first = (u64)block_index() * list->batch, last = min(first + list->batch, list->segments);
-  const u64 first_row =
-      max(clamped_offset(list, buffers.offsets, first), descends ? buffers.floors[block_index()] : 0);
+  u64 first_row = clamped_offset(list, buffers.offsets, first);
+  const bool descends =
+      block_any(learns_of_descent(list, buffers.offsets, buffers.descents, a->searches), exchange);
 
-  // If any offset descends, each thread raises some neighbouring ones to the largest before them.
+  // If any offset descends, the threads find the largest before the batch. Each then raises some neighbouring
+  // offsets of the batch to the largest before them.
+  __local u64* floors = peaks + block_threads();
+  u64 floor = 0;
+  for (u64 i = thread_index(); descends && i < first; i += block_threads())
+    floor = max(floor, clamped_offset(list, buffers.offsets, i));
   const u32 share = descends ? (list->batch + block_threads() - 1) / block_threads() : 0;
   const u64 start = first + 1 + (u64)thread_index() * share, end = min(start + share, last + 1);
+  floors[thread_index()] = floor;
   peaks[thread_index()] = largest_offset(list, buffers.offsets, start, end, 0);
   block_barrier();
+  for (u32 t = 0; descends && t < block_threads(); ++t) first_row = max(first_row, floors[t]);
   u64 peak = first_row;
   for (u32 earlier = 0; start < end && earlier < thread_index(); ++earlier) peak = max(peak, peaks[earlier]);
   for (u64 i = start; i < end; ++i) {
@@ -33,17 +41,18 @@ FUNCTION void run(const segment_path* a, split_path_buffers buffers, __local u32
     store_index(buffers.mended, i, peak, list->bytes);
   }
   if (descends && first == 0 && thread_index() == 0) store_index(buffers.mended, 0, first_row, list->bytes);
-  if (first == 0 && thread_index() == 0) buffers.splits[(u64)a->tiles + 1] = descends;
+  if (first == 0 && thread_index() == 0) buffers.splits[(u64)path->tiles + 1] = descends;
   block_barrier_global();
 
   // Each thread searches the batch for some tiles. The first and the last batch also take the tiles beyond
   // them.
-  const rising_offsets rising = choose_offsets(a, descends, buffers.offsets, buffers.mended);
-  const u64 first_tile = first == 0 ? 0 : (first + first_row) / a->tile_length + 1;
-  const u64 last_tile = last == list->segments ? a->tiles : place_in_path(&rising, last) / a->tile_length;
+  const rising_offsets rising = choose_offsets(path, descends, buffers.offsets, buffers.mended);
+  const u64 first_tile = first == 0 ? 0 : (first + first_row) / path->tile_length + 1;
+  const u64 last_tile =
+      last == list->segments ? path->tiles : place_in_path(&rising, last) / path->tile_length;
   for (u64 tile = first_tile + thread_index(); tile <= last_tile; tile += block_threads()) {
     u64 before = first == 0 ? 0 : first + 1;
-    BISECT(u64, before, last + 1, place_in_path(&rising, probe) < tile * a->tile_length);
+    BISECT(u64, before, last + 1, place_in_path(&rising, probe) < tile * path->tile_length);
     buffers.splits[tile] = before;
   }
 }

@@ -10,6 +10,8 @@ typedef struct {
 
 FUNCTION void run(const offset_list* a, find_descents_buffers buffers, __local u32* exchange,
                   __local void* shared) {
-  const bool found = block_any(sees_descent(a, buffers.offsets), exchange);
+  const u64 first = (u64)block_index() * block_threads() + thread_index();
+  const bool found =
+      block_any(sees_descent(a, buffers.offsets, first, (u64)grid_blocks() * block_threads()), exchange);
   if (thread_index() == 0) buffers.descents[block_index()] = found;
 }

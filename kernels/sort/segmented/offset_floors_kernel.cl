@@ -15,9 +15,8 @@ typedef struct {
 FUNCTION void run(const offset_floors_arguments* a, offset_floors_buffers buffers, __local u32* exchange,
                   __local u64* peaks) {
   const offset_list* list = &a->list;
-  bool seen = a->searches == 0 && sees_descent(list, buffers.offsets);
-  for (u32 i = thread_index(); i < a->searches; i += block_threads()) seen |= buffers.descents[i] != 0;
-  const bool descends = block_any(seen, exchange);
+  const bool descends =
+      block_any(learns_of_descent(list, buffers.offsets, buffers.descents, a->searches), exchange);
   if (thread_index() <= a->counters)
     buffers.counters[thread_index()] = thread_index() == a->counters && descends;
 
