@@ -25,10 +25,10 @@ struct sort_tuning {
   u32 oversize_threads = 256;  // of a block that works on buckets that exceed a tile
   // A merge pass moves a bucket as a radix pass does, so a bucket of more tiles than this is radix sorted
   // instead.
-  u32 merged_tiles = 8;
-  // The radix sort takes a launch even when it has no work. Lanes up to this length do without, as their
-  // merge passes run from the cache.
-  u32 merged_length = 1200000;
+  u32 merged_tiles = 4;
+  // The radix sort takes a launch even when it has no work. Lanes up to this length do without, as their few
+  // merge passes take no longer than it would.
+  u32 merged_length = 300000;
   bool serial = false;  // long lanes are radix sorted by threads that each take a chunk alone
 };
 
@@ -67,7 +67,6 @@ inline constexpr tuning_table<sort_tuning> sort_tunings{
                   .deep_length = 6000,
                   .bitonic_tile_bits = 6,
                   .oversize_threads = 64,
-                  .merged_tiles = 4,
                   .merged_length = 2500},
 };
 
@@ -133,18 +132,19 @@ inline constexpr tuning_table<segmented_tuning> segmented_tunings{
 // The defaults suit NVIDIA's GPUs, and are measured on Hopper.
 struct merge_tuning {
   u32 threads = 256;  // of a block that merges a tile
-  // Each place of the output has a search of its own in lanes up to this length, which would leave most of a
+  // Threads search for their own places of the output in lanes up to this length, which would leave most of a
   // tile empty, and in a call of so few keys that a second launch would take longer.
   u32 short_length = 64;
   u32 few_keys = 1 << 16;
+  u64 deep_length = ~u64{0};  // lanes this long take `deep_merge_items`
 };
 
 inline constexpr tuning_table<merge_tuning> merge_tunings{
-    .hopper = {},
+    .hopper = {.deep_length = 1 << 24},
     .nvidia = {},
     .gpu = {},
     .cpu = {.threads = 128, .few_keys = 0},
-    .miniature = {.threads = 32, .short_length = 16, .few_keys = 0},
+    .miniature = {.threads = 32, .short_length = 16, .few_keys = 0, .deep_length = 3000},
 };
 
 }  // namespace lanesort::detail

@@ -17,9 +17,9 @@
 BEGIN_COMMON
 
 enum {
-  GROUP_TOKENS = 128,  // Results depend on this one, so no device may tune it.
-  QUAD = 4,            // the neighbours that a thread loads at once
-  QUADS_IN_FLIGHT = 4,
+  GROUP_TOKENS = 128,    // Results depend on this one, so no device may tune it.
+  QUAD = 4,              // the neighbours that a thread loads at once
+  TASK_STEP_GROUPS = 4,  // a task is a multiple of this many groups
   SAMPLED_IN_GROUP = 8,
   WEIGHT_BINS_PER_THREAD = 4,
   MAX_SIEVE_CHUNKS = 64,
@@ -148,10 +148,10 @@ typedef struct {
   vocabulary tokens;
   group_tasks tasks;
   u32 most_gathered;  // the largest k of ROUTE_GATHER
-  u32 unused;
+  u32 prefetches;
 } survey_arguments;
 
-// A lane has 2^chunk_shift chunks, which take its groups in turns, and a block for each.
+// A lane has 2^chunk_shift chunks, which take its batches of groups in turns, and a block for each.
 typedef struct {
   vocabulary tokens;
   sampling_scratch at;

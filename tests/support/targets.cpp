@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "common/runtime/queue_state.hpp"
+#include "tests/support/host_array.hpp"
 
 namespace lanesort::test {
 namespace {
@@ -32,6 +33,10 @@ std::vector<device>& chosen_devices() {
   static std::vector chosen =
       std::getenv("LANESORT_DEVICE") != nullptr ? std::vector{default_device()} : devices();
   return chosen;
+}
+
+std::vector<dtype> affordable_types(const target& on, const std::vector<dtype>& few) {
+  return on.q.device().is_gpu() ? std::vector<dtype>(key_types.begin(), key_types.end()) : few;
 }
 
 target with_profile(const target& base, detail::device_profile profile) {
@@ -85,6 +90,14 @@ void on_each_gpu(const std::function<void(const target&)>& body) {
 void on_miniature_rows(const std::function<void(const target&)>& body) {
   on_each_row({tuning_row::miniature}, [&](const target& on) {
     if (on.profile.row == tuning_row::miniature) body(on);
+  });
+}
+
+void on_general_programs(const std::function<void(const target&)>& body) {
+  on_miniature_rows([&](const target& on) {
+    detail::device_profile general = on.profile;
+    general.specializes = false;
+    body(with_profile(on, general));
   });
 }
 
