@@ -91,15 +91,17 @@ void plan_sieve(plan& out, const kth_call& call, u32 threads, u64 candidates,
   const kth_tuning& tuning = kth_tunings[out.device.row];
   const u32 tallies_bytes = MOST_ENTRIES * sizeof(kth_tally);
   const u32 slot_bytes = call.task.entries * kept_key_bytes(call.key_bytes, call.task.index_bytes);
+  const u64 tiles = divide_up<u64>(call.length(), u64{threads} * items_of(call.key_bytes));
+  const u64 tile_candidates = divide_up(candidates + candidates / 8, tiles);
+
+  // A copy of the tile must leave the stages room for two tiles' candidates, or it only makes more blocks.
   const u32 tile_bytes = threads * items_of(call.key_bytes) * call.key_bytes;
   const u32 budget = std::min(tuning.sieve_bytes, out.device.shared_bytes - tallies_bytes);
-  const bool copies_tile =
-      call.task.entries >= tuning.copying_entries && budget >= tile_bytes + tile_bytes / 3;
+  const bool copies_tile = call.task.entries >= tuning.copying_entries &&
+                           budget >= tile_bytes + round_up(2 * tile_candidates, 8) * slot_bytes;
   const u32 copy_bytes = copies_tile ? tile_bytes : 0;
   const u64 room = std::min(tuning.stage_bytes, budget - copy_bytes) / slot_bytes / 8 * 8;
 
-  const u64 tiles = divide_up<u64>(call.length(), u64{threads} * items_of(call.key_bytes));
-  const u64 tile_candidates = divide_up(candidates + candidates / 8, tiles);
   const u64 chunk_tiles = std::clamp<u64>(room / tile_candidates, 1, tuning.chunk_tiles);
   const u64 blocks =
       round_up(call.lanes() * divide_up(tiles, chunk_tiles), filling_blocks(out.device, threads));
