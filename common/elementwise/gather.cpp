@@ -3,7 +3,6 @@
 #include <lanesort/detail/output_shapes.hpp>
 #include <lanesort/gather.hpp>
 
-#include <cstdlib>
 #include "common/arithmetic.hpp"
 #include "common/elementwise/tuning.hpp"
 #include "common/failure.hpp"
@@ -64,8 +63,7 @@ void detail::plan_gather(plan& out, const any_view& source, const any_view& indi
   }
   simplify(arguments.shape);
 
-  const u32 threads = std::min(std::getenv("SCAN_GATHER") ? 128U : map_tunings[out.device.row].threads,
-                               out.device.max_threads);
+  const u32 threads = std::min(map_tunings[out.device.row].threads, out.device.max_threads);
   out.add(gather_kernel, {static_cast<int>(bytes)},
           {divide_up(arguments.count, u64{threads} * GATHERED_ITEMS), threads}, arguments,
           {to, region_of(indices), from});

@@ -9,9 +9,6 @@
 #include "common/scan/chain.hpp"
 #include "common/scan/tuning.hpp"
 
-#include <cstdlib>
-#define SCAN_ENV(name, value) \
-  (std::getenv(name) ? static_cast<unsigned>(std::atoi(std::getenv(name))) : (value))
 namespace lanesort {
 
 using namespace detail;
@@ -85,7 +82,7 @@ void detail::plan_cumsum(plan& out, const any_view& x, const any_view& destinati
   a.in = describe_operand(a.shape, CUMSUM_IN, x.dtype());
   a.out = describe_operand(a.shape, CUMSUM_OUT, destination.dtype());
   const cumsum_tuning& tuning = cumsum_tunings[out.device.row];
-  u64 tiles = shape_tiles(out.device, SCAN_ENV("SCAN_WINDOW", tuning.window_bytes), number_bytes, a);
+  u64 tiles = shape_tiles(out.device, tuning.window_bytes, number_bytes, a);
   const u64 strips = divide_up(a.lanes, u64{1} << a.strip_bits);
 
   const auto launch = [&](region to, region of_chunks, region links) {
@@ -108,7 +105,7 @@ void detail::plan_cumsum(plan& out, const any_view& x, const any_view& destinati
   // So few blocks leave room for longer tiles, which keep more loads in flight. The strips stay as they are,
   // since a lane still needs several tiles.
   if (fills_device && tiles > 4 && strips <= u64{2} * out.device.compute_units) {
-    tiles = shape_tiles(out.device, SCAN_ENV("SCAN_FEW", 2 * tuning.window_bytes), number_bytes, a);
+    tiles = shape_tiles(out.device, 2 * tuning.window_bytes, number_bytes, a);
   }
   const u64 blocks = u64{tuning.chunks_a_unit} * out.device.compute_units;
   a.tiles = static_cast<u32>(fills_device || tiles <= 2 ? tiles : divide_up(tiles, blocks / strips));

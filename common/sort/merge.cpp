@@ -11,9 +11,6 @@
 #include "common/sort/tuning.hpp"
 #include "kernels/sort/merged_tile.h"
 
-#include <cstdlib>
-#define SCAN_ENV(name, value) \
-  (std::getenv(name) ? static_cast<unsigned>(std::atoi(std::getenv(name))) : (value))
 namespace lanesort {
 
 using namespace detail;
@@ -29,18 +26,14 @@ struct merge_views {
 void plan_merge_tiles(plan& out, merge_arguments a, merge_buffers buffers, u32 key_bytes,
                       const specializations& constants) {
   const u64 length = lane_length(a.shape);
-  const bool is_deep =
-      key_bytes == 4 && a.value_bytes == 0 && length >= merge_tunings[out.device.row].deep_length;
-  const u32 items = is_deep ? SCAN_ENV("SCAN_ITEMS", deep_merge_items) : merge_items;
   const auto shared_bytes = [&](u32 threads) {
-    return lay_out_merged_tile(threads * items, key_bytes, a.value_bytes).bytes;
+    return lay_out_merged_tile(threads * merge_items, key_bytes, a.value_bytes).bytes;
   };
-  const u64 wanted = round_up<u64>(divide_up<u64>(length, items), WARP);
+  const u64 wanted = round_up<u64>(divide_up<u64>(length, merge_items), WARP);
   const u32 threads = threads_that_fit(
-      out.device,
-      static_cast<u32>(std::min<u64>(wanted, SCAN_ENV("SCAN_MERGE", merge_tunings[out.device.row].threads))),
+      out.device, static_cast<u32>(std::min<u64>(wanted, merge_tunings[out.device.row].threads)),
       shared_bytes);
-  a.tile = threads * items;
+  a.tile = threads * merge_items;
   const u64 tiles = divide_up<u64>(length, a.tile), paths = a.lanes * (tiles - 1);
   a.tiles = static_cast<u32>(tiles);
 
@@ -50,7 +43,7 @@ void plan_merge_tiles(plan& out, merge_arguments a, merge_buffers buffers, u32 k
     out.add(merge_paths_kernel, {static_cast<int>(key_bytes)},
             {divide_up<u64>(paths, few_threads), few_threads}, a, buffers, constants_of(a.order));
   }
-  out.add(merge_tiles_kernel, {static_cast<int>(key_bytes), static_cast<int>(items)},
+  out.add(merge_tiles_kernel, {static_cast<int>(key_bytes), merge_items},
           {a.lanes * tiles, threads, shared_bytes(threads)}, a, buffers, constants);
 }
 

@@ -11,13 +11,10 @@ namespace lanesort::detail {
 
 inline constexpr int merge_items = 17;
 
-// Keys of 4 bytes alone leave room for a longer tile, whose threads search less for each key.
-inline constexpr int deep_merge_items = 33;
-
 inline constexpr kernel merge_paths_kernel(merge_paths_file);
 inline constexpr kernel merge_places_kernel(merge_places_file);
 inline constexpr kernel merge_tiles_kernel(merge_tiles_file, [](const parameter_values& values) {
-  return occupancy{256, values[1] != merge_items ? 5 : values[0] == 8 || values[0] == 1 ? 6 : 8};
+  return occupancy{256, values[0] == 8 || values[0] == 1 ? 6 : 8};
 });
 
 }  // namespace lanesort::detail

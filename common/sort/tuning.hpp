@@ -131,20 +131,19 @@ inline constexpr tuning_table<segmented_tuning> segmented_tunings{
 
 // The defaults suit NVIDIA's GPUs, and are measured on Hopper.
 struct merge_tuning {
-  u32 threads = 256;  // of a block that merges a tile
+  u32 threads = 256;  // of a block that merges a tile; the kernel is built for no more
   // Threads search for their own places of the output in lanes up to this length, which would leave most of a
   // tile empty, and in a call of so few keys that a second launch would take longer.
   u32 short_length = 64;
   u32 few_keys = 1 << 16;
-  u64 deep_length = ~u64{0};  // lanes this long take `deep_merge_items`
 };
 
 inline constexpr tuning_table<merge_tuning> merge_tunings{
-    .hopper = {.deep_length = 1 << 24},
+    .hopper = {},
     .nvidia = {},
     .gpu = {},
     .cpu = {.threads = 128, .few_keys = 0},
-    .miniature = {.threads = 32, .short_length = 16, .few_keys = 0, .deep_length = 3000},
+    .miniature = {.threads = 32, .short_length = 16, .few_keys = 0},
 };
 
 }  // namespace lanesort::detail

@@ -11,10 +11,6 @@ LANESORT_INSTANCES(merge_paths) { LANESORT_BUILD_SINGLE_TEMPLATE(merge_paths, ke
 
 LANESORT_INSTANCES(merge_places) { LANESORT_BUILD_SINGLE_TEMPLATE(merge_places, key_widths); }
 
-LANESORT_INSTANCES(merge_tiles) {
-  LANESORT_BUILD_SINGLE_TEMPLATE(merge_tiles, key_widths, merge_items);
-  LANESORT_BUILD_TEMPLATE(merge_tiles, 4, deep_merge_items);
-  LANESORT_BUILD_TEMPLATE(merge_tiles, 4, 25);
-}
+LANESORT_INSTANCES(merge_tiles) { LANESORT_BUILD_SINGLE_TEMPLATE(merge_tiles, key_widths, merge_items); }
 
 }  // namespace lanesort::detail
