@@ -219,6 +219,14 @@ TEST_CASE("sampling: each route is free of races" * doctest::test_suite("races")
   on_affordable_rows([&](const target& on) {
     const i64 length = on.profile.row == tuning_row::miniature ? 1100 : 20000;
     check_sampling(on.q, {normal_data(dtype::float32, {std::ssize(routes), length}, 0, 8), routes});
+
+    // Ties make top-k gather more than a few tokens, and then more than its list holds.
+    for (const i64 ties : {i64{100}, length}) {
+      std::vector<double> logits(static_cast<std::size_t>(length), 0);
+      std::fill(logits.begin(), logits.begin() + ties, 1);
+      for (i64 i = 0; i < length; i += 50) logits[static_cast<std::size_t>(i)] = 1;
+      check_sampling(on.q, batch_of(dtype::float32, logits, {routes[1]}));
+    }
   });
 }
 

@@ -15,12 +15,6 @@ namespace {
 
 constexpr u32 bin_arrays = 3;
 
-// For timing only.
-u32 trial(const char* name, u32 otherwise) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? static_cast<u32>(std::atoi(value)) : otherwise;
-}
-
 // The kernels read contiguous lanes, so other logits are copied.
 any_view with_contiguous_lanes(plan& out, const any_view& logits, int axis) {
   if (logits.strides()[axis] == 1 || logits.shape()[axis] <= 1) return logits;
@@ -81,9 +75,8 @@ sampling_split split_of(const device_profile& device, const sampling_operands& g
   while (sampling_shared_bytes(split.threads, bin_arrays) > device.shared_bytes) split.threads /= 2;
 
   // A chunk has at least a batch of groups for every fourth warp, and in the draw a thread of its own.
-  const u64 chunks =
-      std::min<u64>({u64{device.compute_units} * trial("SAMPLE_BLOCKS", tuning.blocks_per_unit) / lanes,
-                     groups / (split.threads / WARP), split.threads, MAX_SIEVE_CHUNKS});
+  const u64 chunks = std::min<u64>({u64{device.compute_units} * tuning.blocks_per_unit / lanes,
+                                    groups / (split.threads / WARP), split.threads, MAX_SIEVE_CHUNKS});
   split.chunk_shift = split.sieves && chunks > 1 ? log2_down(chunks) : 0;
 
   const sampling_scratch at = lay_out_sampling(length);
@@ -107,8 +100,8 @@ std::pair<group_tasks, grid_shape> tasks_of(const device_profile& device, u32 le
                                             u32 task_threads) {
   const sampling_tuning& tuning = sampling_tunings[device.row];
   const u32 batches = std::max(1U, divide_up<u32>(groups_in(length), TASK_STEP_GROUPS));
-  const u64 resident = u64{device.compute_units} * trial("SAMPLE_TASKS", tuning.tasks_per_unit);
-  const u64 waves = divide_up(u64{lanes} * batches, resident * trial("SAMPLE_BATCHES", tuning.task_batches));
+  const u64 resident = u64{device.compute_units} * tuning.tasks_per_unit;
+  const u64 waves = divide_up(u64{lanes} * batches, resident * tuning.task_batches);
   const u32 task_batches =
       divide_up(batches, static_cast<u32>(std::clamp<u64>(resident * waves / lanes, 1, batches)));
   const u32 per_lane = divide_up(batches, task_batches),
@@ -151,9 +144,8 @@ void plan_sampling(plan& out, const sampling_operands& given, const sample_optio
     const auto [surveys, survey_grid] = tasks_of(device, length, batch, device.has_subgroups ? WARP : 1);
     out.add(survey_logits_kernel, width, survey_grid,
             {shape, temperature.operand, top_k.operand, top_p.operand, min_p.operand, first_lane,
-             split.tokens, surveys, split.most_gathered, trial("SAMPLE_PREFETCH", 1)},
+             split.tokens, surveys, split.most_gathered},
             {input, temperature.memory, top_k.memory, top_p.memory, min_p.memory, scratch});
-    if (trial("SAMPLE_STOP", 0) == 1) return;
     if (split.sieves) {
       const u32 sample_step = divide_up(groups_in(length) * SAMPLED_IN_GROUP / QUAD, tuning.sample_quads);
       out.add(
@@ -163,7 +155,6 @@ void plan_sampling(plan& out, const sampling_operands& given, const sample_optio
            static_cast<float>(SAMPLED_OCTAVES) / static_cast<float>(WEIGHT_BINS_PER_THREAD * split.threads)},
           {input, scratch});
     }
-    if (trial("SAMPLE_STOP", 0) == 2) return;
     out.add(draw_token_kernel, width,
             {batch, split.threads, sampling_shared_bytes(split.threads, bin_arrays)},
             {uniforms.operand, first_lane, split.tokens, at, split.chunk_shift, split.list_capacity,

@@ -148,7 +148,7 @@ typedef struct {
   vocabulary tokens;
   group_tasks tasks;
   u32 most_gathered;  // the largest k of ROUTE_GATHER
-  u32 prefetches;
+  u32 unused;
 } survey_arguments;
 
 // A lane has 2^chunk_shift chunks, which take its batches of groups in turns, and a block for each.

@@ -122,7 +122,7 @@ FUNCTION void run(const survey_arguments* a, survey_buffers buffers, __local u32
     const u32 start = group * GROUP_TOKENS + index_in_crew() * QUAD;
     pack held[BATCH_QUADS], best = pack_of(0);
     fetch_from_groups(&lane, start, held, BATCH_QUADS);
-    if (group + BATCH_QUADS < end && a->prefetches) prefetch_groups(&lane, group + BATCH_QUADS);
+    if (group + BATCH_QUADS < end) prefetch_groups(&lane, group + BATCH_QUADS);
     UNROLL for (int i = 0; i < BATCH_QUADS; ++i) {
       best.limb[i] = best_of_group(&lane, held[i], start + i * GROUP_TOKENS);
     }
