@@ -8,7 +8,10 @@
 
 namespace lanesort::detail {
 
-inline constexpr kernel find_descents_kernel(find_descents_file);
+// All the blocks of a search run at once.
+constexpr occupancy search_occupancy(const parameter_values& /*values*/) { return {512, 4}; }
+
+inline constexpr kernel find_descents_kernel(find_descents_file, search_occupancy);
 inline constexpr kernel offset_floors_kernel(offset_floors_file);
 
 // Throws unless the view has the type and the shape of offsets.
