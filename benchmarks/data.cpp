@@ -46,7 +46,7 @@ const construction* find_construction(const std::string& name) {
 // The kind and the number of "ids1000", "runs1000" or "distinct", for an array of this size.
 std::optional<std::array<i64, 2>> find_ids(const std::string& name, i64 size) {
   if (name == "distinct")
-    return {{IDS_DISTINCT, std::max<i64>(std::bit_width(static_cast<u64>(size - 1)), 1)}};
+    return {{IDS_DISTINCT, static_cast<i64>(std::bit_width(static_cast<u64>(size - 1) | 1))}};
   if (name.starts_with("ids")) return {{IDS_DRAWN, parse_count(name.substr(3))}};
   if (name.starts_with("runs")) return {{IDS_IN_RUNS, parse_count(name.substr(4))}};
   return {};

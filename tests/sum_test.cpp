@@ -206,8 +206,10 @@ TEST_CASE("sum: integers and bools add up in 64 bits") {
     random_source random(1);
     for (const dtype type : affordable_types(on, {dtype::boolean, dtype::int8, dtype::int32})) {
       if (is_float(type)) continue;
-      for (const auto& [shape, axis] :
+      for (const std::pair<dims, int>& each :
            {std::pair{dims{3, 9008}, 1}, {dims{700, 48}, 0}, {dims{67, 129}, 0}, {dims{2, 0}, 1}}) {
+        const dims& shape = each.first;
+        const int axis = each.second;
         INFO(name_of(type), " ", to_string(shape));
         const host_array data = make_data(type, shape, distribution::special, 1);
         const dims totals = summed_shape(shape, {axis});

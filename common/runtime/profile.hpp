@@ -2,17 +2,11 @@
 
 #include <array>
 #include <cstddef>
-#include <cstdlib>
 #include <string_view>
 
 #include "kernels/base/integers.h"
 
 namespace lanesort::detail {
-
-inline u32 tweak(const char* name, u32 usual) {  // TEMPORARY
-  const char* text = std::getenv(name);
-  return text ? static_cast<u32>(std::atoll(text)) : usual;
-}
 
 // The rows of every tuning table.
 enum class tuning_row {

@@ -53,7 +53,7 @@ inline grid_shape looping_grid(const device_profile& device, u64 rows, u64 items
 }
 
 inline u32 tiles_ahead(const device_profile& device) {
-  return device.compute_units * tweak("AHEAD", table_tunings[device.row].tiles_ahead);
+  return device.compute_units * table_tunings[device.row].tiles_ahead;
 }
 
 // A block for each tile in which runs are found; see `lay_out_run_tile`.

@@ -130,7 +130,7 @@ class unique_planner {
     const bool narrow = rows.extent <= u64{1} << 31;
     const any_view positions = out_.scratch_view(narrow ? dtype::uint32 : dtype::uint64, shape);
     plan_sort(out_, {views_.keys, nullptr, &sorted, &positions}, {.lengths = rows.lengths});
-    if (views_.inverse_out == nullptr || !narrow || rows.extent < tweak("GROUPED", tuning_.grouped_inverse))
+    if (views_.inverse_out == nullptr || !narrow || rows.extent < tuning_.grouped_inverse)
       return add_runs({&sorted, &positions}, rows);
     const any_view run_numbers = out_.scratch_view(dtype::uint32, shape);
     add_runs({.keys = &sorted, .positions = &positions, .run_numbers = &run_numbers}, rows);
@@ -140,8 +140,7 @@ class unique_planner {
   // Memory takes scattered writes slowly, so the entries are first sorted into windows that fit the chip.
   void add_grouped_inverse(const any_view& positions, const any_view& run_numbers,
                            const counted_rows& rows) const {
-    const u32 window_bits =
-        std::min(tweak("WINDOW", tuning_.window_bits), log2_down(out_.device.shared_bytes / 4));
+    const u32 window_bits = std::min(tuning_.window_bits, log2_down(out_.device.shared_bytes / 4));
     plan_sort(out_, {&positions, &run_numbers, &positions, &run_numbers},
               {.bits = {static_cast<int>(window_bits), static_cast<int>(log2_up(rows.extent))},
                .lengths = rows.lengths});

@@ -3,15 +3,14 @@
 
 #pragma parameters KEY_BYTES ITEMS
 
+#include "kernels/base/scramble.cl"
 #include "kernels/kth/passes.cl"
 
 // The lane is cut into equal parts, and the sample has a run of neighbours from a scrambled place in each.
 FUNCTION u32 sampled_position(const kth_sample_arguments* a, u32 index) {
   const u32 length = task_length(&a->task), part_bits = a->sample_bits - a->run_bits;
   const u32 part = index >> a->run_bits, within_run = (1u << a->run_bits) - 1;
-  u32 scrambled = (part + 1) * 0x9E3779B9u;
-  scrambled = (scrambled ^ scrambled >> 15) * 0x85EBCA6Bu;
-  const u32 place = mul_hi(part << (32 - part_bits) | scrambled >> part_bits, length);
+  const u32 place = mul_hi(part << (32 - part_bits) | scrambled_fraction(part) >> part_bits, length);
   return min((place & ~within_run) | (index & within_run), length - 1);
 }
 

@@ -4,6 +4,7 @@
 
 #include "kernels/base/layout.cl"
 #include "kernels/base/per_lane.cl"
+#include "kernels/base/scramble.cl"
 #include "kernels/sample/logits.cl"
 #include "kernels/sample/rule.cl"
 
@@ -66,8 +67,7 @@ FUNCTION u32 best_of_group(const logit_lane* lane, pack held, u32 start) {
 FUNCTION void sample_groups(const logit_lane* lane, const pack* held, u32 start, __global float* sample) {
   ROLLED for (u32 slice = 0; slice < GROUP_SLICES; ++slice) {
     const u32 position = start + slice * SLICE_TOKENS, stratum = position / (GROUP_TOKENS / SAMPLED_IN_GROUP);
-    const u32 scrambled = (stratum + 1) * 0x9E3779B9u,
-              place = (scrambled ^ scrambled >> 15) * 0x85EBCA6Bu >> 28;
+    const u32 place = scrambled_fraction(stratum) >> 28;
     if (place / QUAD != position / QUAD % 4) continue;
     UNROLL for (int i = 0; i < BATCH_QUADS; ++i) {
       float logits[QUAD];

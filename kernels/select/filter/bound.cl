@@ -2,6 +2,7 @@
 
 #pragma parameters KEY_BYTES
 
+#include "kernels/base/scramble.cl"
 #include "kernels/select/filter/filter.h"
 #include "kernels/select/selection.cl"
 
@@ -43,8 +44,7 @@ FUNCTION u32 sum_of(own_counters own) {
 // from a scrambled place, so that no period in the data hides from the sample.
 FUNCTION u32 sampled_place(u32 index, u32 step_shift) {
   const u32 stratum = index / SAMPLE_RUN;
-  const u32 scrambled = (stratum + 1) * 0x9E3779B9u;
-  const u32 place = mul_hi((scrambled ^ scrambled >> 15) * 0x85EBCA6Bu, 1u << step_shift);
+  const u32 place = mul_hi(scrambled_fraction(stratum), 1u << step_shift);
   return ((stratum << step_shift) + place) * SAMPLE_RUN + index % SAMPLE_RUN;
 }
 
