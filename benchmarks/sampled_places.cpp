@@ -1,4 +1,4 @@
-// The scrambles restate those of the library's kernels/sort/partition/sample_kernel.cl,
+// These places restate those of the library's kernels/sort/partition/partition.h,
 // kernels/select/filter/bound.cl and kernels/kth/kth_sample_kernel.cl, and must change when those do.
 
 #include "benchmarks/sampled_places.hpp"

@@ -176,7 +176,7 @@ def _quantile(on: Framework, inputs: Any, results: Any, options: Any) -> Any:
     if x.numel() == 0 or result.numel() == 0:
         return [x.flatten()[:0].sum().expand(result.shape)]
     rows = _as_rows(x.detach(), options.axes)
-    ascending = _core.SortOptions(-1, False, "largest", None, "automatic")
+    ascending = _core.SortOptions(-1, False, "largest", None, "automatic", None)
     (order,) = _run(on, _core.argsort, [rows], [(rows.shape, "int64")], ascending)
     sources = _as_rows(_positions(x), options.axes).gather(1, order)
     last = (rows.isnan().logical_not().sum(1, keepdim=True) - 1).clamp(min=0)
