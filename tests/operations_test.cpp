@@ -172,6 +172,10 @@ TEST_CASE(
 }
 
 TEST_CASE("operations: scratch grows linearly from 2^24 elements to 2^31 and beyond") {
+  // From some length on, a sort keeps 4-byte keys and values side by side, which these outputs cannot hold.
+  const std::set<std::string> sorts_pairs{"sort_by_key in place", "sort_by_key with lengths",
+                                          "sort_with_indices of columns", "top_k_by_key in place",
+                                          "unique with the inverse"};
   on_known_devices([](device_profile profile) {
     profile.max_allocation = i64{1} << 50;
     for (const operation& each : all_operations()) {
@@ -181,8 +185,7 @@ TEST_CASE("operations: scratch grows linearly from 2^24 elements to 2^31 and bey
       };
       constexpr i64 shortest = 1 << 21;  // Operands have up to 8 lanes.
       const double at_first = bytes_a_step(shortest);
-      // From some length on, a sort keeps 4-byte keys and values side by side, which the outputs cannot hold.
-      const double growth = each.name.ends_with("by_key in place") ? 2 : 1.25;
+      const double growth = sorts_pairs.contains(each.name) ? 2 : 1.25;
       for (i64 length = 2 * shortest; length <= i64{1} << 31; length *= 2) {
         INFO(each.name, " at length ", length);
         CHECK(bytes_a_step(length) <= growth * at_first + 0.01);

@@ -49,7 +49,7 @@ bucket_finisher::bucket_finisher(plan& out, const sort_task& task, u32 bucket_bi
   limits_.tile = merge_threads_ * shallow_tile_items;
   limits_.tile_room = static_cast<u32>(keys / limits_.tile + keys / limits_.longest_unlisted + 1);
   limits_.longest_merged =
-      task.length <= tuning.merged_length
+      task.length <= (task.stable ? tuning.merged_length : tuning.merged_words_length)
           ? task.length
           : std::max<u64>(u64{tuning.merged_tiles} * limits_.tile, limits_.longest_unlisted);
 

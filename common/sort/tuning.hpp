@@ -28,8 +28,9 @@ struct sort_tuning {
   u32 merged_tiles = 4;
   // The radix sort takes a launch even when it has no work. Lanes up to this length do without, as their few
   // merge passes take no longer than it would.
-  u32 merged_length = 300000;
-  bool serial = false;  // long lanes are radix sorted by threads that each take a chunk alone
+  u32 merged_length = 280000;
+  u32 merged_words_length = 1200000;  // The same for keys alone, which merge faster.
+  bool serial = false;                // long lanes are radix sorted by threads that each take a chunk alone
 };
 
 // Only the Hopper row is measured. There, two blocks of 512 threads on a multiprocessor beat one of 1,024 and
@@ -67,7 +68,8 @@ inline constexpr tuning_table<sort_tuning> sort_tunings{
                   .deep_length = 6000,
                   .bitonic_tile_bits = 6,
                   .oversize_threads = 64,
-                  .merged_length = 2500},
+                  .merged_length = 2500,
+                  .merged_words_length = 2500},
 };
 
 // The defaults suit NVIDIA's GPUs, and are measured on Hopper.

@@ -15,7 +15,7 @@ typedef pack fold_input;
 // Deviations from a column's own first number. With one of its n numbers as the pivot, the sum of squares is
 // at most n times the spread, and n is small.
 typedef struct {
-  int range;
+  real unit;  // that of the largest number's range
   real pivot, sum, squares;
 } tally;
 
@@ -31,16 +31,16 @@ FUNCTION void take(tally* kept, const fold_input* inputs, const int j, u32 live,
     numbers[i] = widened(element_at(inputs[i], j, BYTES, VECTOR_LENGTH));
     largest = fmax(largest, fabs(numbers[i]));
   }
-  const int range = CHANGES_UNIT ? range_of(largest) : RANGE_OF_ONE;
   if (first) {
-    kept->range = range;
-    kept->pivot = numbers[0] * unit_of(range);
-  } else if (CHANGES_UNIT && range > kept->range) {
-    const real ratio = change_of_unit(kept->range, range);
-    const tally changed = {range, kept->pivot * ratio, kept->sum * ratio, kept->squares * ratio * ratio};
+    kept->unit = CHANGES_UNIT ? unit_of(range_of(largest)) : 1;
+    kept->pivot = numbers[0] * kept->unit;
+  } else if (CHANGES_UNIT && largest * kept->unit >= power_of_two(RANGE_BINADES / 2)) {
+    const real ratio = change_of_unit(range_of_unit(kept->unit), range_of(largest));
+    const tally changed = {unit_of(range_of(largest)), kept->pivot * ratio, kept->sum * ratio,
+                           kept->squares * ratio * ratio};
     *kept = changed;
   }
-  const real unit = CHANGES_UNIT ? unit_of(kept->range) : 1;
+  const real unit = CHANGES_UNIT ? kept->unit : 1;
   UNROLL for (int i = 0; i < ACCESSES; ++i) {
     const real deviation = i < live ? numbers[i] * unit - kept->pivot : 0;
     kept->sum += deviation;
@@ -51,7 +51,7 @@ FUNCTION void take(tally* kept, const fold_input* inputs, const int j, u32 live,
 FUNCTION summary summary_of(tally kept, u32 count) {
   const real mean = kept.sum * (1 / (real)(count == 0 ? 1 : count));
   return make_summary((real)count, kept.pivot, mean, kept.squares - kept.sum * mean,
-                      CHANGES_UNIT ? kept.range : RANGE_OF_ONE);
+                      CHANGES_UNIT ? range_of_unit(kept.unit) : RANGE_OF_ONE);
 }
 
 #include "kernels/reduce/fold.cl"

@@ -47,6 +47,8 @@ FUNCTION int range_of(real magnitude) {
 
 FUNCTION real unit_of(int range) { return power_of_two((RANGE_OF_ONE - range) * RANGE_BINADES); }
 
+FUNCTION int range_of_unit(real unit) { return 2 * RANGE_OF_ONE - range_of(unit); }
+
 // What a number in one range's unit is multiplied by, to be in another's.
 FUNCTION real change_of_unit(int from, int to) {
   return unit_of(to) * power_of_two((from - RANGE_OF_ONE) * RANGE_BINADES);

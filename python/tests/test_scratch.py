@@ -8,7 +8,7 @@ from lanesort import _core
 from numpy.testing import assert_array_equal
 
 # A radix sort takes scratch at any length.
-OPTIONS = _core.SortOptions(-1, False, "largest", None, "radix")
+OPTIONS = _core.SortOptions(-1, False, "largest", None, "radix", None)
 
 
 def sort_with_scratch(place: _core.Place, length: int, missing_bytes: int = 0, rounds: int = 1) -> None:

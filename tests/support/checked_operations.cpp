@@ -243,6 +243,7 @@ const std::vector<checked_operation>& checked_operations() {
       {named("sum of integers"), check_wrapped_sums},
       {named("radix sort_by_key with lengths"), check_sorted_prefix},
       {named("order_by"), check_ordered_rows},
+      {named("order_by with a limit"), check_ordered_rows},
       {named("unique with counts"), check_counted_keys},
       {named("gather of rows"), check_gathered_rows},
       {named("cumsum in place"), check_sums_in_place},
