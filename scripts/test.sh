@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what is missing, builds, and runs the tests. Arguments go to CMake.
+# Installs what is missing, builds, and runs the tests but for those labelled slow. Arguments go to CMake.
 # What this machine cannot run is skipped, unless it is named as in LANESORT_REQUIRE=cuda,opencl,oclgrind.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -7,4 +7,4 @@ cd "$(dirname "$0")/.."
 scripts/setup.sh oclgrind libdlpack-dev
 scripts/configure.sh build "$@"
 cmake --build build --parallel "$(nproc)"
-ctest --test-dir build --parallel "$(nproc)" --output-on-failure --no-tests=error
+ctest --test-dir build --parallel "$(nproc)" --output-on-failure --no-tests=error --label-exclude slow

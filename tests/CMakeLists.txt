@@ -23,13 +23,17 @@ function(add_suite name)
 endfunction()
 
 set(tests $<TARGET_FILE:lanesort_tests>)
+# These cases build the most OpenCL programs, which takes PoCL minutes.
+set(variant_cases "*each change of kernel*,*strides and options from seed*,*specialization constants,*every kernel of the*")
 foreach(backend cuda opencl)
-  add_suite(${backend} ${tests} --backend=${backend} --test-suite-exclude=large)
+  add_suite(${backend} ${tests} --backend=${backend} --test-suite-exclude=large --test-case-exclude=${variant_cases})
+  add_suite(${backend}.variants ${tests} --backend=${backend} --test-suite-exclude=large --test-case=${variant_cases})
   add_suite(${backend}.large ${tests} --backend=${backend} --gpus --test-suite=large)
 endforeach()
 if(LANESORT_OPENCL)
   add_suite(opencl.portable env LANESORT_OPENCL_PORTABLE=1 ${tests} --backend=opencl --gpus)
   add_suite(oclgrind ${CMAKE_CURRENT_SOURCE_DIR}/oclgrind.sh ${tests} --backend=opencl --test-suite=races)
+  set_tests_properties(opencl.variants oclgrind PROPERTIES LABELS slow)
 endif()
 
 set(package_checks install archive)
