@@ -176,7 +176,7 @@ TEST_CASE("operations: scratch grows linearly from 2^24 elements to 2^31 and bey
   const std::set<std::string> sorts_pairs{"sort_by_key in place", "sort_by_key with lengths",
                                           "sort_with_indices of columns", "top_k_by_key in place",
                                           "unique with the inverse"};
-  on_known_devices([](device_profile profile) {
+  on_known_devices([&](device_profile profile) {
     profile.max_allocation = i64{1} << 50;
     for (const operation& each : all_operations()) {
       const auto bytes_a_step = [&](i64 length) {
