@@ -61,6 +61,7 @@ CASES: dict[str, tuple[Function, Function]] = {
     ),
     "sort_with_indices": (lambda a, b: lanesort.sort_with_indices(a)[0], lambda a, b: by_key(a, b)[0]),
     "argsort": (lambda a, b: b.gather(1, lanesort.argsort(a)), lambda a, b: by_key(a, b)[1]),
+    "order_by": (lambda a, b: b[0][lanesort.order_by([a[0]])], lambda a, b: by_key(a, b)[1, 0]),
     "sort_by_key": (lambda a, b: torch.stack(lanesort.sort_by_key(a, b)), by_key),
     "sort_by_key of integers": (
         lambda a, b: lanesort.sort_by_key(a.int(), b)[1],
@@ -175,8 +176,23 @@ def loss(y: Any) -> Any:
     return (y.square() * normal(y.device, *y.shape, seed=3)).sum()
 
 
+WITHOUT_DERIVATIVE: dict[str, Callable[[Any], Any]] = {
+    "sample": lambda x: lanesort.sample(x, 0.5, logprobs=True)[1],
+    "sample_probabilities": lanesort.sample_probabilities,
+    "unique": lanesort.unique,
+}
+
+
 def test_every_call_has_a_case() -> None:
-    assert set(lanesort.__all__) - set(CASES) == {"default_device", "devices"}
+    take_no_floats = {"default_device", "devices", "uniform"}
+    assert set(lanesort.__all__) - set(CASES) == set(WITHOUT_DERIVATIVE) | take_no_floats
+
+
+@pytest.mark.parametrize("call", WITHOUT_DERIVATIVE)
+def test_backward_raises_without_a_derivative(device: str, call: str) -> None:
+    result = WITHOUT_DERIVATIVE[call](operands(device)[1].float().requires_grad_())
+    with pytest.raises(NotImplementedError, match="no derivative"):
+        result.sum().backward()
 
 
 @each_case
