@@ -53,6 +53,9 @@ constexpr auto for_cpus_only = "serial_histogram serial_reorder";
 constexpr auto beyond_gpu_rows =
     "build_level descend_near expand_groups lead_groups look_up_inverse oversize_radix scatter_inverse "
     "serial_histogram serial_reorder tally_keys write_tally";
+constexpr auto beyond_hopper_row =
+    "build_level descend_near expand_groups lead_groups look_up_inverse scatter_inverse serial_histogram "
+    "serial_reorder tally_keys write_tally";
 
 // The number of compute units is fixed, so that the plans do not depend on the machine's cores.
 target with_row(const target& own, tuning_row row) {
@@ -97,7 +100,7 @@ TEST_CASE("operations: their paths reach every kernel, on an H100 and on the min
     profile.has_forward_progress = row == tuning_row::hopper;
     missing_kernels missing;
     missing.seek(profile, [](const operation& /*each*/, i64 /*length*/) {});
-    CHECK(missing.list() == std::string(row == tuning_row::hopper ? beyond_gpu_rows : for_cpus_only));
+    CHECK(missing.list() == std::string(row == tuning_row::hopper ? beyond_hopper_row : for_cpus_only));
   }
 }
 

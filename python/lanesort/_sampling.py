@@ -126,8 +126,9 @@ def _bits_of(name: str, value: Any) -> int:
 def _wide_integers(name: str, value: Any, on: Framework) -> Any:
     """An array of 32- or 64-bit integers. A number is filled in on the device, so a graph can capture it."""
     if not is_array(value):
-        made = on.empty((), "int64")
-        made[...] = (_bits_of(name, value) + 2**63) % 2**64 - 2**63
+        # Assigning a number would copy it from the host, which a CUDA graph cannot capture.
+        made = on.counting(1, "int64").reshape(())
+        made += (_bits_of(name, value) + 2**63) % 2**64 - 2**63
         return made
     if not on.holds_integers(value):
         raise TypeError(f"uniform: {name} must hold integers, not {value.dtype}")
