@@ -11,7 +11,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 case ${1:-} in
-  quick) filters=('--test-suite=drivers,races' '--test-case-exclude=sort: *,segmented sort: *,*is launched') ;;
+  quick) filters=('--test-case=operations: every kernel of*,oversize: a bucket that*,transform: three inputs*') ;;
   whole) filters=(--test-suite-exclude=large) ;;
   *) echo "usage: $0 quick|whole [rusticl|intel|pocl]..." >&2 && exit 2 ;;
 esac

@@ -17,8 +17,8 @@ using detail::tuning_row;
 // The kernels that no call has launched yet.
 class missing_kernels {
  public:
-  missing_kernels() {
-    std::istringstream all(LANESORT_KERNEL_STEMS);
+  explicit missing_kernels(const char* stems = LANESORT_KERNEL_STEMS) {
+    std::istringstream all(stems);
     stems_.insert(std::istream_iterator<std::string>(all), {});
   }
 
@@ -68,8 +68,8 @@ target with_row(const target& own, tuning_row row) {
 
 // Runs each kernel that the target's plans use, checks each result on the host, and returns the other
 // kernels.
-std::string check_each_kernel(const target& on) {
-  missing_kernels missing;
+std::string check_each_kernel(const target& on, const char* stems = LANESORT_KERNEL_STEMS) {
+  missing_kernels missing(stems);
   for (const auto& [chosen, check] : checked_operations()) {
     // A path's shortest length may be one element, so this takes a long one on each path, the longest first.
     std::vector<i64> lengths = lengths_of_paths(on.profile, *chosen);
@@ -125,11 +125,24 @@ TEST_CASE("operations: every kernel is launched" * doctest::test_suite("races"))
   });
 }
 
-// These two and the suite "races" run every kernel between them. scripts/drivers.sh relies on that.
+// These and the first case of sort_oversize_test.cpp run every kernel between them. scripts/drivers.sh relies
+// on that.
 TEST_SUITE("drivers") {
   TEST_CASE("operations: every kernel of the GPU row gives the right result") {
     on_each_device([](const target& own) {
       CHECK(check_each_kernel(with_row(own, tuning_row::gpu)) == std::string(beyond_gpu_rows));
+    });
+  }
+
+  TEST_CASE("operations: every kernel of the longest lanes gives the right result, on the miniature row") {
+    on_each_device([](const target& own) {
+      device_profile profile = own.profile;
+      profile.row = tuning_row::miniature;
+      profile.has_forward_progress = false;
+      CHECK(check_each_kernel(
+                with_profile(own, profile),
+                "build_level descend_near look_up_inverse scatter_inverse tally_keys write_tally") ==
+            std::string());
     });
   }
 

@@ -142,6 +142,12 @@ void check_counted_keys(const arrays& before, const arrays& after) {
   check_same("counts_out", after[3], overwritten(before[3], groups.counts));
 }
 
+void check_inverse(const arrays& before, const arrays& after) {
+  const reference_groups groups(before[0], before[0].size(), false);
+  check_same("keys_out", after[1], overwritten(before[1], before[0], groups.firsts));
+  check_same("inverse_out", after[3], overwritten(before[3], groups.inverse));
+}
+
 void check_reciprocal_quantiles(const arrays& before, const arrays& after) {
   const host_array sorted = sorted_rows(before[0]);
   const i64 length = sorted.shape()[1], count = after[1].shape()[1];
@@ -245,6 +251,7 @@ const std::vector<checked_operation>& checked_operations() {
       {named("order_by"), check_ordered_rows},
       {named("order_by with a limit"), check_ordered_rows},
       {named("unique with counts"), check_counted_keys},
+      {named("unique with the inverse"), check_inverse},
       {named("gather of rows"), check_gathered_rows},
       {named("cumsum in place"), check_sums_in_place},
       {named("searchsorted"), check_places},
