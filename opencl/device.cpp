@@ -17,6 +17,12 @@ bool is_gpu(const compute::device& device) { return (device.type() & CL_DEVICE_T
 
 bool is_mesa(const compute::device& device) { return device.platform().name() == "rusticl"; }
 
+// Both turn barriers into control flow for a CPU. PoCL can crash on the result, and llvmpipe takes many
+// minutes.
+bool has_fragile_barriers(const compute::device& device) {
+  return device.platform().name() == "Portable Computing Language" || device.name().starts_with("llvmpipe");
+}
+
 // A missing driver is no error: it has no devices.
 std::vector<compute::device> native_devices() {
   // Some loaders and drivers fail when two threads make their first call at once.
@@ -72,7 +78,7 @@ device_profile profile_of(const compute::device& device, u32 nvidia) {
           .specializes = is_gpu(device),
           .fast_double = nvidia != 0 && has_fast_double(device.name()),
           .has_forward_progress = nvidia != 0,
-          .fragile_barriers = device.platform().name() == "Portable Computing Language"};
+          .fragile_barriers = has_fragile_barriers(device)};
 }
 
 // Finds the open device under a key, or makes it. The table holds no driver handle alive.
