@@ -67,10 +67,11 @@ for driver; do
       install_once unpack_from_debian mesa-opencl-icd
       # Mesa needs Debian 13's C library, and reads its built-in functions from a fixed path, so it runs in a
       # chroot. llvmpipe compiles a kernel at each launch unless it finds it in the cache. Its last step,
-      # LLVM's optimiser, takes minutes over some kernels and serves no GPU, so that is turned off.
+      # LLVM's optimiser, takes minutes over some kernels and serves no GPU, so that is turned off. Narrow
+      # vectors halve the rest of the time.
       cp "$tests" "$prefix"
       run=(env OCL_ICD_VENDORS=/etc/OpenCL/vendors/rusticl.icd RUSTICL_ENABLE=llvmpipe MESA_SHADER_CACHE_DIR=/cache
-        GALLIVM_PERF=nopt chroot "$prefix" /lanesort_tests)
+        GALLIVM_PERF=nopt LP_NATIVE_VECTOR_WIDTH=128 chroot "$prefix" /lanesort_tests)
       ;;
     intel) install_once create_from_conda_forge intel-opencl-rt=2026.2 ;;
     pocl) install_once create_from_conda_forge pocl-cpu=7.1 ;;
