@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# usage: drivers.sh quick|whole [DRIVER...]
+# usage: drivers.sh brief|quick|whole [DRIVER...]
 # Runs the tests of build/ on other OpenCL drivers than the machine's own, by default on all three.
+#   brief     the kernels of the CPU tuning row, which is what these drivers use by themselves
 #   quick     every kernel, with the CPU and the GPU tuning rows
 #   whole     the whole suite, without the full sizes
 #   rusticl   Mesa's Rusticl on llvmpipe, from Debian 13
@@ -11,9 +12,10 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 case ${1:-} in
+  brief) filters=('--test-case=operations: every kernel of the CPU row*,transform: three inputs*') ;;
   quick) filters=('--test-case=operations: every kernel of*,oversize: a bucket that*,transform: three inputs*') ;;
   whole) filters=(--test-suite-exclude=large) ;;
-  *) echo "usage: $0 quick|whole [rusticl|intel|pocl]..." >&2 && exit 2 ;;
+  *) echo "usage: $0 brief|quick|whole [rusticl|intel|pocl]..." >&2 && exit 2 ;;
 esac
 shift
 (($# > 0)) || set -- rusticl intel pocl
