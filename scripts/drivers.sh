@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # usage: drivers.sh brief|quick|whole [DRIVER...]
 # Runs the tests of build/ on other OpenCL drivers than the machine's own, by default on all three.
-#   brief     the kernels of the CPU tuning row, which is what these drivers use by themselves
+#   brief     a few cases of top-k, the merge, the searches, the reductions and transform
 #   quick     every kernel, with the CPU and the GPU tuning rows
 #   whole     the whole suite, without the full sizes
 #   rusticl   Mesa's Rusticl on llvmpipe, from Debian 13
@@ -12,7 +12,10 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 case ${1:-} in
-  brief) filters=('--test-case=operations: every kernel of the CPU row*,transform: three inputs*') ;;
+  brief)
+    filters=('--test-case=top-k: each kernel once,merge: unsorted*,searchsorted: NaN*,gather: top-k*')
+    filters[0]+=',group_norm: channels first*,segmented_reduce: columns*,transform: three inputs*'
+    ;;
   quick) filters=('--test-case=operations: every kernel of*,oversize: a bucket that*,transform: three inputs*') ;;
   whole) filters=(--test-suite-exclude=large) ;;
   *) echo "usage: $0 brief|quick|whole [rusticl|intel|pocl]..." >&2 && exit 2 ;;
