@@ -13,5 +13,5 @@ lanesort_write(generated/frame_texts.cpp "namespace lanesort::detail {\n${frame}
 
 target_sources(lanesort_objects PRIVATE ${opencl_sources} ${PROJECT_BINARY_DIR}/generated/frame_texts.cpp)
 target_compile_definitions(lanesort_objects PUBLIC CL_TARGET_OPENCL_VERSION=120)
-target_link_libraries(lanesort_objects PRIVATE Boost::headers)
+target_link_libraries(lanesort_objects PUBLIC Boost::headers)
 list(APPEND lanesort_links OpenCL::OpenCL)

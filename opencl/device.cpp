@@ -1,9 +1,7 @@
 #include "opencl/device.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <future>
-#include <string_view>
 #include <vector>
 
 #include "opencl/sources.hpp"
@@ -11,16 +9,10 @@
 namespace lanesort::detail {
 namespace {
 
-constexpr cl_device_info compute_capability_major_nv = 0x4000;
-
-bool is_gpu(const compute::device& device) { return (device.type() & CL_DEVICE_TYPE_CPU) == 0; }
-
-bool is_mesa(const compute::device& device) { return device.platform().name() == "rusticl"; }
-
-// Both turn barriers into control flow for a CPU. PoCL can crash on the result, and llvmpipe takes many
-// minutes.
-bool has_fragile_barriers(const compute::device& device) {
-  return device.platform().name() == "Portable Computing Language" || device.name().starts_with("llvmpipe");
+// A simulator may claim every type, and then counts as a CPU. An accelerator is neither.
+bool is_cpu(const compute::device& device) { return (device.type() & CL_DEVICE_TYPE_CPU) != 0; }
+bool is_gpu(const compute::device& device) {
+  return (device.type() & CL_DEVICE_TYPE_GPU) != 0 && !is_cpu(device);
 }
 
 // A missing driver is no error: it has no devices.
@@ -48,16 +40,8 @@ lanesort::device description_of(const compute::device& device) {
           is_gpu(device)};
 }
 
-// The major compute capability of an NVIDIA GPU that has the warp instructions of dialect.cl, else 0.
-u32 nvidia_architecture(const compute::device& device) {
-  const char* portable = std::getenv("LANESORT_OPENCL_PORTABLE");
-  if (portable != nullptr && std::string_view(portable) == "1") return 0;
-  if (!device.supports_extension("cl_nv_device_attribute_query")) return 0;
-  const auto major = device.get_info<cl_uint>(compute_capability_major_nv);
-  return major >= 7 ? major : 0;
-}
-
-device_profile profile_of(const compute::device& device, u32 nvidia) {
+device_profile profile_of(const compute::device& device, const driver_traits& driver) {
+  const u32 nvidia = driver.nvidia;
   const tuning_row gpu_row = nvidia == 9   ? tuning_row::hopper
                              : nvidia != 0 ? tuning_row::nvidia
                                            : tuning_row::gpu;
@@ -68,17 +52,17 @@ device_profile profile_of(const compute::device& device, u32 nvidia) {
   const auto threads = static_cast<u32>(std::min({device.max_work_group_size(), first_dimension, useful}));
   constexpr u32 driver_reserve = 64;  // Drivers pad and align a kernel's local arrays.
   const auto local_bytes = static_cast<u32>(std::min<u64>(device.local_memory_size(), u64{1} << 18));
-  return {.row = is_gpu(device) ? gpu_row : tuning_row::cpu,
+  return {.row = driver.is_cpu ? tuning_row::cpu : gpu_row,
           .max_threads = threads / WARP * WARP,
-          .shared_bytes = local_bytes - exchange_bytes(nvidia != 0 ? 0 : threads) - driver_reserve,
+          .shared_bytes = local_bytes - exchange_bytes(driver.has_subgroups() ? 0 : threads) - driver_reserve,
           .compute_units = device.compute_units(),
           .max_allocation = static_cast<i64>(device.max_memory_alloc_size()),
           .has_double = device.supports_extension("cl_khr_fp64"),
-          .has_subgroups = nvidia != 0,
-          .specializes = is_gpu(device),
+          .has_subgroups = driver.has_subgroups(),
+          .specializes = !driver.is_cpu,
           .fast_double = nvidia != 0 && has_fast_double(device.name()),
           .has_forward_progress = nvidia != 0,
-          .fragile_barriers = has_fragile_barriers(device)};
+          .fragile_barriers = driver.fragile_barriers};
 }
 
 // Finds the open device under a key, or makes it. The table holds no driver handle alive.
@@ -99,12 +83,17 @@ std::shared_ptr<opencl_device> shared_device(cl_context context, cl_device_id de
 
 }  // namespace
 
+// An accelerator, such as the emulator of an FPGA, may be unable to build kernels. It comes last, so that it
+// is not the default.
 std::vector<device> opencl_devices() {
   return checked("list its devices", [] {
-    std::vector<device> found;
+    std::vector<device> found, accelerators;
+    int index = 0;
     for (const compute::device& device : native_devices()) {
-      found.emplace_back(backend::opencl, static_cast<int>(found.size()), device.name(), is_gpu(device));
+      (is_gpu(device) || is_cpu(device) ? found : accelerators)
+          .emplace_back(backend::opencl, index++, device.name(), is_gpu(device));
     }
+    found.insert(found.end(), accelerators.begin(), accelerators.end());
     return found;
   });
 }
@@ -128,43 +117,34 @@ opencl_device::opencl_device(compute::context context, compute::device device)
     : context_(std::move(context)),
       device_(std::move(device)),
       description_(description_of(device_)),
-      nvidia_(nvidia_architecture(device_)),
-      profile_(profile_of(device_, nvidia_)) {
+      driver_(traits_of(device_)),
+      profile_(profile_of(device_, driver_)) {
   if (profile_.max_threads == 0) {
     fail(errc::unsupported, device_.name(), " runs fewer than 32 work-items in a work-group");
   }
 }
 
-std::string opencl_device::build_options(const kernel_variant& variant) const {
-  const kernel_source& source = *variant.source;
-  const u32 exchange_words = exchange_bytes(profile_.has_subgroups ? 0 : profile_.max_threads) / 4;
-  std::string options = describe("-cl-std=CL1.2 -w -DKERNEL_NAME=lanesort_", source.stem,
-                                 " -DBUFFERS=", source.buffers, " -DEXCHANGE_SIZE=", exchange_words);
-  options += describe(" -DHAS_SUBGROUPS=", profile_.has_subgroups, " -DHAS_PTX=", nvidia_ != 0,
-                      " -DPTX_ARCHITECTURE=", nvidia_, " -DFRAGILE_BARRIERS=", profile_.fragile_barriers,
-                      " -DFOR_GPU=", description_.is_gpu(), " -DFOR_MESA=", is_mesa(device_));
-  for (const auto& [name, value] : variant.constants) {
-    if (!name.empty()) options += describe(" -DSPECIALIZED_", name, "=", value);
+compute::program opencl_device::compiled(const kernel_variant& variant) const {
+  const std::string source = program_source(driver_, variant);
+  const std::string options = build_options(driver_, variant, profile_.max_threads);
+  if (!driver_.saves_programs) return from_source(variant, source, options);
+
+  const std::string key =
+      describe(device_.platform().version(), "\n", device_.name(), "\n", device_.version(), "\n",
+               device_.driver_version(), "\n", options, "\n", source);
+  if (const std::optional<std::string> binary = saved_.find(key)) {
+    if (std::optional<compute::program> program = from_binary(*binary, options)) return *std::move(program);
   }
-  for (std::size_t i = 0; i < max_parameters && source.parameters[i] != nullptr; ++i) {
-    options += describe(" -D", source.parameters[i], "=", variant.values[i]);
-  }
-  if ((device_.get_info<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG) &
-       CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0) {
-    options += " -cl-fp32-correctly-rounded-divide-sqrt";
-  }
-  if (nvidia_ != 0)
-    options += describe(" -cl-nv-maxrregcount=", source.occupancy_of(variant.values).registers());
-  return options;
+  compute::program program = from_source(variant, source, options);
+  saved_.save(key, binary_of(program));
+  return program;
 }
 
-compute::program opencl_device::compiled(const kernel_variant& variant) const {
-  std::string source = program_source(variant);
-  if (is_mesa(device_)) source = with_volatile_members(source);
+compute::program opencl_device::from_source(const kernel_variant& variant, const std::string& source,
+                                            const std::string& options) const {
   compute::program program = compute::program::create_with_source(source, context_);
   cl_device_id device = device_.id();
-  const cl_int status =
-      clBuildProgram(program.get(), 1, &device, build_options(variant).c_str(), nullptr, nullptr);
+  const cl_int status = clBuildProgram(program.get(), 1, &device, options.c_str(), nullptr, nullptr);
   if (status != CL_SUCCESS) {
     const auto log = program.get_build_info<std::string>(CL_PROGRAM_BUILD_LOG, device_);
     require(variant.expression.empty() || status != CL_BUILD_PROGRAM_FAILURE, "the expression \"",
@@ -174,9 +154,36 @@ compute::program opencl_device::compiled(const kernel_variant& variant) const {
   return program;
 }
 
+// Nothing if the driver refuses the binary.
+std::optional<compute::program> opencl_device::from_binary(const std::string& binary,
+                                                           const std::string& options) const {
+  cl_device_id device = device_.id();
+  const std::size_t size = binary.size();
+  const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
+  cl_program made = clCreateProgramWithBinary(context_.get(), 1, &device, &size, &bytes, nullptr, nullptr);
+  if (made == nullptr) return {};
+  const compute::program program(made, false);
+  if (clBuildProgram(made, 1, &device, options.c_str(), nullptr, nullptr) != CL_SUCCESS) return {};
+  return program;
+}
+
+// A program has a binary for each device of its context. It is empty if the driver gives none.
+std::string opencl_device::binary_of(const compute::program& program) const {
+  const std::vector<compute::device> devices = program.get_devices();
+  const auto own = static_cast<std::size_t>(std::ranges::find(devices, device_) - devices.begin());
+  const auto sizes = program.get_info<std::vector<std::size_t>>(CL_PROGRAM_BINARY_SIZES);
+  if (own >= sizes.size()) return {};
+  std::string binary(sizes[own], 0);
+  std::vector<char*> places(sizes.size());
+  places[own] = binary.data();
+  const cl_int status = clGetProgramInfo(program.get(), CL_PROGRAM_BINARIES, places.size() * sizeof(char*),
+                                         places.data(), nullptr);
+  return status == CL_SUCCESS ? binary : std::string();
+}
+
 // NVIDIA reports 256 for every kernel. What binds there is the register cap of the build options.
 u32 opencl_device::max_threads(const kernel_variant& variant, const compute::kernel& kernel) const {
-  if (nvidia_ != 0) return static_cast<u32>(variant.source->occupancy_of(variant.values).threads);
+  if (driver_.nvidia != 0) return static_cast<u32>(variant.source->occupancy_of(variant.values).threads);
   return static_cast<u32>(kernel.get_work_group_info<std::size_t>(device_, CL_KERNEL_WORK_GROUP_SIZE));
 }
 
@@ -184,7 +191,7 @@ u32 opencl_device::max_threads(const kernel_variant& variant, const compute::ker
 // compilers are not safe on several threads.
 void opencl_device::build(std::span<const kernel_variant> variants) {
   const std::lock_guard lock(mutex_);
-  const bool overlaps = nvidia_ != 0 && variants.size() > 1;
+  const bool overlaps = driver_.nvidia != 0 && variants.size() > 1;
   const std::launch policy = overlaps ? std::launch::async | std::launch::deferred : std::launch::deferred;
   std::map<kernel_variant, std::future<compute::program>> building;
   // A plan's last kernel is often its largest, and so should start first.

@@ -6,7 +6,8 @@
 #include <set>
 
 #include "common/runtime/backend.hpp"
-#include "opencl/runtime.hpp"
+#include "opencl/disk_cache.hpp"
+#include "opencl/driver.hpp"
 
 namespace lanesort::detail {
 
@@ -24,6 +25,7 @@ class opencl_device {
   const compute::context& context() const { return context_; }
   const compute::device& device() const { return device_; }
   const lanesort::device& description() const { return description_; }
+  const driver_traits& driver() const { return driver_; }
   const device_profile& profile() const { return profile_; }
 
   // Builds those that are not built yet.
@@ -36,14 +38,18 @@ class opencl_device {
   u32 max_threads(const kernel_variant& variant, const compute::kernel& kernel) const;
 
  private:
-  std::string build_options(const kernel_variant& variant) const;
   compute::program compiled(const kernel_variant& variant) const;
+  compute::program from_source(const kernel_variant& variant, const std::string& source,
+                               const std::string& options) const;
+  std::optional<compute::program> from_binary(const std::string& binary, const std::string& options) const;
+  std::string binary_of(const compute::program& program) const;
 
   compute::context context_;
   compute::device device_;
   lanesort::device description_;
-  u32 nvidia_;  // the major compute capability where the paths for NVIDIA's driver are used, else 0
+  driver_traits driver_;
   device_profile profile_;
+  disk_cache saved_;
   std::mutex mutex_;
   std::set<std::string> expressions_;
   std::map<kernel_variant, compute::program> programs_;

@@ -1,5 +1,5 @@
 // What the files under kernels/ ask of a backend, for OpenCL C 1.2. cuda/dialect.cuh is its twin. Every
-// program starts with this text, and opencl/device.cpp defines the capabilities and the flags that it tests.
+// program starts with this text, and opencl/sources.cpp defines the capabilities and the flags that it tests.
 
 #define ALIGNED(bytes) __attribute__((aligned(bytes)))
 
@@ -47,9 +47,17 @@ typedef double real_of_8;
 #endif
 
 FUNCTION uint thread_index() { return (uint)get_local_id(0); }
-FUNCTION uint block_index() { return (uint)get_group_id(0); }
+FUNCTION uint block_index() { return (uint)get_group_id(GRID_DIMENSION); }
 FUNCTION uint block_threads() { return (uint)get_local_size(0); }
+#if GRID_DIMENSION == 0
 FUNCTION uint grid_blocks() { return (uint)get_num_groups(0); }
+#else
+// PoCL tells its optimiser that this dimension is short, however long it is. The qualifier hides that.
+FUNCTION uint grid_blocks() {
+  const volatile size_t blocks = get_num_groups(GRID_DIMENSION);
+  return (uint)blocks;
+}
+#endif
 
 // Orders a work-group's accesses to local memory; the second, to global memory as well.
 FUNCTION void block_barrier() { barrier(CLK_LOCAL_MEM_FENCE); }
@@ -75,56 +83,5 @@ FUNCTION void wait_for_fetches() { asm volatile("cp.async.wait_all;" ::: "memory
 FUNCTION void wait_for_fetches() {}
 #endif
 
-#if HAS_PTX  // NVIDIA's OpenCL has no sub-group extension, but takes inline PTX.
-
-FUNCTION void subgroup_barrier() { asm volatile("bar.warp.sync 0xffffffff;" ::: "memory"); }
-
-FUNCTION uint subgroup_shuffle(uint value, uint source) {
-  uint result;
-  asm volatile("shfl.sync.idx.b32 %0, %1, %2, 31, 0xffffffff;" : "=r"(result) : "r"(value), "r"(source));
-  return result;
-}
-
-FUNCTION uint subgroup_shuffle_up(uint value, uint distance) {
-  uint result;
-  asm volatile("shfl.sync.up.b32 %0, %1, %2, 0, 0xffffffff;" : "=r"(result) : "r"(value), "r"(distance));
-  return result;
-}
-
-FUNCTION uint subgroup_ballot(bool vote) {
-  uint result;
-  asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, 0xffffffff; }"
-               : "=r"(result)
-               : "r"((uint)vote));
-  return result;
-}
-
-FUNCTION uint subgroup_sum(uint value) {
-#if PTX_ARCHITECTURE >= 8
-  asm volatile("redux.sync.add.u32 %0, %0, 0xffffffff;" : "+r"(value));
-#else
-  UNROLL for (uint bit = 1; bit < 32; bit *= 2) value += subgroup_shuffle(value, thread_index() ^ bit);
-#endif
-  return value;
-}
-
-FUNCTION uint subgroup_max(uint value) {
-#if PTX_ARCHITECTURE >= 8
-  asm volatile("redux.sync.max.u32 %0, %0, 0xffffffff;" : "+r"(value));
-#else
-  UNROLL for (uint bit = 1; bit < 32; bit *= 2) value =
-      max(value, subgroup_shuffle(value, thread_index() ^ bit));
-#endif
-  return value;
-}
-
-FUNCTION bool ptx_block_any(bool vote) {
-  uint result;
-  asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; bar.red.or.pred p, 0, p; selp.u32 %0, 1, 0, p; }"
-               : "=r"(result)
-               : "r"((uint)vote)
-               : "memory");
-  return result != 0;
-}
-
-#endif
+#include "opencl/ptx_subgroups.cl"
+#include "opencl/subgroups.cl"

@@ -22,18 +22,27 @@ typedef struct {
   i64 bytes[BUFFERS];
 } buffer_offsets;
 
-__kernel void KERNEL_NAME(const kernel_arguments arguments, const buffer_offsets offset,
-                          __local uint4* shared, EACH_OF(BUFFERS)(BUFFER_PARAMETER)) {
+#if SUBGROUP_WIDTH != 0
+__attribute__((intel_reqd_sub_group_size(SUBGROUP_WIDTH)))
+#endif
+__kernel void
+KERNEL_NAME(const kernel_arguments arguments, const buffer_offsets offset, __local uint4* shared,
+            EACH_OF(BUFFERS)(BUFFER_PARAMETER)) {
   __local u32 exchange[EXCHANGE_SIZE];
   // The global offset is 0. PoCL 3.1 crashes if a function that is not inlined gets `exchange` as a constant.
   __local u32* const hidden_exchange = exchange + (FOR_GPU ? 0 : get_global_offset(0));
 #if !FOR_GPU && defined(cl_khr_subgroups)
   // This id is 0, and hides that all work-items have the same arguments. PoCL 5 adds barriers to the loops
   // that it then knows them to share, and miscompiles some. PoCL 3.1 has no sub-groups.
-  const kernel_arguments* const hidden_arguments = &arguments + get_local_id(1);
+  const kernel_arguments* const read_arguments = &arguments + get_local_id(1);
+#elif defined(__AMDGCN__) && __OPENCL_C_VERSION__ >= 200
+  // AMD's compiler copies a struct that is passed by value to private memory, in every work-item, if an array
+  // in it has a varying index. The first parameter lies at this address, where it can be read in place.
+  const kernel_arguments* const read_arguments =
+      (const kernel_arguments*)(size_t)__builtin_amdgcn_kernarg_segment_ptr();
 #else
-  const kernel_arguments* const hidden_arguments = &arguments;
+  const kernel_arguments* const read_arguments = &arguments;
 #endif
   const kernel_buffers buffers = {EACH_OF(BUFFERS)(BUFFER_POINTER)};
-  run(hidden_arguments, buffers, hidden_exchange, (__local void*)shared);
+  run(read_arguments, buffers, hidden_exchange, (__local void*)shared);
 }

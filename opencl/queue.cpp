@@ -26,7 +26,9 @@ class opencl_queue final : public backend_queue {
            profile().max_allocation);
     }
     cl_int status = CL_SUCCESS;
-    cl_mem buffer = clCreateBuffer(device_->context().get(), CL_MEM_READ_WRITE,
+    // Without this flag PoCL allocates at the first use, where it aborts if there is no memory.
+    const cl_mem_flags at_once = device_->driver().is_cpu ? CL_MEM_ALLOC_HOST_PTR : 0;
+    cl_mem buffer = clCreateBuffer(device_->context().get(), CL_MEM_READ_WRITE | at_once,
                                    static_cast<std::size_t>(bytes), nullptr, &status);
     // A driver may put off the allocation. Touching the buffer makes it fail here, before any output is
     // written.
@@ -114,9 +116,12 @@ class opencl_queue final : public backend_queue {
     set(0, work.arguments.size(), work.arguments.data());
     set(1, work.buffers.size() * sizeof(i64), offsets.data());
     set(2, std::max<std::size_t>(work.grid.shared_bytes, 16), nullptr);
-    const std::size_t group = work.grid.threads;
-    const std::size_t total = group * static_cast<std::size_t>(work.grid.blocks);
-    check(clEnqueueNDRangeKernel(commands(), kernel, 1, nullptr, &total, &group, 0, nullptr, nullptr),
+    const std::array<std::size_t, 3> group{work.grid.threads, 1, 1};
+    std::array<std::size_t, 3> total = group;
+    const u32 dimension = device_->driver().grid_dimension;
+    total.at(dimension) *= static_cast<std::size_t>(work.grid.blocks);
+    check(clEnqueueNDRangeKernel(commands(), kernel, dimension + 1, nullptr, total.data(), group.data(), 0,
+                                 nullptr, nullptr),
           "launch a kernel");
   }
 

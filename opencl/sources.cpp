@@ -1,8 +1,10 @@
 #include "opencl/sources.hpp"
 
+#include <regex>
 #include <sstream>
 
 #include "common/failure.hpp"
+#include "common/runtime/profile.hpp"
 
 namespace lanesort::detail {
 
@@ -10,18 +12,12 @@ namespace lanesort::detail {
 extern const char dialect_text[];
 extern const char entry_text[];
 
-std::string program_source(const kernel_variant& variant) {
-  constexpr std::string_view hole = "#include <expression>";
-  std::string source = describe(dialect_text, variant.source->opencl_text, entry_text);
-  if (const std::size_t at = source.find(hole); at != std::string::npos) {
-    source.replace(at, hole.size(), describe("#line 1 \"expression\"\n", variant.expression));
-  }
-  return source;
-}
+namespace {
 
 // Mesa's search for dead stores does not see that copying a whole struct reads it. Where an unrolled loop
 // fills a struct and copies it, only the last copy gets its values. The search leaves volatile stores alone.
 // It is the members that need the qualifier, because Clang ignores the struct's own in a braced initialiser.
+// This expects the layout of clang-format: a `typedef struct` starts a line, and each member has its own.
 std::string with_volatile_members(const std::string& source) {
   std::istringstream lines(source);
   std::string changed;
@@ -34,6 +30,60 @@ std::string with_volatile_members(const std::string& source) {
     line.insert(star == std::string::npos ? 0 : star + 1, " volatile");
   }
   return changed;
+}
+
+// Mesa unrolls every short loop, whatever its pragma says, and llvmpipe's time to compile a kernel grows with
+// the square of its accesses to memory. So each loop's counter starts with a 0 that Mesa cannot see through.
+std::string with_rolled_loops(const std::string& source) {
+  static const std::regex counter(R"(\bfor \(\w+ \w+ = )");
+  return std::regex_replace(source, counter, "$&(int)get_global_offset(1) + ");
+}
+
+}  // namespace
+
+std::string program_source(const driver_traits& driver, const kernel_variant& variant) {
+  std::string source = describe(dialect_text, variant.source->opencl_text, entry_text);
+  if (driver.is_mesa) source = with_volatile_members(source);
+  if (driver.is_llvmpipe) source = with_rolled_loops(source);
+  constexpr std::string_view hole = "#include <expression>";
+  if (const std::size_t at = source.find(hole); at != std::string::npos) {
+    source.replace(at, hole.size(), describe("#line 1 \"expression\"\n", variant.expression));
+  }
+  return source;
+}
+
+std::string build_options(const driver_traits& driver, const kernel_variant& variant, u32 max_threads) {
+  const kernel_source& source = *variant.source;
+  const bool has_shuffles = driver.subgroups.extension != subgroup_extension::none;
+  std::string options = describe("-cl-std=", driver.language, " -w -DKERNEL_NAME=lanesort_", source.stem);
+  const auto define = [&](const auto& name, auto value) { options += describe(" -D", name, "=", value); };
+  define("BUFFERS", source.buffers);
+  define("EXCHANGE_SIZE", exchange_bytes(driver.has_subgroups() ? 0 : max_threads) / 4);
+  define("HAS_SUBGROUPS", driver.has_subgroups());
+  define("HAS_SHUFFLES", has_shuffles);
+  define("INTEL_SUBGROUPS", driver.subgroups.extension == subgroup_extension::intel);
+  define("SUBGROUP_WIDTH", driver.subgroups.width);
+  define("HAS_PTX", driver.nvidia != 0);
+  define("PTX_ARCHITECTURE", driver.nvidia);
+  define("FRAGILE_BARRIERS", driver.fragile_barriers);
+  define("GRID_DIMENSION", driver.grid_dimension);
+  define("FOR_GPU", !driver.is_cpu);
+  define("FOR_MESA", driver.is_mesa);
+  for (const auto& [name, value] : variant.constants) {
+    if (!name.empty()) define(describe("SPECIALIZED_", name), value);
+  }
+  for (std::size_t i = 0; i < max_parameters && source.parameters[i] != nullptr; ++i) {
+    define(source.parameters[i], variant.values[i]);
+  }
+  if (driver.language != "CL1.2") options += " -cl-uniform-work-group-size";
+  if (driver.rounds_division) options += " -cl-fp32-correctly-rounded-divide-sqrt";
+  if (driver.nvidia != 0) {
+    options += describe(" -cl-nv-maxrregcount=", source.occupancy_of(variant.values).registers());
+  }
+  // On a CPU, sub-groups serve only the tests. Intel's optimiser would take a minute over one kernel with
+  // them.
+  if (driver.is_cpu && has_shuffles) options += " -cl-opt-disable";
+  return options;
 }
 
 }  // namespace lanesort::detail

@@ -1,17 +1,19 @@
 #pragma once
 
+// What a driver's compiler is given for a variant of a kernel.
+
 #include <string>
 
 #include "common/runtime/kernel.hpp"
+#include "opencl/driver.hpp"
 
 namespace lanesort::detail {
 
 // The dialect, a kernel's text and the entry point as one program. A user's expression takes the place of the
 // line `#include <expression>`.
-std::string program_source(const kernel_variant& variant);
+std::string program_source(const driver_traits& driver, const kernel_variant& variant);
 
-// The same text with each member of each struct declared volatile. It expects the layout of clang-format: a
-// `typedef struct` starts a line, and each declaration in it has a line of its own.
-std::string with_volatile_members(const std::string& source);
+// For blocks of up to `max_threads`.
+std::string build_options(const driver_traits& driver, const kernel_variant& variant, u32 max_threads);
 
 }  // namespace lanesort::detail

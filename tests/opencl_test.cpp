@@ -3,9 +3,12 @@
 #if LANESORT_WITH_OPENCL
 
 #include <CL/cl.h>
+#include <sys/resource.h>
+#include <unistd.h>
 #include <lanesort/opencl.hpp>
 
 #include <chrono>
+#include <fstream>
 #include <locale>
 #include <numeric>
 #include <thread>
@@ -175,6 +178,25 @@ TEST_CASE("opencl: the application's locale reaches neither build options nor me
 }
 
 // Each buffer, command queue and program holds its context, and each kernel its program.
+#ifndef __SANITIZE_ADDRESS__  // Its allocator ends the process instead of failing.
+TEST_CASE("opencl: an array past the memory limit of the process is refused on a CPU") {
+  on_devices_of(backend::opencl, [](const target& on) {
+    if (on.q.device().is_gpu()) return;
+    const i64 bytes = std::min(on.profile.max_allocation, i64{1} << 30);
+    rlim_t pages = 0;
+    std::ifstream("/proc/self/statm") >> pages;
+    rlimit before{};
+    REQUIRE(getrlimit(RLIMIT_AS, &before) == 0);
+    const rlimit tight{pages * static_cast<rlim_t>(getpagesize()) + static_cast<rlim_t>(bytes / 2),
+                       before.rlim_max};
+    REQUIRE(setrlimit(RLIMIT_AS, &tight) == 0);
+    check_refusal(errc::out_of_memory, {"array: "}, [&] { array<std::byte>(on.q, {bytes}); });
+    REQUIRE(setrlimit(RLIMIT_AS, &before) == 0);
+    CHECK(download(on.q, upload(on.q, std::vector{7})) == std::vector{7});
+  });
+}
+#endif
+
 TEST_CASE("opencl: a thousand queues leave no object behind in their context") {
   on_devices_of(backend::opencl, [](const target& on) {
     const application own(on);

@@ -130,7 +130,10 @@ TEST_CASE("operations: every kernel is launched" * doctest::test_suite("races"))
 TEST_SUITE("drivers") {
   TEST_CASE("operations: every kernel of the GPU row gives the right result") {
     on_each_device([](const target& own) {
-      CHECK(check_each_kernel(with_row(own, tuning_row::gpu)) == std::string(beyond_gpu_rows));
+      const std::string excused = std::string(" ") + beyond_gpu_rows + ' ';
+      std::istringstream not_run(check_each_kernel(with_row(own, tuning_row::gpu)));
+      for (std::string stem; not_run >> stem;)
+        CHECK_MESSAGE(excused.find(' ' + stem + ' ') != std::string::npos, stem);
     });
   }
 

@@ -1,8 +1,10 @@
 // Devices, the lifetime of queues and arrays, and threads.
 
 #include <future>
+#include <list>
 
 #include "common/runtime/queue_state.hpp"
+#include "tests/support/gate.hpp"
 #include "tests/support/operations.hpp"
 #include "tests/support/reference.hpp"
 #include "tests/support/refusal.hpp"
@@ -92,6 +94,30 @@ TEST_CASE("array: refuses a shape that is negative or overflows") {
 
 TEST_CASE("queue: eight threads with a queue each") {
   on_miniature_rows([](const target& on) { check_threads([&] { return with_profile(on, on.profile).q; }); });
+}
+
+// Each launch has more blocks than any before it, which makes PoCL load the kernel anew.
+TEST_CASE("queue: sixteen queues run one kernel at once, on grids that keep growing") {
+  on_each_device([](const target& on) {
+    constexpr i64 queue_count = 16, rounds = 8, step = 2048;
+    const std::vector<float> ones(queue_count * rounds * step, 1);
+    std::vector<std::tuple<queue, array<float>, array<float>>> queues;
+    for (i64 i = 0; i < queue_count; ++i) {
+      const queue q(on.q.device());
+      queues.emplace_back(q, upload(q, ones), upload(q, ones));
+    }
+    i64 count = 0;
+    std::list<gate> gates;
+    for (i64 round = 0; round < rounds; ++round) {
+      for (const auto& [q, sums, addends] : queues) {
+        count += step;
+        add(q, sums.slice(0, 0, count), addends.slice(0, 0, count), sums.slice(0, 0, count));
+        if (round == 0) gates.emplace_back(q);
+      }
+    }
+    for (gate& each : gates) each.open();
+    for (const auto& [q, sums, addends] : queues) CHECK(download(q, sums).front() == 1 + rounds);
+  });
 }
 
 TEST_CASE("queue: eight threads that share one") {

@@ -133,7 +133,7 @@ TEST_CASE("transform: an expression reads and writes every type") {
   on_devices_of(backend::opencl, [](const target& on) {
     for (const dtype type : key_types) {
       if (type == dtype::float64 && !on.profile.has_double) continue;
-      CAPTURE(name_of(type));
+      INFO(std::string(name_of(type)));
       const host_array data = make_data(type, {101}, distribution::uniform, 1);
       const device_array x = to_device(on.q, data);
       transform(on.q, "a < 0 ? a : 1", x.elements, x.elements);

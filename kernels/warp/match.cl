@@ -2,7 +2,7 @@
 
 #include "kernels/warp/warp.cl"
 
-#if HAS_SUBGROUPS
+#if HAS_SUBGROUPS || HAS_SHUFFLES
 
 // Those of the mask `threads` whose byte agrees with this thread's in `bit` and in the next higher bit.
 FUNCTION u32 agreeing(u32 threads, u32 byte, u32 bit) {
@@ -22,22 +22,30 @@ FUNCTION u32 agreeing(u32 threads, u32 byte, u32 bit) {
   return threads;
 }
 
-// A bit for each thread of this warp that has the same byte.
-FUNCTION u32 warp_peers(u32 byte, __local u32* exchange) {
+FUNCTION u32 peers_by_ballots(u32 byte) {
   u32 peers = ~0u;
   UNROLL for (u32 bit = 1; bit < 256; bit *= 4) peers = agreeing(peers, byte, bit);
   return peers;
 }
 
-#else
+#endif
 
-// Each thread signs up under both nibbles of its byte; its peers are on both lists.
+// A bit for each thread of this warp that has the same byte. Without HAS_SUBGROUPS it starts with a barrier.
 FUNCTION u32 warp_peers(u32 byte, __local u32* exchange) {
+#if HAS_SUBGROUPS
+  return peers_by_ballots(byte);
+#else
+#if HAS_SHUFFLES
+  if (warp_slices() == 1) {
+    block_barrier();
+    return peers_by_ballots(byte);
+  }
+#endif
+  // Each thread signs up under both nibbles of its byte; its peers are on both lists.
   __local u32* lists = publish(0, exchange);
   atomic_or(&lists[byte % 16], 1u << index_in_warp());
   atomic_or(&lists[16 + byte / 16], 1u << index_in_warp());
   block_barrier();
   return lists[byte % 16] & lists[16 + byte / 16];
-}
-
 #endif
+}

@@ -5,7 +5,7 @@
 #include "kernels/base/number_words.cl"
 #include "kernels/warp/warp.cl"
 
-#if HAS_SUBGROUPS
+#if HAS_SUBGROUPS || HAS_SHUFFLES
 
 // The value of the thread `distance` below this one or, with `across`, of the one whose index is this one's
 // XOR `distance`.
@@ -19,11 +19,12 @@ FUNCTION NUMBER warp_shuffle(NUMBER value, u32 distance, const bool across) {
   return moved.value;
 }
 
-// The sum of the values of the threads before this one in its team, a power of two of up to WARP threads.
-FUNCTION NUMBER warp_team_exclusive_sum(NUMBER value, u32 team, __local u32* exchange) {
+// The sum of the values of the threads before this one in its team, of at most `largest` threads that can
+// shuffle.
+FUNCTION NUMBER shuffled_exclusive_sum(NUMBER value, u32 team, const u32 largest) {
   const u32 member = thread_index() & (team - 1);
   NUMBER inclusive = value;
-  UNROLL for (u32 distance = 1; distance < WARP; distance *= 2) {
+  UNROLL for (u32 distance = 1; distance < largest; distance *= 2) {
     const NUMBER other = warp_shuffle(inclusive, distance, false);
     if (member >= distance) inclusive += other;
   }
@@ -32,10 +33,49 @@ FUNCTION NUMBER warp_team_exclusive_sum(NUMBER value, u32 team, __local u32* exc
   return member == 0 ? 0 : before;
 }
 
+FUNCTION NUMBER shuffled_sum(NUMBER value, const u32 threads) {
+  UNROLL for (u32 distance = 1; distance < threads; distance *= 2) value +=
+      warp_shuffle(value, distance, true);
+  return value;
+}
+
+#endif
+
+#if HAS_SUBGROUPS
+
+// The sum of the values of the threads before this one in its team, a power of two of up to WARP threads.
+FUNCTION NUMBER warp_team_exclusive_sum(NUMBER value, u32 team, __local u32* exchange) {
+  return shuffled_exclusive_sum(value, team, WARP);
+}
+
 FUNCTION NUMBER warp_sum(NUMBER value, __local u32* exchange) {
   if (numbers_are_integers() && NUMBER_WORDS == 1) return subgroup_sum((u32)value);
-  UNROLL for (u32 distance = 1; distance < WARP; distance *= 2) value += warp_shuffle(value, distance, true);
-  return value;
+  return shuffled_sum(value, WARP);
+}
+
+#elif HAS_SHUFFLES
+
+// The sum of the totals of the slices [begin, end), each of which the slice's last thread passes as `total`.
+FUNCTION NUMBER sum_of_slices(NUMBER total, u32 begin, u32 end, __local u32* exchange) {
+  __local u32* words = warp_words(exchange);
+  block_barrier();
+  if ((thread_index() + 1) % slice_threads() == 0) put_number(words + slice_index(), warp_slices(), total);
+  block_barrier();
+  NUMBER sum = 0;
+  for (u32 i = begin; i < end; ++i) sum += get_number(words + i, warp_slices());
+  return sum;
+}
+
+FUNCTION NUMBER warp_team_exclusive_sum(NUMBER value, u32 team, __local u32* exchange) {
+  const NUMBER within = shuffled_exclusive_sum(value, min(team, slice_threads()), slice_threads());
+  if (warp_slices() == 1) return within;
+  const u32 first_slice = (index_in_warp() & ~(team - 1)) / slice_threads();
+  return sum_of_slices(within + value, first_slice, slice_index(), exchange) + within;
+}
+
+FUNCTION NUMBER warp_sum(NUMBER value, __local u32* exchange) {
+  const NUMBER total = shuffled_sum(value, slice_threads());
+  return warp_slices() == 1 ? total : sum_of_slices(total, 0, warp_slices(), exchange);
 }
 
 #else

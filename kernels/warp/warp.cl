@@ -1,6 +1,11 @@
-// A warp is 32 consecutive threads. With HAS_SUBGROUPS its operations are single instructions, which
-// cuda/dialect.cuh and opencl/dialect.cl provide. Without, they go through `exchange` and block barriers, so
-// a block must be whole warps, and all of its threads must reach each call of anything in this folder.
+// A warp is 32 consecutive threads. The files of this folder have three forms.
+// - With HAS_SUBGROUPS its operations are single instructions, which the backend's dialect provides.
+// - With only HAS_SHUFFLES the device's sub-groups have another width. The threads of a warp that share one
+// are
+//   a slice. Values are shuffled within slices, and pass between them through `exchange`.
+// - With neither, all values pass through `exchange`.
+// The last two use block barriers. So a block must be whole warps, and all of its threads must reach each
+// call.
 
 #include "kernels/base/integers.h"
 
@@ -28,5 +33,10 @@ FUNCTION __local u32* publish(u32 value, __local u32* exchange) {
   block_barrier();
   return warp_words(exchange);
 }
+
+#if HAS_SHUFFLES
+FUNCTION u32 warp_slices() { return WARP / slice_threads(); }
+FUNCTION u32 slice_index() { return index_in_warp() / slice_threads(); }
+#endif
 
 #endif
