@@ -39,6 +39,14 @@ std::string with_rolled_loops(const std::string& source) {
   return std::regex_replace(source, counter, "$&(int)get_global_offset(1) + ");
 }
 
+// Where one side of `?:` is a widened 8- or 16-bit integer and the other a constant, Mesa narrows the
+// constant to the wrong type. That gives wrong values or a crash. A factor of 1 that Mesa cannot see through
+// prevents it.
+std::string with_hidden_choices(std::string_view expression) {
+  static const std::regex question_mark(R"(\?(?!'| *:))");
+  return std::regex_replace(std::string(expression), question_mark, "? (1 - (int)get_global_offset(1)) *");
+}
+
 }  // namespace
 
 std::string program_source(const driver_traits& driver, const kernel_variant& variant) {
@@ -47,7 +55,9 @@ std::string program_source(const driver_traits& driver, const kernel_variant& va
   if (driver.is_llvmpipe) source = with_rolled_loops(source);
   constexpr std::string_view hole = "#include <expression>";
   if (const std::size_t at = source.find(hole); at != std::string::npos) {
-    source.replace(at, hole.size(), describe("#line 1 \"expression\"\n", variant.expression));
+    const std::string expression =
+        driver.is_mesa ? with_hidden_choices(variant.expression) : std::string(variant.expression);
+    source.replace(at, hole.size(), "#line 1 \"expression\"\n" + expression);
   }
   return source;
 }

@@ -146,6 +146,23 @@ TEST_CASE("transform: an expression reads and writes every type") {
   });
 }
 
+TEST_CASE("transform: a choice between a narrow integer and a constant") {
+  on_devices_of(backend::opencl, [](const target& on) {
+    for (const dtype type : {dtype::int8, dtype::uint8, dtype::int16}) {
+      INFO(std::string(name_of(type)));
+      const host_array data = make_data(type, {101}, distribution::uniform, 1);
+      const device_array x = to_device(on.q, data), out = make_array(on.q, dtype::float32, {101});
+      transform(on.q, "(a < '?' ? a : 1) + (a % 2 == 0 ? 0.5f : a)", x.elements, out.elements);
+      host_array wanted(dtype::float32, {101});
+      for (i64 i = 0; i < data.size(); ++i) {
+        const auto a = static_cast<int>(data.value(i));
+        wanted.set_value(i, (a < '?' ? a : 1) + (a % 2 == 0 ? 0.5 : a));
+      }
+      check_same("out", to_host(on.q, out.elements), wanted);
+    }
+  });
+}
+
 TEST_CASE("transform: a text that is reused for another expression means the new one") {
   on_devices_of(backend::opencl, [](const target& on) {
     const array<int> x = upload(on.q, std::vector{10});
