@@ -5,6 +5,7 @@
 #include <set>
 
 #include "common/layout/overlap.hpp"
+#include "common/layout/region.hpp"
 #include "tests/support/guarded.hpp"
 #include "tests/support/refusal.hpp"
 #include "tests/support/targets.hpp"
@@ -90,6 +91,65 @@ TEST_CASE("view: a reshape keeps the row-major order, and is refused only where 
       check_refusal({"reshape: ", "without a copy"}, [&] { v.reshape({-1, columns}); });
     }
   }
+}
+
+TEST_CASE("view: another type covers the same bytes in the same order, or is refused") {
+  const auto bytes_in_order = [](const any_view& v) {
+    offsets found;
+    for (const i64 at : offsets_of(v)) {
+      for (int byte = 0; byte < size_of(v.dtype()); ++byte) found.push_back(at * size_of(v.dtype()) + byte);
+    }
+    return found;
+  };
+  random_source random(1);
+  int widened = 0, narrowed = 0;
+  for (int i = 0; i < 20000; ++i) {
+    const any_view from = random_view(random);
+    const dtype type = random.among(value_types);
+    const offsets bytes = bytes_in_order(from);
+    const i64 size = size_of(type);
+    const i64 row = from.rank() == 0 ? 0 : from.shape()[from.rank() - 1] * size_of(from.dtype());
+    // Each row must be adjacent bytes, which start at a multiple of the size and make whole elements.
+    bool possible = row != 0 && row % size == 0;
+    for (i64 at = 0; possible && at < std::ssize(bytes); ++at) {
+      const i64 start = bytes.begin()[at - at % row];
+      possible = start % size == 0 && bytes.begin()[at] == start + at % row;
+    }
+    if (!possible && size != size_of(from.dtype())) {
+      check_refusal({"reinterpret: "}, [&] { from.reinterpret(type); });
+      continue;
+    }
+    const any_view to = from.reinterpret(type);
+    CHECK((to.dtype() == type && to.rank() == from.rank() && bytes_in_order(to) == bytes));
+    widened += size > size_of(from.dtype());
+    narrowed += size < size_of(from.dtype());
+  }
+  CHECK(widened > 10);
+  CHECK(narrowed > 10);
+}
+
+TEST_CASE("view: another type keeps const, minds the whole address, and names what it refuses") {
+  const view<std::byte> bytes(dense({4, 8}, dtype::bytes1));
+  CHECK(bytes.reinterpret<float>().shape() == dims{4, 2});
+  CHECK(bytes.slice(0, 0, 0).reinterpret<float>().shape() == dims{0, 2});
+  const view<const float> input = view<const std::byte>(bytes).reinterpret<float>();
+  CHECK(input.read_only());
+  CHECK(bytes.as_read_only().reinterpret(dtype::int8).read_only());
+  check_refusal({"reinterpret: ", "last axis is 6 bytes", "float32"},
+                [&] { bytes.slice(1, 0, 6).reinterpret<float>(); });
+  check_refusal({"reinterpret: ", "a stride is 6 bytes"}, [&] {
+    bytes.as_strided({2, 4}, {6, 1}).reinterpret<float>();
+  });
+  check_refusal({"reinterpret: ", "[1, 8]", "last stride"},
+                [&] { bytes.transpose(0, 1).reinterpret<float>(); });
+  check_refusal({"reinterpret: ", "address"}, [&] { bytes.slice(1, 2, 6).reinterpret<float>(); });
+  check_refusal({"reinterpret: ", "rank 0"}, [&] { dense({}).reinterpret(dtype::uint8); });
+
+  alignas(16) char memory[16];
+  const any_view odd({backend::cuda, memory + 1}, dtype::uint8, {12}, {1}, 0, false);
+  check_refusal({"reinterpret: ", "address"}, [&] { odd.reinterpret(dtype::int32); });
+  const detail::region first = detail::region_of(odd.slice(0, 3, 11).reinterpret(dtype::int32));
+  CHECK(static_cast<char*>(first.handle) + first.offset == memory + 4);
 }
 
 TEST_CASE("view: overlap is found exactly where bytes are shared") {

@@ -104,6 +104,42 @@ any_view any_view::as_read_only() const {
   return result;
 }
 
+any_view any_view::reinterpret(lanesort::dtype type) const {
+  return named("reinterpret", [&] {
+    require(type <= dtype::bytes16, "the element type ", static_cast<int>(type), " is unknown");
+    const i64 from = size_of(type_), to = size_of(type);
+    if (from == to) return any_view(memory_, type, shape_, strides_, offset_, read_only_);
+
+    const int last = rank() - 1;
+    require(last >= 0, "a view of rank 0 has no axis along which ", type_, " could become ", type,
+            "; reshape it to [1]");
+    const auto in_new_elements = [&](const char* what, i64 count) {
+      require(count * from % to == 0, what, " is ", count * from, " bytes, which is no multiple of the ", to,
+              " bytes of ", type);
+      return count * from / to;
+    };
+    dims shape = shape_;
+    shape[last] = in_new_elements("the last axis", shape_[last]);
+    if (empty()) return any_view(memory_, type, shape, dense_strides(shape), 0, read_only_);
+
+    require(shape_[last] == 1 || strides_[last] == 1, "shape ", shape_, " has strides ", strides_, ", but ",
+            type_, " can only become ", type, " if the last stride is 1");
+    dims strides = strides_;
+    strides[last] = 1;
+    for (int axis = 0; axis < last; ++axis)
+      strides[axis] = shape_[axis] == 1 ? 0 : in_new_elements("a stride", strides_[axis]);
+
+    // Borrowed CUDA memory may start at any address, so offsets now count from an aligned one below it.
+    detail::memory held = memory_;
+    const i64 lead = held.backend == backend::cuda ? reinterpret_cast<std::intptr_t>(held.handle) % to : 0;
+    held.handle = static_cast<char*>(held.handle) - lead;
+    const i64 first_byte = lead + offset_ * from;
+    require((held.origin + first_byte) % to == 0, "the address of the first element is no multiple of the ",
+            to, " bytes of ", type);
+    return any_view(held, type, shape, strides, first_byte / to, read_only_);
+  });
+}
+
 void detail::check_view_cast(const any_view& from, dtype type, bool read_only) {
   require(from.dtype() == type, "view: the elements are ", from.dtype(), ", not ", type);
   require(read_only || !from.read_only(), "view: the elements are read-only, so their type must be const");

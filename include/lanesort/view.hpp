@@ -39,6 +39,10 @@ class LANESORT_API any_view {
   /// `offset` counts from this view's first element.
   any_view as_strided(const dims& shape, const dims& strides, std::int64_t offset = 0) const;
   any_view as_read_only() const;
+  /// The same bytes as elements of another type, as NumPy's `view` gives them. If the size of an element
+  /// changes, so does the extent of the last axis, which must have a stride of 1. That axis, the other
+  /// strides and the address must then be whole numbers of the new elements.
+  any_view reinterpret(lanesort::dtype type) const;
 
  private:
   detail::memory memory_;
@@ -82,6 +86,13 @@ class view : public any_view {
   view broadcast_to(const dims& shape) const { return view(any_view::broadcast_to(shape)); }
   view as_strided(const dims& shape, const dims& strides, std::int64_t offset = 0) const {
     return view(any_view::as_strided(shape, strides, offset));
+  }
+
+  using any_view::reinterpret;
+  /// The elements of the result are const if these are.
+  template <class U>
+  auto reinterpret() const {
+    return view<std::conditional_t<std::is_const_v<T>, const U, U>>(reinterpret(dtype_of<U>));
   }
 };
 
