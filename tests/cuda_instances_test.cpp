@@ -142,6 +142,8 @@ TEST_CASE("cuda instances: copies and arithmetic") {
       const any_view out = fresh(q, type, shape);
       for (const any_view& x : {fresh(q, type, shape), fresh(q, type, {shape[1], lanes}).transpose(0, 1)}) {
         divide(q, x, out, out);
+        divide(q, 1, x, out);
+        copy(q, 1, out);
         if (!is_float(type)) continue;
         sigmoid(q, x, out);
         sum(q, x, fresh(q, type, {lanes, 1}));

@@ -14,8 +14,9 @@ namespace {
 
 constexpr std::array operations{'+', '-', '*', '/'};
 
-void call(char operation, const queue& q, const any_view& a, const any_view& b, const any_view& out,
-          bool tile = false) {
+// An input is an `any_view` or a `scalar`.
+template <class A, class B>
+void call(char operation, const queue& q, const A& a, const B& b, const any_view& out, bool tile = false) {
   if (operation == '+') add(q, a, b, out, {tile});
   if (operation == '-') subtract(q, a, b, out, {tile});
   if (operation == '*') multiply(q, a, b, out, {tile});
@@ -128,6 +129,28 @@ void check_sigmoid(const target& on, const host_array& x, const placement& where
 }
 
 }  // namespace
+
+TEST_CASE("elementwise: a number on either side gives what an array of it gives") {
+  on_miniature_rows([](const target& on) {
+    for (const dtype type : numeric_types(on)) {
+      const host_array data = make_data(type, {21}, distribution::special, 1);
+      const guarded_view x(on.q, data, {{-2}});
+      for (i64 i = 0; i < 16; ++i) {
+        const char operation = operations[static_cast<std::size_t>(i % 4)];
+        const bool first = i / 4 % 2 != 0, tile = i >= 8;
+        host_array number(type, {});
+        number.copy_element(0, make_data(type, {16}, tile ? distribution::special : distribution::uniform, 2),
+                            i);
+        INFO(detail::describe(name_of(type), " ", operation, " with ", number.value(0)));
+        const dims shape{3, tile ? 42 : 21};
+        const guarded_view out(on.q, type, shape, dense_placement(shape));
+        if (first) call(operation, on.q, scalar(number.value(0)), x.view(), out.view(), tile);
+        if (!first) call(operation, on.q, x.view(), scalar(number.value(0)), out.view(), tile);
+        check_result(out.read(), operation, first ? number : data, first ? data : number);
+      }
+    }
+  });
+}
 
 TEST_CASE("elementwise: every path, and in place" * doctest::test_suite("races")) {
   on_miniature_rows([](const target& on) {

@@ -116,6 +116,21 @@ TEST_CASE("group_norm: every type, with and without scale, bias and SiLU") {
   });
 }
 
+TEST_CASE("group_norm: a scale alone has a bias of 0") {
+  on_miniature_rows([](const target& on) {
+    for (const dtype type : computable_floats(on.profile)) {
+      const host_array data = normal_data(type, {2, 6, 22}, 3, 1), scale = normal_data(type, {6}, 1, 2);
+      const host_array zeros(type, {6});
+      const guarded_view x(on.q, data, dense_placement(data.shape()));
+      const guarded_view dirty_scratch(on.q, dtype::bytes1, {1 << 16}, {{1}});
+      on.q.set_scratch(view<std::byte>(dirty_scratch.view()));
+      group_norm(on.q, x.view(), guarded_view(on.q, scale, {{-1}}).view(), x.view(), {.groups = 2});
+      on.q.set_scratch({});
+      check_normalized(x.read(), data, &scale, &zeros, {.groups = 2});
+    }
+  });
+}
+
 TEST_CASE("group_norm: random shapes and strides, of ranks 2 to 16") {
   on_each_row([](const target& on) {
     for (u64 seed = 0; seed < 120; ++seed) {

@@ -12,7 +12,7 @@ inline map_operation copying(dtype to, dtype from) {
 }
 inline map_operation copying(dtype type) { return copying(type, type); }
 
-// For non-empty views of one shape, and of one width unless int32 indices become int64.
+// For non-empty views of one shape, and of one width unless 4-byte integers are extended with zeros to 8.
 void plan_copy(plan& out, const any_view& source, const any_view& destination);
 
 }  // namespace lanesort::detail

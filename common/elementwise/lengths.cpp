@@ -1,7 +1,9 @@
 #include "common/elementwise/lengths.hpp"
 
+#include <limits>
+
 #include "common/arithmetic.hpp"
-#include "common/elementwise/per_lane.hpp"
+#include "common/elementwise/copy.hpp"
 #include "common/layout/layout.hpp"
 
 namespace lanesort::detail {
@@ -14,15 +16,34 @@ placed_per_lane place_lengths(plan& out, const any_view& keys, axis_set lane, co
 
 }  // namespace
 
+void plan_clamp(plan& out, const placed_per_lane& integers, u64 count, u64 most, region words) {
+  const u32 threads = std::min(256U, out.device.max_threads);
+  out.add(clamp_lengths_kernel, {}, {divide_up<u64>(count, threads), threads},
+          {integers.operand, count, most}, {.lengths = integers.memory, .lane_ends = words});
+}
+
+any_view low_parts(const any_view& words, dtype type) {
+  const i64 parts = 8 / size_of(type);
+  dims strides = words.strides();
+  for (int axis = 0; axis < strides.size(); ++axis) strides[axis] *= parts;
+  return {words.memory(), type, words.shape(), strides, words.offset() * parts, false};
+}
+
+any_view plan_narrow_lengths(plan& out, const any_view& lengths) {
+  const any_view words = out.scratch_view(dtype::int64, lengths.shape());
+  const any_view dense = is_dense(lengths) ? lengths : out.scratch_view(dtype::int64, lengths.shape());
+  if (!is_dense(lengths)) plan_copy(out, lengths, dense);
+  plan_clamp(out, {region_of(dense), {.lane_stride = 1, .entry_bytes = 8}}, static_cast<u64>(words.size()),
+             std::numeric_limits<i32>::max(), region_of(words));
+  return low_parts(words, dtype::int32);
+}
+
 region plan_lane_ends(plan& out, const any_view& keys, axis_set lane, const any_view& lengths) {
   const auto extent = static_cast<u64>(lane_length(keys.shape(), lane));
   const u64 lanes = static_cast<u64>(keys.size()) / extent;
   const region ends = out.scratch(static_cast<i64>(lanes * sizeof(u64)));
   const scratch_scope scope(out);
-  const placed_per_lane placed = place_lengths(out, keys, lane, lengths);
-  const u32 threads = std::min(256U, out.device.max_threads);
-  out.add(clamp_lengths_kernel, {}, {divide_up<u64>(lanes, threads), threads},
-          {placed.operand, lanes, extent}, {.lengths = placed.memory, .lane_ends = ends});
+  plan_clamp(out, place_lengths(out, keys, lane, lengths), lanes, extent, ends);
   return ends;
 }
 

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "common/arithmetic.hpp"
+#include "common/elementwise/clear_counters.hpp"
 #include "common/elementwise/copy.hpp"
 #include "common/elementwise/reals.hpp"
 #include "common/layout/layout.hpp"
@@ -17,8 +18,8 @@ namespace {
 
 struct group_norm_call {
   const any_view& x;
-  const any_view* scale;  // both or neither
-  const any_view* bias;
+  const any_view* scale;
+  const any_view* bias;  // only with a scale
   const any_view& out;
   const group_norm_options& options;
   int channel_axis;
@@ -91,7 +92,15 @@ bool agree_on_fast_axis(const any_view& x, const any_view& out) {
   });
 }
 
-void plan_normalize(plan& out, const group_norm_call& call, const any_view& x, region moments) {
+// The kernel reads a bias wherever it has a scale, so a missing one is a zero that all channels share.
+region plan_bias(plan& out, const group_norm_call& call) {
+  if (call.scale == nullptr || call.bias != nullptr) return region_if(call.bias);
+  const region zero = out.scratch(sizeof(double));
+  plan_clear_counters(out, zero, sizeof(double) / sizeof(u32));
+  return zero;
+}
+
+void plan_normalize(plan& out, const group_norm_call& call, const any_view& x, region bias, region moments) {
   const i64 bytes = size_of(x.dtype());
   const dims of_samples = call.strides(call.options.groups, 0);
   const dims of_channels = call.strides(0, 1);
@@ -102,20 +111,19 @@ void plan_normalize(plan& out, const group_norm_call& call, const any_view& x, r
   };
   const bool wide = is_wide(0, x) && is_wide(1, call.out);
   const split_lanes dealt = split_work(out.device, shape, bytes, wide, 0);
-  const bool affine = call.scale != nullptr;
   const auto group_channels = static_cast<u64>(call.group_channels());
   out.add(normalize_kernel, {wide, size_of(x.dtype()), x.dtype() == dtype::bfloat16}, dealt.grid,
           {.split = dealt.split,
            .group_channels = group_channels,
            .by_group_channels = divisor_of(group_channels),
-           .scale_stride = affine ? call.scale->strides()[0] : 0,
-           .bias_stride = affine ? call.bias->strides()[0] : 0,
+           .scale_stride = call.scale != nullptr ? call.scale->strides()[0] : 0,
+           .bias_stride = call.bias != nullptr ? call.bias->strides()[0] : 0,
            .silu = call.options.silu},
           {.x = region_of(x),
            .out = region_of(call.out),
            .groups = moments,
            .scale = region_if(call.scale),
-           .bias = region_if(call.bias)});
+           .bias = bias});
 }
 
 void checked_group_norm(const queue& q, const any_view& x, const any_view* scale, const any_view* bias,
@@ -144,10 +152,11 @@ void checked_group_norm(const queue& q, const any_view& x, const any_view* scale
   const bool turns = !agree_on_fast_axis(x, out);
   execute(checked, [&](plan& launches) {
     check_can_compute(launches.device, x.dtype());
-    // The copy comes first, because `normalize` reads its input before waiting for the launch before it.
+    // These two come first, because `normalize` reads its inputs before waiting for the launch before it.
+    const region shifts = plan_bias(launches, call);
     if (turns) plan_copy(launches, x, out);
     const region moments = plan_moments(launches, call);
-    plan_normalize(launches, call, turns ? out : x, moments);
+    plan_normalize(launches, call, turns ? out : x, shifts, moments);
   });
 }
 
@@ -155,6 +164,11 @@ void checked_group_norm(const queue& q, const any_view& x, const any_view* scale
 
 void group_norm(const queue& q, const any_view& x, const any_view& out, const group_norm_options& options) {
   named("group_norm", [&] { checked_group_norm(q, x, nullptr, nullptr, out, options); });
+}
+
+void group_norm(const queue& q, const any_view& x, const any_view& scale, const any_view& out,
+                const group_norm_options& options) {
+  named("group_norm", [&] { checked_group_norm(q, x, &scale, nullptr, out, options); });
 }
 
 void group_norm(const queue& q, const any_view& x, const any_view& scale, const any_view& bias,

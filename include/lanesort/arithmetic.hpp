@@ -2,6 +2,7 @@
 
 #include <lanesort/detail/operand_types.hpp>
 #include <lanesort/queue.hpp>
+#include <lanesort/scalar.hpp>
 #include <lanesort/view.hpp>
 
 #include <cstdint>
@@ -40,6 +41,25 @@ LANESORT_API void multiply(const queue& q, const any_view& a, const any_view& b,
 LANESORT_API void divide(const queue& q, const any_view& a, const any_view& b, const any_view& out,
                          const binary_options& options = {});
 
+// Either input may be a number. Such a call takes scratch to hold it.
+
+LANESORT_API void add(const queue& q, const any_view& a, const scalar& b, const any_view& out,
+                      const binary_options& options = {});
+LANESORT_API void add(const queue& q, const scalar& a, const any_view& b, const any_view& out,
+                      const binary_options& options = {});
+LANESORT_API void subtract(const queue& q, const any_view& a, const scalar& b, const any_view& out,
+                           const binary_options& options = {});
+LANESORT_API void subtract(const queue& q, const scalar& a, const any_view& b, const any_view& out,
+                           const binary_options& options = {});
+LANESORT_API void multiply(const queue& q, const any_view& a, const scalar& b, const any_view& out,
+                           const binary_options& options = {});
+LANESORT_API void multiply(const queue& q, const scalar& a, const any_view& b, const any_view& out,
+                           const binary_options& options = {});
+LANESORT_API void divide(const queue& q, const any_view& a, const scalar& b, const any_view& out,
+                         const binary_options& options = {});
+LANESORT_API void divide(const queue& q, const scalar& a, const any_view& b, const any_view& out,
+                         const binary_options& options = {});
+
 /// 1 / (1 + exp(-x)).
 LANESORT_API void sigmoid(const queue& q, const any_view& x, const any_view& out);
 
@@ -57,7 +77,11 @@ LANESORT_API void sum(const queue& q, const any_view& x, const any_view& out,
 LANESORT_API void group_norm(const queue& q, const any_view& x, const any_view& out,
                              const group_norm_options& options);
 
-/// Then multiplies by `scale` and adds `bias`, which have one entry for each channel.
+/// Then multiplies by `scale`, which has one entry for each channel.
+LANESORT_API void group_norm(const queue& q, const any_view& x, const any_view& scale, const any_view& out,
+                             const group_norm_options& options);
+
+/// Then also adds `bias`, which has the shape of `scale`.
 LANESORT_API void group_norm(const queue& q, const any_view& x, const any_view& scale, const any_view& bias,
                              const any_view& out, const group_norm_options& options);
 
@@ -108,6 +132,54 @@ void divide(const queue& q, const view<A>& a, const view<B>& b, const view<Out>&
   divide(q, detail::as_numbers(a), detail::as_same_type<A>(b), detail::as_output_of<A>(out), options);
 }
 
+template <class A, class Out>
+void add(const queue& q, const view<A>& a, const scalar& b, const view<Out>& out,
+         const binary_options& options = {}) {
+  add(q, detail::as_numbers(a), b, detail::as_output_of<A>(out), options);
+}
+
+template <class B, class Out>
+void add(const queue& q, const scalar& a, const view<B>& b, const view<Out>& out,
+         const binary_options& options = {}) {
+  add(q, a, detail::as_numbers(b), detail::as_output_of<B>(out), options);
+}
+
+template <class A, class Out>
+void subtract(const queue& q, const view<A>& a, const scalar& b, const view<Out>& out,
+              const binary_options& options = {}) {
+  subtract(q, detail::as_numbers(a), b, detail::as_output_of<A>(out), options);
+}
+
+template <class B, class Out>
+void subtract(const queue& q, const scalar& a, const view<B>& b, const view<Out>& out,
+              const binary_options& options = {}) {
+  subtract(q, a, detail::as_numbers(b), detail::as_output_of<B>(out), options);
+}
+
+template <class A, class Out>
+void multiply(const queue& q, const view<A>& a, const scalar& b, const view<Out>& out,
+              const binary_options& options = {}) {
+  multiply(q, detail::as_numbers(a), b, detail::as_output_of<A>(out), options);
+}
+
+template <class B, class Out>
+void multiply(const queue& q, const scalar& a, const view<B>& b, const view<Out>& out,
+              const binary_options& options = {}) {
+  multiply(q, a, detail::as_numbers(b), detail::as_output_of<B>(out), options);
+}
+
+template <class A, class Out>
+void divide(const queue& q, const view<A>& a, const scalar& b, const view<Out>& out,
+            const binary_options& options = {}) {
+  divide(q, detail::as_numbers(a), b, detail::as_output_of<A>(out), options);
+}
+
+template <class B, class Out>
+void divide(const queue& q, const scalar& a, const view<B>& b, const view<Out>& out,
+            const binary_options& options = {}) {
+  divide(q, a, detail::as_numbers(b), detail::as_output_of<B>(out), options);
+}
+
 template <class T, class Out>
 void sigmoid(const queue& q, const view<T>& x, const view<Out>& out) {
   sigmoid(q, detail::as_floats(x), detail::as_output_of<T>(out));
@@ -125,6 +197,12 @@ void sum(const queue& q, const view<T>& x, const view<Out>& out, const sum_optio
 template <class T, class Out>
 void group_norm(const queue& q, const view<T>& x, const view<Out>& out, const group_norm_options& options) {
   group_norm(q, detail::as_floats(x), detail::as_output_of<T>(out), options);
+}
+
+template <class T, class Scale, class Out>
+void group_norm(const queue& q, const view<T>& x, const view<Scale>& scale, const view<Out>& out,
+                const group_norm_options& options) {
+  group_norm(q, detail::as_floats(x), detail::as_same_type<T>(scale), detail::as_output_of<T>(out), options);
 }
 
 template <class T, class Scale, class Bias, class Out>

@@ -2,6 +2,7 @@
 
 #include <lanesort/detail/operand_types.hpp>
 #include <lanesort/queue.hpp>
+#include <lanesort/scalar.hpp>
 #include <lanesort/view.hpp>
 
 #include <algorithm>
@@ -57,6 +58,9 @@ class array : public view<T> {
 /// Copies on the device, with any strides. The source broadcasts to the destination's shape.
 LANESORT_API void copy(const queue& q, const any_view& source, const any_view& destination);
 
+/// Sets every element, of a key type, to a number. It takes scratch to hold that number.
+LANESORT_API void copy(const queue& q, const scalar& source, const any_view& destination);
+
 /// Copies `destination.size()` elements, in row-major order, from the host, and waits.
 LANESORT_API void upload(const queue& q, const void* source, const any_view& destination);
 
@@ -66,6 +70,12 @@ LANESORT_API void download(const queue& q, const any_view& source, void* destina
 template <class T, class Out>
 void copy(const queue& q, const view<T>& source, const view<Out>& destination) {
   copy(q, detail::erased(source), detail::as_output_of<T>(destination));
+}
+
+template <class Out>
+void copy(const queue& q, const scalar& source, const view<Out>& destination) {
+  static_assert(is_key(dtype_of<Out>), "lanesort: a number can only be copied to bool, integers and floats");
+  copy(q, source, detail::as_output_of<Out>(destination));
 }
 
 template <class T, class Out>

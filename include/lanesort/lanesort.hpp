@@ -14,6 +14,7 @@
 #include <lanesort/quantile.hpp>
 #include <lanesort/queue.hpp>
 #include <lanesort/sample.hpp>
+#include <lanesort/scalar.hpp>
 #include <lanesort/searchsorted.hpp>
 #include <lanesort/segmented_sort.hpp>
 #include <lanesort/segments.hpp>

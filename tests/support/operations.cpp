@@ -246,6 +246,8 @@ void add_arithmetic(std::vector<operation>& all) {
   constexpr dtype real = dtype::float32;
   all.push_back({"divide by a column", rows_of({real, real, real}),
                  [](const queue& q, const views& x) { divide(q, x[0], x[1].slice(1, 0, 1), x[2]); }});
+  all.push_back({"subtract from a number", rows_of({dtype::int64}),
+                 [](const queue& q, const views& x) { subtract(q, -3, x[0], x[0]); }});
   // Periods of 2 and 3 have no split in common, so this passes through its output.
   all.push_back(
       {"add of two tiles",
