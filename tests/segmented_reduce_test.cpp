@@ -165,4 +165,21 @@ TEST_CASE("segmented_reduce: refusals") {
   });
 }
 
+TEST_CASE("segments: uint32 offsets of 2^31 and above lie past the end, in every call") {
+  on_miniature_rows([](const target& on) {
+    const queue& q = on.q;
+    const auto keys = upload(q, std::vector<float>{9, 3, 1, 8, 2, 5});
+    const auto backwards = upload(q, std::vector<std::uint32_t>{0xFFFFFFFF, 0x80000000, 3, 1});
+    const view<std::uint32_t> offsets = backwards.flip(0);
+    const array<float> each(q, {3, 1});
+    segmented_reduce(q, keys, offsets, each.reshape({3}));
+    CHECK(download(q, each) == std::vector<float>{4, 15, 0});
+    const array<i64> places(q, {3, 1});
+    segmented_top_k(q, keys, offsets, each, places);
+    CHECK(download(q, places) == std::vector<i64>{1, 3, -1});
+    segmented_sort(q, keys, offsets, keys);
+    CHECK(download(q, keys) == std::vector<float>{9, 1, 3, 2, 5, 8});
+  });
+}
+
 }  // namespace lanesort::test

@@ -136,6 +136,35 @@ TEST_CASE("top-k axes: the cells of a channels-last map need no copy") {
   });
 }
 
+TEST_CASE("top-k lengths: int64 ones are clamped, and either type broadcasts") {
+  on_miniature_rows([](const target& on) {
+    const host_array keys = make_data(dtype::float32, {2, 4, 40}, distribution::uniform, 1);
+    const numbers wide{3, (i64{1} << 32) + 1, -(i64{1} << 32) + 5, i64{1} << 31, 0, 40, 17, INT64_MIN};
+    for (const dims& shape : {dims{2, 4, 1}, dims{4, 1}, dims{}}) {
+      const host_array given(wide, shape);
+      host_array clamped(dtype::int32, {2, 4, 1});
+      for (i64 i = 0; i < clamped.size(); ++i)
+        clamped.set_bits(i, static_cast<u64>(std::clamp<i64>(wide.begin()[i % given.size()], 0, 40)));
+      const host_array wanted = reference_top_k({.keys = keys, .k = 8, .lengths = clamped});
+      host_array narrow(dtype::int32, shape);
+      for (i64 i = 0; i < narrow.size(); ++i) narrow.copy_element(i, clamped, i);
+      random_source random(1);
+      for (const guarded_view& lengths : {guarded_view(on.q, given, dense_placement(shape)),
+                                          guarded_view(on.q, given, random_placement(shape, random)),
+                                          guarded_view(on.q, narrow, dense_placement(shape))}) {
+        const guarded_view out(on.q, dtype::int64, wanted.shape(), dense_placement(wanted.shape()));
+        arg_top_k(on.q, to_device(on.q, keys).elements, out.view(), {.lengths = lengths.view()});
+        check_same("indices_out", out.read(), wanted);
+        lengths.check_untouched("lengths");
+      }
+    }
+    const array<i64> one(on.q, {1});
+    check_refusal(errc::unsupported, {"arg_top_k: ", "int64 lengths", "2147483648"}, [&] {
+      arg_top_k(on.q, one.broadcast_to({i64{1} << 31}), array<i64>(on.q, {1}), {.lengths = one});
+    });
+  });
+}
+
 TEST_CASE("top-k masks: refusals") {
   on_each_device([](const target& on) {
     const array<float> keys(on.q, {2, 5});

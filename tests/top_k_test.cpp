@@ -226,7 +226,7 @@ TEST_CASE("top-k: refusals") {
                   [&] { arg_top_k(q, any_view(keys), any_view(best)); });
     check_refusal({"top_k: ", "overlaps keys"}, [&] { top_k(q, keys, keys.slice(1, 0, 3), where); });
     check_refusal({"top_k_by_key: ", "values", "[2, 3]"}, [&] { top_k_by_key(q, keys, where, best, where); });
-    check_refusal({"top_k: ", "lengths", "must be 1"},
+    check_refusal({"top_k: ", "lengths", "[2, 5]", "[2, 1]"},
                   [&] { top_k(q, keys, best, where, {.lengths = values}); });
     check_refusal({"top_k: ", "lengths", "float32"},
                   [&] { top_k(q, keys, best, where, {.lengths = keys.slice(1, 0, 1)}); });

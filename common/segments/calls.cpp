@@ -50,7 +50,7 @@ void segmented_reduce(const queue& q, const any_view& x, const any_view& offsets
     execute(checked, [&](plan& launches) {
       if (options.op == reduce_op::sum || options.op == reduce_op::mean)
         check_can_compute(launches.device, x.dtype());
-      plan_segmented_reduce(launches, x, offsets, out, options.op);
+      plan_segmented_reduce(launches, x, plan_signed_offsets(launches, offsets), out, options.op);
     });
   });
 }
@@ -76,7 +76,8 @@ void segmented_top_k(const queue& q, const any_view& keys, const any_view& offse
                                {{"keys_out", &keys_out}, {"indices_out", &indices_out}});
     if (keys_out.empty()) return;
     execute(checked, [&](plan& launches) {
-      plan_segmented_top_k(launches, {keys, offsets, keys_out, indices_out}, options);
+      plan_segmented_top_k(launches, {keys, plan_signed_offsets(launches, offsets), keys_out, indices_out},
+                           options);
     });
   });
 }

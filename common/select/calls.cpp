@@ -3,7 +3,9 @@
 #include <lanesort/detail/output_shapes.hpp>
 
 #include <algorithm>
+#include <limits>
 
+#include "common/elementwise/lengths.hpp"
 #include "common/failure.hpp"
 #include "common/layout/shapes.hpp"
 #include "common/order/key_order.hpp"
@@ -47,11 +49,10 @@ checked_call check(const queue& q, const top_k_operands& given, const top_k_opti
     check_indices(payload_out, lane_length(given.keys->shape(), lane));
   }
   if (lengths.view != nullptr) {
-    require(lengths.view->dtype() == dtype::int32, "lengths has type ", lengths.view->dtype(),
-            ", but must be int32");
-    require(lengths.view->shape() == reduced_shape(given.keys->shape(), options.axis, true),
-            "lengths has shape ", lengths.view->shape(), ", but keys has ", given.keys->shape(),
-            "; its extent on ", named_axes{lane}, " must be 1, and the others the same");
+    check_per_lane<i64>("lengths", *lengths.view, given.keys->shape(), lane);
+    const i64 length = lane_length(given.keys->shape(), lane);
+    if (lengths.view->dtype() == dtype::int64 && length > std::numeric_limits<i32>::max())
+      fail(errc::unsupported, "int64 lengths serve lanes of fewer than 2^31 keys, but these have ", length);
   }
   if (valid.view != nullptr) check_mask(valid, keys);
   return checked_call(
@@ -59,10 +60,21 @@ checked_call check(const queue& q, const top_k_operands& given, const top_k_opti
       {{keys_out.name, given.keys_out, {given.keys}}, {payload_out.name, given.payload_out, {given.values}}});
 }
 
+// The kernels read an int32 length for each lane.
+void plan_call(plan& out, const top_k_operands& given, const top_k_options& options) {
+  if (!options.lengths) return plan_top_k(out, given, options);
+  const any_view lengths = options.lengths->dtype() == dtype::int32
+                               ? *options.lengths
+                               : plan_narrow_lengths(out, *options.lengths);
+  top_k_options narrowed = options;
+  narrowed.lengths = lengths.broadcast_to(reduced_shape(given.keys->shape(), options.axis, true));
+  plan_top_k(out, given, narrowed);
+}
+
 void run(const char* call, const queue& q, const top_k_operands& given, const top_k_options& options) {
   named(call, [&] {
     const checked_call checked = check(q, given, options);
-    if (!given.payload_out->empty()) execute(checked, [&](plan& out) { plan_top_k(out, given, options); });
+    if (!given.payload_out->empty()) execute(checked, [&](plan& out) { plan_call(out, given, options); });
   });
 }
 

@@ -3,16 +3,25 @@
 #include <algorithm>
 
 #include "common/arithmetic.hpp"
+#include "common/elementwise/copy.hpp"
 #include "common/failure.hpp"
 #include "common/sort/tuning.hpp"
 
 namespace lanesort::detail {
 
 void check_offsets(const any_view& offsets) {
-  require(offsets.dtype() == dtype::int32 || offsets.dtype() == dtype::int64,
-          "offsets must be int32 or int64, but is ", offsets.dtype());
+  require(
+      offsets.dtype() == dtype::int32 || offsets.dtype() == dtype::uint32 || offsets.dtype() == dtype::int64,
+      "offsets must be int32, uint32 or int64, but is ", offsets.dtype());
   require(offsets.rank() == 1 && !offsets.empty(), "offsets must have shape [n + 1] for n segments, but has ",
           offsets.shape());
+}
+
+any_view plan_signed_offsets(plan& out, const any_view& offsets) {
+  if (offsets.dtype() != dtype::uint32) return offsets;
+  any_view widened = out.scratch_view(dtype::int64, offsets.shape());
+  plan_copy(out, offsets, widened);
+  return widened;
 }
 
 offset_list list_of(const any_view& offsets, u64 keys) {

@@ -17,6 +17,9 @@ inline constexpr kernel offset_floors_kernel(offset_floors_file);
 // Throws unless the view has the type and the shape of offsets.
 void check_offsets(const any_view& offsets);
 
+// The kernels read signed offsets, so unsigned ones get a wider copy in scratch.
+any_view plan_signed_offsets(plan& out, const any_view& offsets);
+
 // A batch is one segment, until the caller says otherwise.
 offset_list list_of(const any_view& offsets, u64 keys);
 

@@ -27,7 +27,8 @@ void run_segmented_sort(const char* call, const queue& q, const sort_views& view
   named(call, [&] {
     const checked_call checked = check_segmented_sort(q, views, offsets, options);
     if (views.keys->empty() || offsets.size() == 1) return;
-    execute(checked, [&](plan& out) { plan_segmented_sort(out, views, offsets, options); });
+    execute(checked,
+            [&](plan& out) { plan_segmented_sort(out, views, plan_signed_offsets(out, offsets), options); });
   });
 }
 

@@ -4,9 +4,9 @@
 
 namespace lanesort {
 
-// Segment i is the elements [offsets[i], offsets[i + 1]) of rank-1 keys. The n + 1 offsets are `int32_t` or
-// `int64_t`, on the device, and are never read back. Each segment is sorted by itself, stably; output
-// elements outside every segment stay as they are. An output may be the very same view as its input.
+// Segment i is the elements [offsets[i], offsets[i + 1]) of rank-1 keys. The n + 1 offsets are `int32_t`,
+// `uint32_t` or `int64_t`, on the device, and are never read back. Each segment is sorted by itself, stably;
+// output elements outside every segment stay as they are. An output may be the very same view as its input.
 //
 // An offset outside [0, keys.size()] counts as the nearer end, and one below an earlier offset counts as the
 // largest earlier one. So segments never overlap, and no key is lost.
@@ -23,8 +23,8 @@ namespace detail {
 
 template <class T>
 const any_view& as_offsets(const view<T>& offsets) {
-  static_assert(dtype_of<T> == dtype::int32 || dtype_of<T> == dtype::int64,
-                "lanesort: offsets must be int32_t or int64_t");
+  static_assert(dtype_of<T> == dtype::int32 || dtype_of<T> == dtype::uint32 || dtype_of<T> == dtype::int64,
+                "lanesort: offsets must be int32_t, uint32_t or int64_t");
   return offsets;
 }
 

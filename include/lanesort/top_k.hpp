@@ -14,8 +14,8 @@ struct top_k_options {
   bool largest = true;
   bool sorted = true;  ///< if not, the same keys may come in any order
   nan_order nans = nan_order::largest;
-  /// How much of each lane counts: `int32_t`, of the keys' shape with extent 1 on the lane's axes, clamped to
-  /// `[0, n]`.
+  /// How much of each lane counts: `int32_t` or `int64_t`, clamped to `[0, n]`. It broadcasts to the keys'
+  /// shape with extent 1 on the lane's axes.
   std::optional<any_view> lengths = {};
   /// Which keys count: a `bool` view that broadcasts to the keys.
   std::optional<any_view> valid = {};
