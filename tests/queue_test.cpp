@@ -90,6 +90,14 @@ TEST_CASE("array: refuses a shape that is negative or overflows") {
   });
 }
 
+TEST_CASE("array: max_array_bytes is the limit that OpenCL sets") {
+  on_devices_of(backend::opencl, [](const target& on) {
+    const std::size_t most = on.q.max_array_bytes();
+    check_refusal(errc::out_of_memory, {"array: ", ("largest buffer, of " + std::to_string(most)).c_str()},
+                  [&] { array<std::byte>(on.q, {most + 1}); });
+  });
+}
+
 TEST_CASE("queue: eight threads with a queue each") {
   on_miniature_rows([](const target& on) { check_threads([&] { return with_profile(on, on.profile).q; }); });
 }

@@ -48,6 +48,10 @@ queue::queue(const lanesort::device& device)
 
 const device& queue::device() const noexcept { return state_->backend->device(); }
 
+std::size_t queue::max_array_bytes() const {
+  return static_cast<std::size_t>(state_->profile.max_allocation);
+}
+
 void queue::finish() const {
   if (prepared_scratch_) return;
   named("finish", [&] {

@@ -23,6 +23,10 @@ class LANESORT_API queue {
 
   const lanesort::device& device() const noexcept;
 
+  /// The device's limit on the bytes of one `array`, however much memory is free. CUDA sets none, and gives
+  /// 2^63 - 1.
+  std::size_t max_array_bytes() const;
+
   /// Waits for everything enqueued so far.
   void finish() const;
 
