@@ -28,6 +28,10 @@ void elementwise(const ls::queue& q) {
   ls::subtract(q, x, x.slice(1, 0, 1), y);
   expect(ls::download(q, y), {0, 1, 2, 3, 0, 1, 2, 3});
 
+  // Either input may be a number.
+  ls::subtract(q, 10, y, y);
+  expect(ls::download(q, y), {10, 9, 8, 7, 10, 9, 8, 7});
+
   // [2, 4] * [2] tiles, here in place.
   const auto signs = ls::upload(q, std::vector<float>{1, -1});
   ls::multiply(q, x, signs, x, {.tile = true});

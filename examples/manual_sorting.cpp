@@ -86,11 +86,19 @@ void quantiles(const ls::queue& q) {
   expect(ls::download(q, places), {1, 3});
 }
 
+void bytes(const ls::queue& q) {
+  // Two rows of three floats lie in one allocation of bytes, after a header of 8.
+  const ls::array<std::byte> arena(q, {32});
+  const ls::view<float> rows = arena.slice(0, 8, 32).reinterpret<float>().reshape({2, 3});
+  ls::copy(q, 1.5, rows);
+  expect(ls::download(q, rows), {1.5, 1.5, 1.5, 1.5, 1.5, 1.5});
+}
+
 }  // namespace
 
 int main() try {
   const ls::queue q;
-  for (const auto topic : {views, sorting, segmented_sort, top_k, quantiles}) topic(q);
+  for (const auto topic : {bytes, views, sorting, segmented_sort, top_k, quantiles}) topic(q);
   return all_right ? 0 : 1;
 } catch (const ls::error& failure) {
   std::puts(failure.what());
