@@ -120,16 +120,21 @@ bool run() {
 
 }  // namespace
 
-int main(int argc, char** argv) try {
-  if (ls::devices().empty()) {
-    std::puts("found no device; install a GPU driver, or PoCL for the CPU");
-    return 77;
+int main(int argc, char** argv) {
+  // Drivers start threads of their own, and only this one calls MPI.
+  int provided = 0;
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
+  int status = 77;
+  try {
+    if (ls::devices().empty()) {
+      std::fputs("found no device; install a GPU driver, or PoCL for the CPU\n", stderr);
+      MPI_Abort(MPI_COMM_WORLD, status);
+    }
+    status = run() ? 0 : 1;
+  } catch (const ls::error& failure) {
+    std::fprintf(stderr, "%s\n", failure.what());
+    MPI_Abort(MPI_COMM_WORLD, 1);  // The other ranks would wait for this one for ever.
   }
-  MPI_Init(&argc, &argv);
-  const bool right = run();
   MPI_Finalize();
-  return right ? 0 : 1;
-} catch (const ls::error& failure) {
-  std::puts(failure.what());
-  return 1;  // mpiexec then ends the other ranks
+  return status;
 }

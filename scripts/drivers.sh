@@ -1,32 +1,33 @@
 #!/usr/bin/env bash
 # usage: drivers.sh brief|quick|whole [DRIVER...]
-# Runs the tests of build/ on other OpenCL drivers than the machine's own, by default on all three.
-#   brief     a few cases of top-k, the merge, the searches, the reductions and transform
-#   quick     every kernel, with the CPU and the GPU tuning rows
-#   whole     the whole suite, without the full sizes
-#   rusticl   Mesa's Rusticl on llvmpipe, from Debian 13
-#   intel     Intel's CPU runtime, from conda-forge
-#   pocl      a current PoCL, from conda-forge
+# Runs the tests of build/ on other OpenCL drivers than the machine's own, by default on all of them.
+#   brief       the kernel that holds every helper, and one plan of sorts and a top-k
+#   quick       every kernel, with the CPU and the GPU tuning rows
+#   whole       the whole suite, without the full sizes
+#   rusticl     Mesa's Rusticl on llvmpipe, from Debian 13
+#   intel       Intel's CPU runtime, from conda-forge
+#   pocl        a current PoCL, from conda-forge
+#   subgroups   Intel's runtime again, with sub-groups of each width from 8 to 64
 # A driver that is missing is installed in build-drivers/. That takes Debian 12 or later, and micromamba.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 case ${1:-} in
-  brief)
-    filters=('--test-case=top-k: each kernel once,merge: unsorted*,searchsorted: NaN*,gather: top-k*')
-    filters[0]+=',group_norm: channels first*,segmented_reduce: columns*,transform: three inputs*'
+  brief) filters=('--test-case=layers: *') ;;
+  quick)
+    filters=('--test-case=operations: every kernel of*,oversize: a bucket that*,disk cache: a new context*')
+    filters[0]+=',transform: three inputs*,transform: a choice*'
     ;;
-  quick) filters=('--test-case=operations: every kernel of*,oversize: a bucket that*,transform: three inputs*') ;;
   whole) filters=(--test-suite-exclude=large) ;;
-  *) echo "usage: $0 brief|quick|whole [rusticl|intel|pocl]..." >&2 && exit 2 ;;
+  *) echo "usage: $0 brief|quick|whole [rusticl|intel|pocl|subgroups]..." >&2 && exit 2 ;;
 esac
 shift
-(($# > 0)) || set -- rusticl intel pocl
+(($# > 0)) || set -- rusticl intel pocl subgroups
 
 tests=$PWD/build/tests/lanesort_tests
 [[ -x $tests ]] || { echo "$tests is missing; scripts/test.sh builds it" >&2 && exit 1; }
 for driver; do
-  [[ $driver =~ ^(rusticl|intel|pocl)$ ]] || { echo "there is no driver $driver" >&2 && exit 2; }
+  [[ $driver =~ ^(rusticl|intel|pocl|subgroups)$ ]] || { echo "there is no driver $driver" >&2 && exit 2; }
 done
 
 # Unpacks a package of Debian 13 and all that it depends on. apt keeps its state for this in the same folder.
@@ -64,7 +65,8 @@ install_once() {
 failed=()
 for driver; do
   echo "== $driver"
-  prefix=$PWD/build-drivers/$driver
+  prefix=$PWD/build-drivers/${driver/subgroups/intel}
+  subgroups=("")
   # conda-forge's drivers need its C++ library, which is newer than the machine's.
   run=(env "OCL_ICD_VENDORS=$prefix/etc/OpenCL/vendors" "LD_LIBRARY_PATH=$prefix/lib" "$tests")
   case $driver in
@@ -72,18 +74,22 @@ for driver; do
       install_once unpack_from_debian mesa-opencl-icd
       # Mesa needs Debian 13's C library, and reads its built-in functions from a fixed path, so it runs in a
       # chroot. llvmpipe compiles a kernel at each launch unless it finds it in the cache. Its last step,
-      # LLVM's optimiser, takes minutes over some kernels and serves no GPU, so that is turned off. Narrow
-      # vectors halve the rest of the time.
+      # LLVM's optimiser, is slow and serves no GPU, so that is turned off. Narrow vectors halve the rest.
       cp "$tests" "$prefix"
+      mkdir -p "$prefix/tmp"
       run=(env OCL_ICD_VENDORS=/etc/OpenCL/vendors/rusticl.icd RUSTICL_ENABLE=llvmpipe MESA_SHADER_CACHE_DIR=/cache
         GALLIVM_PERF=nopt LP_NATIVE_VECTOR_WIDTH=128 chroot "$prefix" /lanesort_tests)
       ;;
+    subgroups) subgroups=(intel:8 khronos:16 khronos:32 intel:32 khronos:64 intel:64) ;&
     intel) install_once create_from_conda_forge intel-opencl-rt=2026.2 ;;
     pocl) install_once create_from_conda_forge pocl-cpu=7.1 ;;
   esac
-  # LANESORT_REQUIRE makes it a failure if the driver shows no device.
-  env -u LANESORT_DEVICE LANESORT_REQUIRE=opencl POCL_WORK_GROUP_SPECIALIZATION=0 "POCL_CACHE_DIR=$prefix/cache" \
-    tests/shard.sh "${run[@]}" --backend=opencl --duration "${filters[@]}" || failed+=("$driver")
+  for form in "${subgroups[@]}"; do
+    # LANESORT_REQUIRE makes it a failure if the driver shows no device.
+    env -u LANESORT_DEVICE LANESORT_REQUIRE=opencl "LANESORT_OPENCL_SUBGROUPS=$form" "LANESORT_CACHE_DIR=$prefix/programs" \
+      POCL_WORK_GROUP_SPECIALIZATION=0 "POCL_CACHE_DIR=$prefix/cache" \
+      tests/shard.sh "${run[@]}" --backend=opencl --duration "${filters[@]}" || failed+=("$driver${form:+ $form}")
+  done
   echo "== $driver ended after $SECONDS s"
   SECONDS=0
 done

@@ -12,7 +12,7 @@ fi
 
 log=$(mktemp)
 trap 'rm "$log"' EXIT
-env -u LANESORT_DEVICE oclgrind --data-races --build-options -fno-inline --max-wgsize 64 \
+env -u LANESORT_DEVICE LANESORT_CACHE_DIR= oclgrind --data-races --build-options -fno-inline --max-wgsize 64 \
   --local-mem-size 16384 --num-threads 1 --max-errors 20 --log "$log" "$@"
 status=$?
 cat "$log"

@@ -8,14 +8,31 @@
 #include "common/runtime/owned_memory.hpp"
 #include "common/runtime/queue_state.hpp"
 #include "tests/support/data.hpp"
+#include "tests/support/forwarding_queue.hpp"
 #include "tests/support/gate.hpp"
 #include "tests/support/reference.hpp"
+#include "tests/support/refusal.hpp"
 #include "tests/support/targets.hpp"
 
 namespace lanesort::test {
 namespace {
 
 constexpr i64 count = 5000;
+
+// Behaves as a CUDA stream does around a capture: a marker that is made in a graph orders nothing outside it.
+class capturing_queue final : public detail::forwarding_queue {
+ public:
+  using forwarding_queue::forwarding_queue;
+
+  u64 graph = 0;
+  detail::marker in_graph;
+
+  u64 capture() override { return graph; }
+  detail::marker mark() override { return graph != 0 ? in_graph : forwarding_queue::mark(); }
+  bool wait_for(const detail::marker& point) override {
+    return point != in_graph && forwarding_queue::wait_for(point);
+  }
+};
 
 host_array some_keys(u64 seed = 1) { return make_data(dtype::int32, {count}, distribution::uniform, seed); }
 host_array sorted(const host_array& keys) { return take_along(keys, reference_order(keys, {}), -1); }
@@ -194,6 +211,38 @@ TEST_CASE("fork: every call in the child is refused and names spawn, and destruc
     CHECK(WIFEXITED(status));
     CHECK(WEXITSTATUS(status) == 6);
     CHECK(download(*q, x) == std::vector{2, 1});
+  });
+}
+
+TEST_CASE("ownership: a call that cannot wait for a capturing queue is refused, and changes nothing") {
+  on_each_device([](const target& on) {
+    const auto in_graph = std::make_shared<int>();
+    const auto open = [&] {
+      auto owned = std::make_unique<capturing_queue>(on.q);
+      owned->in_graph = in_graph;
+      u64* graph = &owned->graph;
+      return std::pair(detail::queue_access::make(std::move(owned)), graph);
+    };
+    const auto writer = open(), reader = open();
+    const array<int> x = upload(writer.first, std::vector{1, 2}),
+                     out = upload(reader.first, std::vector{0, 0});
+    const auto read = [&] { copy(reader.first, x, out); };
+    add(writer.first, x, x, x);
+    *writer.second = 1;
+    check_refusal(errc::unsupported, {"copy: ", "capturing", "finish()"}, read);
+    CHECK(download(reader.first, out) == std::vector{0, 0});
+
+    // Two queues of one capture are ordered within its graph.
+    *reader.second = 1;
+    CHECK_NOTHROW(read());
+
+    *writer.second = *reader.second = 0;
+    add(writer.first, x, x, x);
+    writer.first.finish();
+    *writer.second = 2;
+    read();
+    *writer.second = 0;
+    CHECK(download(reader.first, out) == std::vector{4, 8});
   });
 }
 

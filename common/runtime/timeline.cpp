@@ -1,5 +1,6 @@
 #include "common/runtime/timeline.hpp"
 
+#include "common/failure.hpp"
 #include "common/runtime/fork.hpp"
 
 namespace lanesort::detail {
@@ -13,7 +14,13 @@ void timeline::wait_for(const std::shared_ptr<timeline>& other, u64 tick) {
   if (const auto known = awaited_.find(other); known != awaited_.end() && known->second >= tick) return;
   const u64 covered = other->enqueued_;
   const marker point = other->mark();
-  if (!point || !backend_->wait_for(point)) return;
+  if (!point) return;
+  if (!backend_->wait_for(point)) {
+    if (const u64 capture = other->capture(); capture == 0 || capture == backend_->capture()) return;
+    fail(errc::unsupported,
+         "an array is still in use on a queue that is capturing a graph, and CUDA cannot wait for "
+         "that queue; call its finish() before the capture, or make this call after it");
+  }
   std::erase_if(awaited_, [](const auto& entry) { return entry.first.expired(); });
   awaited_[other] = covered;
 }
