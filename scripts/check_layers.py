@@ -12,6 +12,12 @@ HOST_LAYERS = ["layout", "runtime", "order", "elementwise", "reduce", "scan", "s
 EVERY_HELPER = ROOT / "tests/every_helper_kernel.cl"
 
 DIRECTIVE = re.compile(r'^#(?:include|pragma instantiate) "([^"]+)"(.*)', re.MULTILINE)
+ANY_INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*[<"]([^>"]+)[>"]', re.MULTILINE)
+VENDOR_HEADER = re.compile(
+    r"(?:CL|OpenCL|boost/compute|cub|thrust|cooperative_groups|crt|nv)[/.]"
+    r"|cuda|cu(?:blas|rand|sparse|Complex)|nv(?:rtc|tx|ml)"
+    r"|(?:builtin|device|driver|vector)_(?:types|functions|launch_parameters)\.h"
+)
 DECLARATION = re.compile(
     r"^(?:\w*FUNCTION [^(]*?(\w+)\(|typedef [^{;]*?(\w+);|} (\w+);|#define (\w+))", re.MULTILINE
 )
@@ -23,6 +29,11 @@ def text_of(path: Path) -> str:
 
 def includes_of(path: Path) -> list[str]:
     return [match[1] for match in DIRECTIVE.finditer(text_of(path))]
+
+
+def all_includes_of(path: Path) -> list[str]:
+    """Those in angle brackets as well as those in quotes."""
+    return ANY_INCLUDE.findall(text_of(path))
 
 
 def parameters_of(path: Path) -> set[str]:
@@ -71,6 +82,13 @@ def check_host_file(path: Path) -> Iterator[str]:
                 yield f"{included} is of a later layer"
 
 
+def host_files() -> list[Path]:
+    """The library's files that compile as C++. A .cu or .cuh file is device code, and is not among them."""
+    folders = ("common", "cuda", "include", "kernels", "opencl")
+    paths = (path for folder in folders for path in (ROOT / folder).rglob("*"))
+    return sorted(path for path in paths if path.suffix in (".cpp", ".hpp", ".h"))
+
+
 def reached_from(path: Path) -> set[Path]:
     reached, waiting = {path}, [path]
     while waiting:
@@ -83,10 +101,18 @@ def reached_from(path: Path) -> set[Path]:
 def faults() -> Iterator[tuple[Path, str]]:
     kernel_files = sorted(path for path in (ROOT / "kernels").rglob("*") if path.is_file())
     helpers = [path for path in kernel_files if not path.name.endswith("_kernel.cl")]
+    common_files = sorted((ROOT / "common").rglob("*pp"))
     for path in kernel_files:
         yield from ((path, fault) for fault in check_kernel_file(path))
-    for path in sorted((ROOT / "common").rglob("*pp")):
+    for path in common_files:
         yield from ((path, fault) for fault in check_host_file(path))
+    for path in kernel_files + common_files:
+        for included in filter(VENDOR_HEADER.match, all_includes_of(path)):
+            yield path, f"{included} is a vendor's header"
+    for path in host_files():
+        for included in all_includes_of(path):
+            if included.endswith(".cl"):
+                yield path, f"{included} is device code, which the host cannot include"
     for path in sorted((ROOT / "include").rglob("*.*")):
         yield from ((path, f"{included} is no public header") for included in includes_of(path))
 
