@@ -39,7 +39,8 @@ any_view dense_lanes(plan& out, const any_view& keys, axis_set lane) {
   return out.scratch_view(keys.dtype(), keys.shape()).as_strided(keys.shape(), strides);
 }
 
-// The same keys in each lane, in the order of memory, in which the lane's axes are likeliest to join.
+// Reorders and flips a lane's axes to follow memory, so that they are likeliest to collapse into one. A
+// quantile does not depend on the order of its keys.
 any_view in_memory_order(any_view keys, axis_set lane) {
   for (int a = 0; a < keys.rank(); ++a) {
     if (!lane[static_cast<std::size_t>(a)]) continue;
@@ -53,8 +54,8 @@ any_view in_memory_order(any_view keys, axis_set lane) {
   return keys;
 }
 
-// The kernels need lanes of one stride. A block that walked a lane across a denser axis would also use a
-// sliver of each cache line.
+// Returns the keys, or a dense copy. The kernels need lanes of one stride, and where many lanes interleave in
+// memory a block would use only a sliver of each cache line.
 any_view readable_keys(plan& out, const any_view& keys, axis_set lane) {
   constexpr u64 many_lanes = 5;
   const layout shape = collapse(keys.shape(), {&keys.strides()}, lane);

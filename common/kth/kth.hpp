@@ -1,6 +1,7 @@
 #pragma once
 
-// Order statistics, and their three ways. Each gives the same bytes. kernels/kth/kth.h has the outline.
+// Plans order statistics by a sorting network, by a radix select in one block, or within brackets. All three
+// give the same bytes. kernels/kth/kth.h has the outline.
 
 #include <lanesort/quantile.hpp>
 
@@ -22,7 +23,7 @@ void plan_kth_value(plan& out, const any_view& keys, const per_lane<i64>& k, con
 void plan_quantile(plan& out, const any_view& keys, std::span<const double> quantiles,
                    const any_view& results, const quantile_options& options);
 
-// Up to MOST_ENTRIES entries of lanes that have one stride.
+// One batch of work: up to MOST_ENTRIES results for each lane. The keys of a lane have one stride.
 struct kth_call {
   kth_task task;
   u32 key_bytes;

@@ -84,8 +84,8 @@ void plan_sample(plan& out, const kth_call& call, const sample_shape& sample,
           {.keys = call.keys, .k = call.k, .brackets = scratch.brackets, .records = scratch.records});
 }
 
-// A block takes as many tiles as its stages should hold the candidates of. The blocks of few lanes then come
-// in whole waves.
+// A block takes as many tiles as it can expect to hold the candidates of in shared memory. Where lanes are
+// few, the number of blocks is then rounded up to whole waves.
 void plan_sieve(plan& out, const kth_call& call, u32 threads, u64 candidates,
                 const bracket_scratch& scratch) {
   const kth_tuning& tuning = kth_tunings[out.device.row];
@@ -116,14 +116,15 @@ void plan_sieve(plan& out, const kth_call& call, u32 threads, u64 candidates,
       {.keys = call.keys, .brackets = scratch.brackets, .candidates = scratch.candidates});
 }
 
-// As many as the worst lane takes: a histogram for each digit of a word, and then a look for the next word or
-// a histogram for each digit of a position.
+// The launches of kth_round that the worst lane needs: a histogram for each digit of a word, and then one
+// pass to find the next word, or a histogram for each digit of a position.
 u32 count_rounds(const kth_call& call, u32 digit_bits) {
   return divide_up(8 * call.key_bytes, digit_bits) +
          (call.task.index_bytes != 0 ? divide_up(log2_up(call.length()), digit_bits) : 1);
 }
 
-// There are blocks enough to search the lanes after a miss. A record has a slot of four bins for each.
+// The grid is large enough to search whole lanes, in case a bracket missed. A block reports its range in the
+// space of four bins of the record, which limits the blocks of a job.
 void plan_rounds(plan& out, const kth_call& call, u32 threads, bracket_scratch& scratch) {
   kth_progress& progress = scratch.progress;
   const u64 tiles = divide_up<u64>(call.length(), u64{threads} * items_of(call.key_bytes));

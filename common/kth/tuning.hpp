@@ -14,8 +14,9 @@ struct kth_tuning {
   u32 block_threads = 1024;   // the largest block that holds a whole lane, or a sample
   u32 stream_threads = 256;   // of a block that reads tile after tile; a power of two
 
-  // A sample has up to one key in `keys_a_sample`, and up to `usual_samples` unless that is below one key in
-  // `most_keys_a_sample`. A larger one narrows the brackets, but one block must load and search it.
+  // A sample has about one key in `keys_a_sample`, but at most `usual_samples` keys or one in
+  // `most_keys_a_sample`, whichever is more. A larger one narrows the brackets, but one block must load and
+  // search it. It is read in runs of neighbouring keys.
   u32 keys_a_sample = 16;
   u32 usual_samples = 8192;
   u32 most_keys_a_sample = 8192;
@@ -27,11 +28,12 @@ struct kth_tuning {
 
   u32 sieve_bytes = 55296;  // of shared memory for a block of the sieve, four of which share a multiprocessor
   u32 stage_bytes = 47104;  // the most of those for candidates, which leaves the cache room for loads
-  u32 copying_entries = 3;  // this many, and at least two, repay a copy of the tile in the rest
-  u32 chunk_tiles = 8;      // the most that it takes; more leave the device idle at the end
+  u32 copying_entries = 3;  // from this many entries on (at least 2), the sieve copies its tile there too
+  u32 chunk_tiles = 8;      // the most tiles of a block of the sieve; more leave the device idle at the end
 
-  // One block searches a lane of up to this length after a miss, and longer ones too among this many lanes
-  // for each compute unit. Otherwise the search is spread over rounds.
+  // After a bracket has missed, one block searches the whole lane if that has at most `lone_length` keys, or
+  // if there are at least `lone_lanes` lanes for each compute unit. Otherwise many blocks do, in launches of
+  // kth_round.
   u32 lone_length = 1U << 18;
   u32 lone_lanes = 8;
 

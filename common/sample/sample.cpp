@@ -1,3 +1,5 @@
+// Plans `sample` and `sample_probabilities`; see kernels/sample/sampling.h.
+
 #include "common/sample/sample.hpp"
 
 #include <algorithm>
@@ -45,7 +47,7 @@ possible_routes routes_of(const sample_options& options, u32 length, u32 most_ga
   return {cuts || may(options.temperature, is_greedy), cuts && !gathers};
 }
 
-// How a call's lanes are shared out. It is the same for each batch of them.
+// How a call's lanes are shared out. Lanes are sampled `batch` at a time, and all batches are split alike.
 struct sampling_split {
   vocabulary tokens;
   u32 most_gathered;
@@ -65,7 +67,7 @@ sampling_split split_of(const device_profile& device, const sampling_operands& g
                                   .order = static_cast<u8>(options.order),
                                   .has_raw_sums = options.raw_logprobs && given.logprobs_out != nullptr,
                                   .is_short = length <= tuning.short_lane},
-                       // The bound is loose once it takes most of the groups.
+                       // ROUTE_GATHER reads about k groups, so it gains little once k is most of them.
                        .most_gathered = std::min(tuning.most_gathered, groups / 2)};
   const possible_routes routes = routes_of(options, length, split.most_gathered);
   split.sieves = routes.sieve && !split.tokens.is_short;
@@ -74,7 +76,8 @@ sampling_split split_of(const device_profile& device, const sampling_operands& g
                                                  std::min(tuning.lane_threads, device.max_threads)));
   while (sampling_shared_bytes(split.threads, bin_arrays) > device.shared_bytes) split.threads /= 2;
 
-  // A chunk has at least a batch of groups for every fourth warp, and in the draw a thread of its own.
+  // A chunk has at least as many groups as its block has warps, and `draw_token` needs a thread for each
+  // chunk.
   const u64 chunks = std::min<u64>({u64{device.compute_units} * tuning.blocks_per_unit / lanes,
                                     groups / (split.threads / WARP), split.threads, MAX_SIEVE_CHUNKS});
   split.chunk_shift = split.sieves && chunks > 1 ? log2_down(chunks) : 0;
@@ -94,8 +97,9 @@ sampling_split split_of(const device_profile& device, const sampling_operands& g
   return split;
 }
 
-// Tasks of whole batches of groups, and the grid that gives each to `task_threads` threads. They just fit a
-// whole number of waves, since a few tasks beyond would run on an idle device.
+// Cuts the lanes into tasks of a multiple of TASK_STEP_GROUPS groups, and returns them with the grid that
+// gives each to `task_threads` threads. The tasks just fit a whole number of waves, since a few more would
+// run on a device that is otherwise idle.
 std::pair<group_tasks, grid_shape> tasks_of(const device_profile& device, u32 length, u32 lanes,
                                             u32 task_threads) {
   const sampling_tuning& tuning = sampling_tunings[device.row];

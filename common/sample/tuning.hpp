@@ -9,13 +9,13 @@ struct sampling_tuning {
   // survey_logits and write_probabilities
   u32 task_threads;    // of a block
   u32 tasks_per_unit;  // how many run at once
-  u32 task_batches;    // of groups, in a task; a lane is split into tasks of about this many or fewer
+  u32 task_batches;    // the most steps of TASK_STEP_GROUPS groups in a task, roughly
 
   // sieve_logits and draw_token
   u32 lane_threads;   // of a block, at most; a power of two
   u32 thread_tokens;  // of a lane, for each of those threads
   u32 blocks_per_unit;
-  u32 short_lane;      // the longest of ROUTE_DIRECT
+  u32 short_lane;      // the longest lane that takes ROUTE_DIRECT
   u32 most_gathered;   // the largest k of ROUTE_GATHER
   u32 least_capacity;  // of the list, which otherwise holds an eighth of the lane
   u32 sample_quads;    // the most that a block reads

@@ -1,3 +1,5 @@
+// Checks and plans `cumsum`; see kernels/scan/cumsum.h.
+
 #include "common/scan/cumsum.hpp"
 
 #include <lanesort/cumsum.hpp>
@@ -31,8 +33,8 @@ cumsum_operand describe_operand(const layout& shape, int operand, dtype type) {
           .across = lanes_are_denser(shape, operand)};
 }
 
-// Chooses the teams and the strip so that a warp's accesses fill their sectors, and then the shortest windows
-// that need no more tiles than the longest would. Returns the tiles of a lane.
+// Chooses the teams and the strip so that a warp's accesses use whole 32-byte sectors of memory, and then the
+// shortest windows that need no more tiles than the longest would. Returns the tiles of a lane.
 u64 shape_tiles(const device_profile& device, u32 window_bytes, u32 number_bytes, cumsum_arguments& a) {
   constexpr u64 least_neighbours = 8, least_items = 8;
   const cumsum_tuning& tuning = cumsum_tunings[device.row];
@@ -112,6 +114,7 @@ void detail::plan_cumsum(plan& out, const any_view& x, const any_view& destinati
   a.chunks = static_cast<u32>(divide_up<u64>(tiles, a.tiles));
   if (a.chunks == 1) return launch(region_of(destination), {}, {});
 
+  // Total each chunk, scan those totals, and then scan each chunk from the sum before it.
   const scratch_scope scope(out);
   const any_view of_chunks = out.scratch_view(number, {a.lanes, a.chunks});
   launch({}, region_of(of_chunks), {});

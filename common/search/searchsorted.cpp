@@ -1,3 +1,5 @@
+// Checks and plans `searchsorted`; see kernels/search/search.h.
+
 #include <lanesort/detail/output_shapes.hpp>
 #include <lanesort/searchsorted.hpp>
 
@@ -74,8 +76,8 @@ void plan_bisect(plan& out, const search_task& task, const bisect_arguments& arg
           task.constants());
 }
 
-// Shares the bits of a place among the top, the index and the leaf. A block reads a key for each node of its
-// top, so that has at most half as many nodes as the block has queries.
+// Divides the bits of a result among the three stages: the top, the index and the leaf. A block reads a key
+// for each node of its top, so that has at most half as many nodes as the block has queries.
 descent_arguments shape_descent(const device_profile& device, const search_task& task, u64 block_queries) {
   const search_tuning& tuning = search_tunings[device.row];
   const u64 capacity = task.operands.capacity, lanes = lane_count(task.operands.shape);

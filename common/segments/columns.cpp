@@ -1,3 +1,5 @@
+// Divides the columns of an array into the groups that blocks take; see kernels/segments/columns.h.
+
 #include <algorithm>
 
 #include "common/arithmetic.hpp"
@@ -7,13 +9,15 @@
 namespace lanesort::detail {
 
 column_split split_columns(const any_view& in, const any_view& out, u32 most_columns) {
-  // Any extent above 1 keeps the strides of axis 0.
+  // `collapse` would drop the strides of an axis of extent 1, so axis 0 gets the extent 2. The kernels take
+  // the number of rows from elsewhere.
   dims extents = in.shape();
   extents[0] = 2;
   if (element_count(extents) == 0) extents = dims(2);
   const layout shape = collapse(extents, {&in.strides(), &out.strides()}, axis_set{1});
 
-  // Where a column lies along memory, a block that took several would only shorten its stretches.
+  // Where a column is dense in memory, a block takes only one, since several would make its contiguous reads
+  // shorter.
   const u64 columns = lane_count(shape);
   const bool along_memory = shape.rank > 1 && is_denser(shape.axis[0], shape.axis[1], ROWS_IN);
   const u64 groups = divide_up<u64>(columns, along_memory ? 1 : most_columns),

@@ -21,7 +21,8 @@ parameter_values variant_for(dtype type, reduce_op op) {
                         : parameter_values{ADD_INTEGERS, 8, 4};
 }
 
-// An order in which NaNs have the greatest words, and the key that loses has the word 0.
+// An order in which NaNs have the greatest words, and the key that any other beats has the word 0, so that
+// both min and max are a maximum of words.
 key_order order_for(dtype type, bool least) {
   const dtype widened = is_float(type) && type != dtype::float64 ? dtype::float32 : type;
   key_order order = make_key_order(widened, least, nan_order::last, ties::by_bits);
@@ -32,11 +33,12 @@ key_order order_for(dtype type, bool least) {
 int element_kind_for(dtype type, reduce_op op) {
   if (type == dtype::float16) return HALF_ELEMENT;
   if (type == dtype::bfloat16) return BFLOAT16_ELEMENT;
-  // The order of a narrow integer sees to its sign.
+  // For min and max, the key order handles the sign of a narrow integer, so it is widened as unsigned.
   return op == reduce_op::sum || type == dtype::boolean ? integer_kind_of(type) : UNSIGNED_INTEGER;
 }
 
-// A step of whole runs of the tree is cheaper to address, which is worth a few idle threads.
+// A step that is a multiple of TREE_RUN makes a thread's leaves evenly spaced in shared memory. That is
+// cheaper to address, and worth a few idle threads.
 u32 row_step_for(u32 threads, u32 width) {
   const u32 most = threads / width;
   return most >= TREE_RUN && most % TREE_RUN <= most / 8 ? most / TREE_RUN * TREE_RUN : most;

@@ -71,7 +71,7 @@ class segmented_selector {
         room.threads(std::clamp<u64>(k_ / 2, tuning_.chunk_threads, tuning_.round_threads), length_);
     const u64 chunk = chunk_length(threads);
 
-    // The most that any offsets can give each list.
+    // Size each list for the worst offsets.
     const u64 splits = std::min(list_.segments, length_ / (chunk + 1));
     const u64 parts = splits == 0 ? 0 : length_ / chunk + splits;
     const u64 chunks = std::min(list_.segments, length_ / (longest_for_teams() + 1)) + length_ / chunk;

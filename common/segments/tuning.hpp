@@ -19,7 +19,7 @@ struct segments_tuning {
   u32 round_threads = 256;     // of the second round, and the most that a large k asks for
   u32 least_thread_keys = 64;  // of a part of a split segment, for each thread
   u32 most_thread_keys = 128;
-  u32 keys_a_result = 64;  // a part has at least this many keys for each that it leaves to the second round
+  u32 keys_a_result = 64;  // a part has at least this many times k keys
 };
 
 inline constexpr tuning_table<segments_tuning> segments_tunings{

@@ -28,7 +28,8 @@ void plan_leaders(plan& out, std::span<const column> columns, const counted_rows
   }
 }
 
-// Groups of the root of rows / limit make the two sorts equally long.
+// Orders the groups' leaders, and then all rows of the first `limit` groups. Groups of about sqrt(rows /
+// limit) rows make those two sorts equally long.
 void plan_grouped_limit(plan& out, std::span<const column> columns, const counted_rows& rows,
                         const any_view& indices_out) {
   const auto limit = static_cast<u64>(indices_out.size());

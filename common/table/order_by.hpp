@@ -1,6 +1,6 @@
 #pragma once
 
-// See kernels/table/order_by/order_by.h.
+// The planners of `order_by`; see kernels/table/order_by/order_by.h.
 
 #include <lanesort/order_by.hpp>
 
@@ -15,8 +15,9 @@ namespace lanesort::detail {
 void plan_order_by(plan& out, std::span<const column> columns, const any_view& indices_out,
                    const order_by_options& options);
 
-// Orders some rows of a table: those that `list` names in ascending order, or without it the first. The list
-// is dense scratch of int32, and is spoiled. The output has at most `rows.extent` entries.
+// Orders the rows of a table that `list` names, or without a list its first rows; `rows` says how many. The
+// list is dense, ascending scratch of int32, and may be overwritten. The output has at most `rows.extent`
+// entries.
 void plan_row_sort(plan& out, std::span<const column> columns, const counted_rows& rows, const any_view* list,
                    const any_view& indices_out);
 
@@ -26,7 +27,7 @@ u32 full_string_bits(std::span<const column> columns);
 // The columns from `first` on that one launch takes.
 column_batch describe_batch(std::span<const column> columns, u32 first, const counted_rows& rows);
 
-// Adds their memory, and that of the rows' number, to the buffers of a kernel that reads columns.
+// Adds the memory of those columns, and of the table's length, to the buffers of a kernel that reads columns.
 template <class Buffers>
 Buffers with_batch(Buffers buffers, std::span<const column> columns, u32 first, const counted_rows& rows) {
   const std::array keys{&buffers.keys_0, &buffers.keys_1, &buffers.keys_2};

@@ -69,7 +69,8 @@ class row_sorter {
       add_placement(rows_, are_output ? region{} : region_of(sorted_rows), {});
   }
 
-  // Padding has the greatest key and lies behind all rows, so it is never chosen before one.
+  // A small limit takes a top-k instead of a sort. Padding has the greatest key and lies behind all rows, so
+  // it is never chosen before a row.
   void add_selection() const {
     add_pack({.pads = 1}, {.list = region_if(list_)});
     const any_view chosen = list_ == nullptr ? indices_out_ : out_.scratch_view(dtype::int32, {limit()});
@@ -113,8 +114,8 @@ class row_sorter {
     add_pack({.round = round}, {.string = string, .tied = tied, .list = list, .slots = slots});
   }
 
-  // The host sees neither ranges nor ties, so it adds the rounds that full ranges and runs of two would need.
-  // A round without ties sorts a length of 0.
+  // The host sees neither ranges nor ties, so it adds the rounds of the worst case, in which every column
+  // needs all its bits and the rows tie in pairs. A round without ties sorts a length of 0.
   void add_rounds() const {
     const any_view state = out_.scratch_view(dtype::int32, {sizeof(row_string) / 4});
     const region string = region_of(state);

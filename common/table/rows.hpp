@@ -44,8 +44,8 @@ inline grid_shape grid_over(const device_profile& device, u64 count) {
   return {divide_up<u64>(count, table_threads(device)), table_threads(device)};
 }
 
-// For blocks that loop over the rows, with `items` for each thread at a time. They end at once where few
-// count.
+// For blocks that loop over the rows, with `items` for each thread at a time. The grid is capped, so a launch
+// is cheap where the length on the device turns out small.
 inline grid_shape looping_grid(const device_profile& device, u64 rows, u64 items) {
   grid_shape grid = grid_over(device, divide_up(rows, items));
   grid.blocks = std::min(grid.blocks, u64{device.compute_units} * table_tunings[device.row].unit_blocks);

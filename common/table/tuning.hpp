@@ -8,18 +8,18 @@ namespace lanesort::detail {
 struct table_tuning {
   u32 threads = 256;     // of a block that finds runs or reads columns
   u32 unit_blocks = 16;  // such blocks for each multiprocessor, where they loop over the rows
-  // A limit is selected by groups from this many rows on. Fewer are packed sooner than the further steps
-  // start.
+  // From this many rows on, `order_by` with a limit first narrows the table down to some groups of rows. With
+  // fewer, packing all rows takes less time than the extra launches.
   u32 grouped_rows = 1U << 21;
-  // `unique` tries a tally from this many keys on. With fewer, the launches of the sort that it spares are
-  // most of that sort's time.
+  // `unique` tries a hash table (a tally) from this many keys on. With fewer, most of the sort's time is its
+  // launches, which still run after a tally has worked.
   u32 tallied_keys = 1U << 23;
-  u32 tally_bits = 13;      // of the number of its slots
-  u32 wide_threads = 1024;  // of a block that fills a tally or a window
-  // From this many keys on, the inverse is written window by window.
+  u32 tally_bits = 13;      // a tally has 2^tally_bits slots
+  u32 wide_threads = 1024;  // of a block of tally_keys or scatter_inverse
+  // From this many keys on, the inverse is written in order, 2^window_bits entries to a block.
   u32 grouped_inverse = 1U << 21;
   u32 window_bits = 14;
-  u32 tiles_ahead = 2;  // for each multiprocessor, that are on their way into the cache while runs are found
+  u32 tiles_ahead = 2;  // how far ahead a block that finds runs prefetches, in tiles per multiprocessor
 };
 
 inline constexpr tuning_table<table_tuning> table_tunings{

@@ -1,3 +1,5 @@
+// Plans `unique`: an attempt to count the keys in a hash table, a sort, and the listing of the runs.
+
 #include "common/table/unique.hpp"
 
 #include "common/elementwise/clear_counters.hpp"
@@ -13,7 +15,7 @@
 namespace lanesort::detail {
 namespace {
 
-// The operands, of rank 1 but for the count. Those that the call lacks are null.
+// The operands, which have rank 1, except that the count may have any. Those that the call lacks are null.
 struct unique_views {
   const any_view* keys;
   const any_view* keys_out;
@@ -137,7 +139,8 @@ class unique_planner {
     add_grouped_inverse(positions, run_numbers, rows);
   }
 
-  // Memory takes scattered writes slowly, so the entries are first sorted into windows that fit the chip.
+  // Scattered writes to global memory are slow, so the entries are first sorted by the upper bits of their
+  // positions, into parts that fit shared memory.
   void add_grouped_inverse(const any_view& positions, const any_view& run_numbers,
                            const counted_rows& rows) const {
     const u32 window_bits = std::min(tuning_.window_bits, log2_down(out_.device.shared_bytes / 4));

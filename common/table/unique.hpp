@@ -1,6 +1,6 @@
 #pragma once
 
-// See kernels/table/unique/unique.h.
+// The planner of `unique`; see kernels/table/unique/unique.h.
 
 #include <lanesort/unique.hpp>
 

@@ -6,7 +6,7 @@
 
 FUNCTION bool is_bounded(REAL value) { return value - value == 0; }
 
-// The point that lies weight / 2^shift of the way from `near` to `far`, which is at most half.
+// The point that lies weight / 2^shift of the way from `near` to `far`, where that fraction is at most 1/2.
 FUNCTION REAL blend(REAL near, REAL far, u64 weight, u32 shift) {
   const REAL share = ldexp((REAL)weight, -(int)shift), sum = near + far, distance = far - near;
   if (!is_bounded(near) || !is_bounded(far)) return sum;

@@ -1,4 +1,5 @@
-// From an entry to the rank that it wants, and from the keys of that rank to the output.
+// Finds the rank that an entry (a k-th value or a quantile) wants, and writes the entry once the keys at that
+// rank are known; see kth.h.
 
 #pragma parameters KEY_BYTES
 
@@ -41,7 +42,8 @@ typedef struct {
   bool nearer_next;
 } wanted_rank;
 
-// A double from 0 to 1, times `last`, rounded as a double is. Integers do that on every device.
+// A double from 0 to 1, times `last`, rounded as a double is. It is computed in integers, since a device may
+// lack doubles.
 FUNCTION wanted_rank scale_quantile(u64 quantile, u32 last) {
   const u32 exponent = max((u32)(quantile >> 52), 1u);
   const u64 digits = quantile - ((u64)(exponent - 1) << 52);
@@ -59,7 +61,7 @@ FUNCTION wanted_rank scale_quantile(u64 quantile, u32 last) {
   return scaled;
 }
 
-// For a lane with this many numbers, which are at least one.
+// `numbers` is how many keys of the lane are not NaN, and is at least 1.
 FUNCTION wanted_rank rank_of_quantile(const kth_task* task, u32 entry, u32 numbers) {
   wanted_rank wanted = scale_quantile(task->quantiles[entry], numbers - 1);
   const u64 rest = wanted.weight, middle = (u64)1 << (min(wanted.shift, 63u) - 1);
@@ -134,8 +136,9 @@ FUNCTION void write_kth_value(const kth_task* task, __global const key_bits* key
   store_index(indices_out, at.of[KTH_INDICES], position, task->index_bytes);
 }
 
-// As `words_of`, but for the order among a quantile's NaNs, and in half the instructions there: the negative
-// NaNs, which totalOrder puts first, wrap round to the end.
+// Turns keys into words, as `words_of` does. For a quantile of floats the order among NaNs does not matter,
+// which halves the instructions: an addition wraps the negative NaNs, which totalOrder puts first, round to
+// the end.
 FUNCTION void task_words(const kth_task* task, word* words, const int count) {
   if (minds_nans(task)) {
     UNROLL for (int j = 0; j < count; ++j) {

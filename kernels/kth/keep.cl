@@ -1,5 +1,8 @@
 // How the threads of kth_sieve count keys and keep candidates. With HAS_SUBGROUPS a warp acts as one, and all
 // its threads must reach each call. Without, each thread acts alone, so there is no barrier.
+//
+// Candidates go to a *stage* in shared memory, or if that has no room, straight to the job's *list* in global
+// memory.
 
 #pragma parameters KEY_BYTES ITEMS
 
@@ -8,11 +11,12 @@
 
 #pragma instantiate "kernels/warp/scan.cl" as u32 with NUMBER = u32
 
-// The counts of two masks pass through a warp as the halves of one number.
+// Packs the bit counts of two masks into the halves of one number, so that one sum over a warp adds both.
 FUNCTION u32 count_pair(u32 first, u32 second) { return popcount(second) * 0x10000 + popcount(first); }
 
 // Adds a pair of counts to `counters[0]` and `counters[2]`, and returns what the second held. Two threads of
-// a warp do that in one instruction, which also keeps the compiler from gathering the warp's atomics itself.
+// a warp add one count each in the same instruction, which also keeps the compiler from adding code of its
+// own to aggregate the warp's atomics.
 FUNCTION u32 add_pair(__local u32* counters, u32 pair) {
 #if HAS_SUBGROUPS
   u32 held = 0;
@@ -33,8 +37,8 @@ FUNCTION u32 total_of_pair(u32 pair) {
 #endif
 }
 
-// A stage or a list holds `capacity` words, and then their positions if an index is wanted. `first` is the
-// position of the thread's first word.
+// Stores the `marked` words in the stage, from `place` on. A stage or a list holds `capacity` words, and then
+// their positions if an index is wanted. `first` is the position of the thread's first word.
 FUNCTION void stage_marked(const kth_task* task, __local key_bits* stage, u32 capacity, u32 place,
                            const word* words, u32 marked, u32 first) {
   __local key_bits* slot = stage + place;
@@ -56,8 +60,8 @@ FUNCTION void stage_copied(__local key_bits* slot, __local const key_bits* copy,
   }
 }
 
-// Goes past the stage, for `total` candidates. `listed` counts those that were offered, whether or not there
-// was room. A warp's stores are neighbours.
+// Writes `total` candidates straight to the list. `listed` counts all that were offered, whether or not there
+// was room. The threads of a warp store to neighbouring places.
 FUNCTION void list_marked(const kth_task* task, __global key_bits* list, u32 capacity, __global u32* listed,
                           u32 total, const word* words, u32 marked, u32 first) {
   u32 place = 0;
@@ -90,8 +94,8 @@ typedef struct {
 } stage_offer;
 
 // Counts the words `below` a bracket, and offers those `within` it to the stage. The one offer that crosses
-// the stage's end notes where it stops. A warp with many, as sorted keys give it, makes none: in the stage
-// they would all meet in few banks.
+// the stage's end notes where it stops. A warp with many candidates, as happens with sorted keys, makes no
+// offer, because its stores to the stage would conflict in a few banks.
 FUNCTION stage_offer offer_to_stage(__local kth_tally* tally, u32 capacity, u32 below, u32 within,
                                     __local u32* exchange) {
   const u32 own = count_pair(below, within), both = total_of_pair(own);

@@ -1,7 +1,8 @@
 #pragma once
 
 // Order statistics: the key of one rank in each lane with its index, or some quantiles. Each result of a lane
-// is an *entry*.
+// is an *entry*, and a *job* is one entry of one lane. A *search* is one radix select. A lane's *numbers* are
+// the keys that count toward a rank: for a quantile those that are not NaN, and otherwise all.
 //
 // kth_network sorts short lanes in registers. kth_block runs a radix select on a lane that one block holds.
 // Of a longer lane, kth_sample brackets each entry between two pivots, and kth_sieve counts the keys outside
@@ -19,7 +20,7 @@ BEGIN_COMMON
 // The operands of a task's layout. Along axis 0, the output's stride leads from entry to entry.
 enum { KTH_KEYS, KTH_OUT, KTH_INDICES };
 
-// As `quantile_method`.
+// The values of the public `quantile_method`.
 enum { METHOD_LINEAR, METHOD_LOWER, METHOD_HIGHER, METHOD_NEAREST, METHOD_MIDPOINT };
 
 enum { KTH_UNSIGNED, KTH_SIGNED, KTH_FLOATS, KTH_BFLOATS };
@@ -55,12 +56,12 @@ typedef struct {
 // The indices of those counts. The first four are in the order of their keys.
 enum { COUNT_BELOW, COUNT_AT_LOW, COUNT_KEPT, COUNT_AT_HIGH, COUNT_NANS, BRACKET_COUNTS };
 
-// What a search is after.
+// What a search is to find.
 enum {
   GOAL_KEY,
   GOAL_PAIR,      // the key and the one after it
   GOAL_INDEX,     // the key, and then GOAL_POSITION
-  GOAL_POSITION,  // it searches the positions of the keys that equal the one found
+  GOAL_POSITION,  // the key's position, which it selects among the positions of the key's equals
   GOAL_RANGE      // a range that holds the key and few others, or only its equals
 };
 
@@ -75,8 +76,8 @@ enum {
 typedef struct {
   u64 low;
   u64 high;
-  u64 found;  // a word
-  u64 next;   // the word after it, or its position
+  u64 found;  // the word of the wanted key
+  u64 next;   // the word of the next rank or, after GOAL_POSITION, the key's position
   u32 rank;
   u32 count;
   u32 first_rank;  // the rank that the search began with
@@ -84,7 +85,7 @@ typedef struct {
   u32 need;
   u32 candidates;  // how many there are, or 0 to search the lane
   u32 numbers;     // the lane's keys that count toward a rank
-  u32 few;         // for GOAL_RANGE
+  u32 few;         // GOAL_RANGE ends at a range with at most this many keys
 } kth_search;
 
 // The searches of a block lie at the start of its shared memory, and the histogram follows.
@@ -94,12 +95,13 @@ typedef struct {
   u32 unused[3];
 } kth_searches;
 
-// There is a spare bin for each thread of a warp.
+// The histogram ends with a spare bin for each thread of a warp, for values outside the search's range.
 COMMON_FUNCTION u32 search_shared_bytes(u32 digit_bits) {
   return (u32)sizeof(kth_searches) + (4u << digit_bits) + 4 * WARP;
 }
 
-// A round's record is a search, and then what the round found for it.
+// A launch of kth_round leaves a *record* for each job: the search, and then the histogram or the ranges that
+// it found.
 COMMON_FUNCTION u32 record_bytes(u32 digit_bits) { return (u32)sizeof(kth_search) + (4u << digit_bits); }
 
 // The candidates of an entry are words as wide as keys, and then their positions if an index is wanted.
@@ -107,9 +109,9 @@ COMMON_FUNCTION u32 kept_key_bytes(u32 key_bytes, u32 index_bytes) {
   return key_bytes + (index_bytes != 0 ? 4 : 0);
 }
 
-// The scratch of the entries of long lanes.
+// The sizes of the scratch of long lanes, and how many launches of kth_round have used it.
 typedef struct {
-  u32 capacity;  // for the candidates of each
+  u32 capacity;  // the most candidates of one job
   u16 digit_bits;
   u8 rounds;
   u8 round;  // how many are done
@@ -146,7 +148,7 @@ typedef struct {
 typedef struct {
   kth_task task;
   u32 sample_bits;  // a sample has 2^sample_bits keys
-  u32 run_bits;     // in runs of 2^run_bits neighbours
+  u32 run_bits;     // which are taken 2^run_bits neighbours at a time
   u32 pivots_a_block;
   u32 digit_bits;
   u32 few;           // a pivot may miss its rank in the sample by this much
@@ -162,14 +164,14 @@ typedef struct {
   u32 capacity;
   u32 stage_capacity;  // for the candidates of each entry in shared memory
   u32 stage_bytes;
-  u32 copies_tile;  // to shared memory, behind the stages
+  u32 copies_tile;  // whether a block also keeps its tile in shared memory, behind the stages
 } kth_sieve_arguments;
 
-// What a block of kth_sieve knows of an entry. Its shared memory has MOST_ENTRIES of these, and then a stage
-// for the candidates of each entry.
+// What a block of kth_sieve knows of an entry. Its shared memory has MOST_ENTRIES of these, and then for each
+// entry a *stage*, in which candidates collect before they are copied to global memory.
 typedef struct {
   kth_bracket bracket;  // with the block's own counts
-  u32 staged;           // where the stage ends if more were offered than it holds
+  u32 staged;           // the stage's capacity, or its fill when it overflowed; in the end, its candidates
   u32 place;            // of the staged ones among the entry's candidates
 } kth_tally;
 

@@ -11,7 +11,7 @@ typedef struct {
   __global void* indices_out;
 } kth_block_buffers;
 
-// Thread t looks after the job t places after the block's first.
+// A job is one entry of one lane. Thread t starts and writes the block's job t.
 FUNCTION u32 own_job(const kth_block_arguments* a) {
   return afresh(block_index()) * a->entries_a_block + thread_index();
 }
@@ -27,7 +27,7 @@ FUNCTION void run(const kth_block_arguments* a, kth_block_buffers buffers, __loc
   word words[ITEMS];
   load_words(words, task, &source, 0);
 
-  // Start each search in the range of its numbers.
+  // Start each search in the range of the lane's words, without the NaNs that a quantile leaves out.
   const word_range range = survey_tile(task, words, length, a->digit_bits, shared, exchange);
   if (thread_index() < entries) {
     __local kth_search* own = shared->searches + thread_index();

@@ -20,13 +20,13 @@ FUNCTION void run(const kth_finish_arguments* a, kth_finish_buffers buffers, __l
   const u32 job = block_index(), digit_bits = a->progress.digit_bits;
   __local kth_search* search = shared->searches;
 
-  // Take up the search.
+  // Resume the search from the last round, or start it from the bracket.
   word_range seen =
       resume_search(task, a->progress, job, buffers.k, buffers.brackets, buffers.records, shared);
   const kth_source source =
       source_of_job(task, a->progress, job, search->candidates, buffers.keys, buffers.candidates);
 
-  // Give it what the last round found, and then go over the source as often as it takes.
+  // Give it what the last round found, and then read the candidates or the lane until the search ends.
   ROLLED for (bool has_findings = a->progress.round != 0;; has_findings = true) {
     advance_search(task, search, has_findings, 0, seen, digit_bits, shared, exchange);
     block_barrier();
@@ -35,6 +35,7 @@ FUNCTION void run(const kth_finish_arguments* a, kth_finish_buffers buffers, __l
     block_barrier();
   }
 
+  // Write the entry.
   if (thread_index() == 0) {
     write_search(task, search, buffers.keys, buffers.out, buffers.indices_out, job / task->entries,
                  job % task->entries);

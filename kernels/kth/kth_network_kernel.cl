@@ -20,7 +20,8 @@ FUNCTION item item_in_halves(sorted_halves halves, u32 index) {
 #pragma instantiate "kernels/thread/merge.cl" with INDEX = u32, ELEMENT = item, RUNS = sorted_halves, \
                                                    READ = item_in_halves, LESS = item_less, CHOOSE = choose
 
-// The `members` threads of a half take turns, with a vector of four keys each or with one.
+// Loads this thread's items. The `members` threads that share half a lane take its keys in turns, four at a
+// time where vector loads are possible, and otherwise one.
 FUNCTION void load_half(item* items, const kth_network_arguments* a, __global const key_bits* keys,
                         u32 members, u32 member) {
   const u32 length = task_length(&a->task), start = (member & members) * ITEMS, turn = member & (members - 1);
@@ -52,7 +53,7 @@ FUNCTION void load_half(item* items, const kth_network_arguments* a, __global co
   }
 }
 
-// How many of the sorted items from `first` to `end` are numbers.
+// How many of the sorted items from `first` to `end` are not NaN.
 FUNCTION u32 numbers_in_half(const kth_task* task, sorted_halves halves, u32 first, u32 end) {
   const word last = last_number(task);
   u32 found = !minds_nans(task) || item_word(item_in_halves(halves, end - 1)) <= last ? end : first;
@@ -101,7 +102,8 @@ FUNCTION void run(const kth_network_arguments* a, kth_network_buffers buffers, _
   UNROLL for (int j = 0; j < ITEMS; ++j) tile[padded_slot(thread_index() * ITEMS) + j] = items[j];
   block_barrier();
 
-  // A thread finds each entry of each lane, so that few warps have to.
+  // One thread finds each entry of each lane. These jobs go to the block's first threads, so that few warps
+  // run the search.
   ROLLED for (u32 job = thread_index(); job < teams * task->entries; job += block_threads()) {
     const u32 own_team = job & (teams - 1);
     const sorted_halves halves = {tile, own_team * team * ITEMS};

@@ -1,5 +1,5 @@
-// One pass of the radix selects of long lanes, in `chunks` blocks for each. Every block works out the search
-// from the round before, so none waits for another.
+// One pass of the radix selects of long lanes, in `chunks` blocks for each. Every block advances its own copy
+// of the search from the record of the round before, so none waits for another.
 
 #pragma parameters KEY_BYTES ITEMS
 
@@ -22,14 +22,14 @@ FUNCTION void run(const kth_round_arguments* a, kth_round_buffers buffers, __loc
   __global u32* findings = (__global u32*)(record + sizeof(kth_search));
   __local kth_search* search = shared->searches;
 
-  // A block that lies past all candidates has work only on the lane itself. Leaving at once spares the others
-  // its reads of the last histogram.
+  // A block whose first tile lies past all candidates has work only if the search reads the lane itself.
+  // Otherwise it leaves before it reads the last histogram, which saves memory traffic.
   if (!FRAGILE_BARRIERS && a->progress.round != 0 && chunk * keys_a_tile() >= a->progress.capacity) {
     __global const kth_search* last = (__global const kth_search*)(record - record_bytes(digit_bits));
     if (last->candidates != 0 || last->need == NEEDS_NOTHING) return;
   }
 
-  // Take up the search.
+  // Advance the search by what the last round found, and record it for the next.
   word_range seen =
       resume_search(task, a->progress, job, buffers.k, buffers.brackets, buffers.records, shared);
   advance_search(task, search, a->progress.round != 0, 0, seen, digit_bits, shared, exchange);
@@ -42,7 +42,7 @@ FUNCTION void run(const kth_round_arguments* a, kth_round_buffers buffers, __loc
   const u32 need = chunk * keys_a_tile() < source.length ? search->need : (u32)NEEDS_NOTHING;
   seen = examine_source(task, &source, chunk, a->chunks, search, digit_bits, shared);
 
-  // Add what it found to the record. The range is a barrier for the histogram too.
+  // Add what it found to the record. The barrier in `block_range` also completes the histogram.
   seen = block_range(seen, exchange);
   if (need == NEEDS_NEIGHBOURS && thread_index() == 0) store_seen_range(findings, chunk, seen);
   const u32 bins = need == NEEDS_HISTOGRAM ? 1u << digit_bits : 0;

@@ -6,7 +6,8 @@
 #include "kernels/base/scramble.cl"
 #include "kernels/kth/passes.cl"
 
-// The lane is cut into equal parts, and the sample has a run of neighbours from a scrambled place in each.
+// The lane is cut into equal parts, and the sample has a few neighbouring keys from a scrambled place in
+// each.
 FUNCTION u32 sampled_position(const kth_sample_arguments* a, u32 index) {
   const u32 length = task_length(&a->task), part_bits = a->sample_bits - a->run_bits;
   const u32 part = index >> a->run_bits, within_run = (1u << a->run_bits) - 1;
@@ -14,8 +15,9 @@ FUNCTION u32 sampled_position(const kth_sample_arguments* a, u32 index) {
   return min((place & ~within_run) | (index & within_run), length - 1);
 }
 
-// The rank of a pivot among the sample's numbers, which may lie outside them. A count of sampled keys below
-// the wanted one is binomial, and the second term of the margin covers its skew near the ends.
+// The rank of a pivot among the sample's `numbers` keys that count. It may be negative, or beyond the last. A
+// count of sampled keys below the wanted one is binomial, and the second term of the margin covers its skew
+// near the ends.
 FUNCTION i32 rank_of_pivot(const kth_sample_arguments* a, __global const void* k, u32 pivot, u32 numbers) {
   const kth_task* task = &a->task;
   const u32 lane = pivot / 2 / task->entries, entry = pivot / 2 % task->entries;
@@ -74,7 +76,7 @@ FUNCTION void run(const kth_sample_arguments* a, kth_sample_buffers buffers, __l
     }
   }
 
-  // Search.
+  // Narrow each search to a range that holds its pivot and few other keys, or only its equals.
   search_tile(task, words, source.length, pivots, a->digit_bits, shared, exchange);
 
   // Write the brackets, with counts of zero.

@@ -67,7 +67,7 @@ FUNCTION void run(const kth_sieve_arguments* a, kth_sieve_buffers buffers, __loc
   const kth_source source = source_of_lane(task, buffers.keys, lane);
   __global kth_bracket* brackets = buffers.brackets + lane * task->entries;
 
-  // The first tile is on its way while the sample is still being searched.
+  // Load the first tile while kth_sample may still be running, and then read the brackets that it wrote.
   u32 start = block_index() / a->lanes * keys_a_tile();
   word words[ITEMS];
   load_stripe(words, source.elements + start * source.stride, source.stride, tile_length(&source, start));
@@ -102,7 +102,8 @@ FUNCTION void run(const kth_sieve_arguments* a, kth_sieve_buffers buffers, __loc
   if (nans != 0) atomic_add(tallies[0].bracket.counts + COUNT_NANS, nans);
   block_barrier();
 
-  // Add the block's counts to the lane's. That of the staged candidates gives them their place.
+  // Add the block's counts to the lane's. The addition to COUNT_KEPT also reserves a place in the list for
+  // the staged candidates.
   if (t < task->entries * BRACKET_COUNTS) {
     const u32 entry = t / BRACKET_COUNTS, part = t % BRACKET_COUNTS;
     u32 count = tallies[part == COUNT_NANS ? 0 : entry].bracket.counts[part];

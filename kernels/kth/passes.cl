@@ -1,4 +1,6 @@
-// A block's passes over a source for a radix select. All threads must reach each function that has barriers.
+// The part of a radix select that a whole block does: it reads a lane or its candidates, and builds and scans
+// the histogram. search.cl has the part of a single thread. All threads must reach each function that has
+// barriers.
 
 #pragma parameters KEY_BYTES ITEMS
 
@@ -62,15 +64,16 @@ typedef struct {
   __local u32* histogram;
 } value_probe;
 
-// Values outside the range go to later bins, or to spare ones, which is cheaper than a branch. The range's
-// last bin may so count too many, but then no key counts as its last, and the search only goes on.
+// A value outside the range goes to a later bin or a spare one, which is cheaper than a branch. The range's
+// last bin may therefore count too many. That is harmless: the search then does not take the wanted key for
+// the last of its range, and goes on with another histogram.
 FUNCTION void count_value(const value_probe* probe, word value) {
   const u32 bin = (u32)min((value - probe->low) >> probe->shift, (word)probe->spare_bin);
   if (HAS_SUBGROUPS || bin < probe->spare_bin) atomic_inc(probe->histogram + bin);
 }
 
-// Taking `past` from each value wraps those up to the range's end to the top. So both neighbours are
-// extremes.
+// Subtracting `past` wraps the values up to the range's end round to the top. The greatest difference then
+// belongs to the last value up to that end, and the least to the first value after it.
 FUNCTION void see_value(const value_probe* probe, word value, word_range* seen) {
   seen->low = min(seen->low, value - probe->past);
   seen->high = max(seen->high, value - probe->past);
@@ -133,10 +136,10 @@ FUNCTION void enter_bin(const kth_task* task, __local kth_search* search, u32 ra
   enter_range(task, search, low, low + min(high - low, ((word)1 << shift) - 1), rank, histogram[bin]);
 }
 
-// Gives a search what it needed, the histogram or the ranges that the threads have `seen`, and clears the
-// histogram. That also serves those of the next `others` searches that need one, which must still be in the
-// same first range. It needs a barrier before it and after it. PoCL cannot skip the barriers of the step that
-// has no work.
+// Advances a search by what it needed, the histogram or the ranges that the threads have `seen`, and clears
+// the histogram. The same histogram also advances those of the next `others` searches that need one, which
+// must still have the same range as this one. The caller puts a barrier before and after. PoCL cannot branch
+// around barriers, so under FRAGILE_BARRIERS both branches always run.
 FUNCTION void advance_search(const kth_task* task, __local kth_search* search, bool has_findings, u32 others,
                              word_range seen, u32 digit_bits, __local kth_searches* shared,
                              __local u32* exchange) {

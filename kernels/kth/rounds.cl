@@ -15,8 +15,9 @@ FUNCTION void store_seen_range(__global u32* findings, u32 chunk, word_range see
   ((__global u64*)findings)[2 * chunk + 1] = seen.high;
 }
 
-// Starts a job's search from its bracket, or reads it from the last round's record, as the block's first.
-// That round's findings go to the histogram, and are returned as ranges too. It ends with a barrier.
+// Puts a job's search in `shared->searches[0]`: it starts from the bracket, or is read from the last round's
+// record. That round found either a histogram or ranges, so the same bytes are both copied to the histogram
+// and returned as a range. It ends with a barrier.
 FUNCTION word_range resume_search(const kth_task* task, kth_progress progress, u32 job,
                                   __global const void* k, __global const kth_bracket* brackets,
                                   __global const u8* records, __local kth_searches* shared) {
@@ -44,7 +45,7 @@ FUNCTION word_range resume_search(const kth_task* task, kth_progress progress, u
   return seen;
 }
 
-// What a job's search reads.
+// What a job's search reads: its `count` candidates, or the lane if `count` is 0.
 FUNCTION kth_source source_of_job(const kth_task* task, kth_progress progress, u32 job, u32 count,
                                   __global const key_bits* keys, __global const u8* candidates) {
   if (count == 0) return source_of_lane(task, keys, job / task->entries);

@@ -11,7 +11,8 @@ FUNCTION u32 shift_of_bins(word width, u32 digit_bits) {
   return max(8 * (u32)sizeof(word) - (u32)clz(width), digit_bits) - digit_bits;
 }
 
-// Takes the value that the search was after. `is_last` says that none of its equals comes after it.
+// Ends the search at the wanted value, or under GOAL_INDEX turns it into a search for that key's position.
+// `is_last` says that none of the value's equals comes after it.
 FUNCTION void conclude_search(const kth_task* task, __local kth_search* search, word value, word next,
                               bool is_last) {
   search->need = NEEDS_NOTHING;
@@ -25,7 +26,8 @@ FUNCTION void conclude_search(const kth_task* task, __local kth_search* search, 
   search->need = is_last ? NEEDS_NEIGHBOURS : NEEDS_HISTOGRAM;
 }
 
-// A range that ends at the greatest word also holds the padding of tiles, so no key counts as its last.
+// Narrows a search to the range in which its value has `rank` among `count`. A range that ends at the
+// greatest word also holds the padding of tiles, so there the value is never treated as the last.
 FUNCTION void enter_range(const kth_task* task, __local kth_search* search, word low, word high, u32 rank,
                           u32 count) {
   const u32 goal = search->goal;
@@ -40,7 +42,7 @@ FUNCTION void enter_range(const kth_task* task, __local kth_search* search, word
   }
 }
 
-// Sets all but the range of the search for an entry. Returns false if the result is NaN, and needs none.
+// Sets all but the range of the search for an entry. Returns false if the result is NaN, and needs no search.
 FUNCTION bool aim_search(const kth_task* task, __local kth_search* search, __global const void* k, u32 lane,
                          u32 entry, u32 numbers) {
   search->need = NEEDS_NOTHING;
@@ -58,8 +60,9 @@ FUNCTION bool aim_search(const kth_task* task, __local kth_search* search, __glo
   return true;
 }
 
-// Starts in that part of the lane which the bracket's counts show to hold the rank. The candidates serve if
-// they are all there, and hold all that is wanted.
+// Starts in that part of the lane which the bracket's counts show to hold the rank. The search reads the
+// candidates instead of the lane if their list did not overflow, and holds the key and any next one that is
+// wanted.
 FUNCTION void enter_bracket(const kth_task* task, __local kth_search* search, const kth_bracket* bracket,
                             u32 capacity) {
   const word low = (word)bracket->low, high = (word)bracket->high;

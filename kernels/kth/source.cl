@@ -1,4 +1,5 @@
-// What a block reads tile by tile into the registers of its threads: a lane, or an entry's candidates.
+// A *source* is what a block reads tile by tile into its threads' registers: a lane, or an entry's
+// candidates.
 
 #pragma parameters KEY_BYTES ITEMS
 
@@ -9,7 +10,7 @@ typedef struct {
   __global const key_bits* elements;
   i64 stride;
   u32 length;
-  u32 capacity;  // of candidates, which are words; 0 for a lane
+  u32 capacity;  // of the list of candidates, which are words already; 0 for a lane
 } kth_source;
 
 FUNCTION kth_source source_of_lane(const kth_task* task, __global const key_bits* keys, u32 lane) {

@@ -27,7 +27,7 @@ FUNCTION void add_weight(const weight_bins* bins, u32 bin, u64 weight) {
   add_to_halves(bins->lows + bin, bins->highs + bin, weight);
 }
 
-// A thread's own neighbouring bins of one array, which it leaves clear.
+// Reads and clears the neighbouring bins of one array that belong to this thread.
 FUNCTION pack take_own_bins(__local u32* array) {
   __local u8* own = (__local u8*)(array + WEIGHT_BINS_PER_THREAD * thread_index());
   const pack taken = load_shared_pack(own, 16);

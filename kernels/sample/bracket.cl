@@ -1,4 +1,5 @@
-// Estimates from a lane's sample between which words a filter will cut. A wrong estimate costs time and
+// Estimates between which two words a filter will cut, from a histogram of a sample of the lane's logits. Bin
+// 0 starts at the largest logit, and an *octave* is a halving of the weight. A wrong estimate costs time and
 // changes no result, so the device's own arithmetic will do here.
 
 #include "kernels/base/packs.cl"
@@ -11,7 +12,7 @@ typedef struct {
   float temperature;
   float bins_per_octave;
   float octaves_per_bin;
-  float stands_for;  // the tokens for each one of the sample
+  float stands_for;  // how many tokens of the lane each sampled one represents
   float deviations;
 } sample_bins;
 
@@ -50,9 +51,9 @@ typedef struct {
   u32 behind;  // ~0 if there is none
 } cut_edges;
 
-// For top-k if k is not 0. Otherwise for top-p, which drops the weight `tail` of the lane's `whole`: few
-// tokens may hold most of the weight, but a sample can tell the weight of the many light ones. It is a
-// barrier.
+// Finds the edges around the cut of top-k if k is not 0, and otherwise around that of top-p, which drops the
+// weight `tail` of the lane's `whole`. Top-p is estimated from that end because a sample can miss the few
+// heavy tokens, but measures the many light ones well. It is a barrier.
 FUNCTION cut_edges find_edges(const sample_bins* bins, u32 k, float tail, float whole,
                               __local const u32* counts, __local u32* exchange) {
   // Top-k sums the bins from the first, and top-p from the last.

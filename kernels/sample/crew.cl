@@ -1,22 +1,22 @@
-// A crew is the threads that read a group together: a warp where its operations are instructions, and
-// otherwise one thread. So these functions hold no barrier, and crews may go their own ways.
+// A *crew* is the threads that read a group of tokens together: a warp under HAS_SUBGROUPS, and otherwise one
+// thread. So these functions hold no barrier, and the crews of a block may take different branches.
 
 #include "kernels/sample/sampling.h"
 
 enum { CREW = HAS_SUBGROUPS ? WARP : 1 };
 
-// A crew reads a slice of a group with one quad for each member.
+// A *slice* is the part of a group that a crew reads at once: QUAD neighbouring logits for each member.
 enum { SLICE_TOKENS = CREW * QUAD, GROUP_SLICES = GROUP_TOKENS / SLICE_TOKENS };
 
-// How many quads a thread has on their way. A thread that is a crew by itself reads neighbouring ones, which
-// the cache serves, so there a batch would only lengthen the build.
+// A *batch* is the quads whose loads a thread has in flight together. A thread that is a crew by itself reads
+// neighbouring quads, which the cache serves, so there a longer batch would only slow the compiler.
 enum { BATCH_QUADS = HAS_SUBGROUPS ? TASK_STEP_GROUPS : 1 };
 
 FUNCTION u32 crew_index() { return thread_index() / CREW; }
 FUNCTION u32 index_in_crew() { return thread_index() % CREW; }
 FUNCTION u32 block_crews() { return block_threads() / CREW; }
 
-// Clears it, and returns its number.
+// Clears the highest set bit of a mask, and returns that bit's index.
 FUNCTION u32 take_highest_bit(u32* mask) {
   const u32 bit = 31 - clz(*mask);
   *mask ^= 1u << bit;

@@ -16,6 +16,7 @@ typedef struct {
   __global float* logprobs_out;
 } draw_buffers;
 
+// Gathers what the blocks of the sieve reported into the notes.
 FUNCTION void add_reports(const draw_arguments* a, __local draw_notes* notes,
                           __global const chunk_report* reports) {
   for (u32 chunk = thread_index(); chunk < 1u << a->chunk_shift; chunk += block_threads()) {
@@ -26,7 +27,7 @@ FUNCTION void add_reports(const draw_arguments* a, __local draw_notes* notes,
   }
 }
 
-// Takes the sieve's bracket, unless top-p cuts before it.
+// Adopts the sieve's bracket. Returns false if top-p cuts before it, which makes it useless.
 FUNCTION bool take_bracket(const draw_arguments* a, __local draw_notes* notes, sieve_bracket bracket) {
   const item_format format = format_of(&a->tokens);
   notes->whole = bracket.whole;
@@ -39,6 +40,7 @@ FUNCTION bool take_bracket(const draw_arguments* a, __local draw_notes* notes, s
   return true;
 }
 
+// Fills the bins for one round, from the survey's groups, the list or the lane itself.
 FUNCTION void fill_round(const draw_arguments* a, const bin_round* now, __local draw_notes* notes,
                          __global const u8* logits, __global u8* scratch) {
   const logit_lane lane = logits_at(&a->tokens, logits, notes->rule.offset[SAMPLING_LOGITS]);
@@ -67,7 +69,8 @@ FUNCTION void fill_round(const draw_arguments* a, const bin_round* now, __local 
   }
 }
 
-// Empties the bins. Returns true in one thread, with what the round found. It is a barrier.
+// Scans and clears the bins. Returns true in exactly one thread: the one that `found` the bin in which the
+// running sum reaches the round's target, or the last thread if no bin does. It is a barrier.
 FUNCTION bool find_crossing(u32 step, const weight_bins* bins, __local draw_notes* notes, crossing* found,
                             __local u32* exchange) {
   const pack counts = take_own_bins(bins->counts), lows = take_own_bins(bins->lows),
@@ -100,8 +103,8 @@ FUNCTION bool find_crossing(u32 step, const weight_bins* bins, __local draw_note
   return true;
 }
 
-// A crew finds the token in the group that the rounds found. It is the last with any weight whose
-// predecessors fall short of what is wanted, since the group's sum may have been rounded up.
+// A crew finds the drawn token in the group that the rounds chose. It takes the last token with any weight
+// before which the sum is below `notes->wanted`. That exists even if the group's sum was rounded up.
 FUNCTION u32 token_in_group(const draw_arguments* a, __local const draw_notes* notes, const logit_lane* lane,
                             __local u32* exchange) {
   const item_format format = format_of(&a->tokens);
@@ -146,7 +149,8 @@ FUNCTION void write_verdict(__local const draw_notes* notes, __global lane_verdi
   verdict->normalizer = is_dead ? 0.0f : exact_quotient(1.0f, truncated_float(notes->kept));
 }
 
-// For one crew.
+// One crew calls this. If the token `is_known` the notes hold it, and otherwise only its group. A lane whose
+// logits are all NaN or -inf gets the token -1.
 FUNCTION void write_token(const draw_arguments* a, const draw_buffers* buffers,
                           __local const draw_notes* notes, bool is_known, __local u32* exchange) {
   const bool is_dead = notes->best >= DEAD_WORD;

@@ -26,7 +26,7 @@ FUNCTION float exact_quotient(float dividend, float by) {
 }
 
 // 2^(exponent + bits) for an exponent of at most 1, within 2e-7 of its size. It is exact at 0. A result below
-// 2^-120 becomes that, and so does one for a NaN.
+// 2^-120 is raised to 2^-120, and a NaN gives that too.
 FUNCTION float exact_exp2(float exponent, const int bits) {
   const float clamped = fmax(exponent, (float)(-120 - bits));
   // The sum is rounded to a whole number, which its lowest bits then hold.
@@ -40,7 +40,7 @@ FUNCTION float exact_exp2(float exponent, const int bits) {
   return float_with_bits(float_bits(power) + (float_bits(whole) << 23));
 }
 
-// A half goes to the even integer.
+// These round to the nearest integer, and a tie to the even one.
 #if HAS_PTX
 
 FUNCTION u32 nearest_u32(float value) {
@@ -62,7 +62,7 @@ FUNCTION u64 nearest_u64(float value) { return (u64)rint(value); }
 
 #endif
 
-// A positive integer's leading 24 bits.
+// A positive integer as a float, truncated to its leading 24 bits.
 FUNCTION float truncated_float(u64 number) {
   const u32 zeros = (u32)clz(number);
   return float_with_bits(((189 - zeros) << 23) + (u32)(number << zeros >> 40));

@@ -1,5 +1,5 @@
-// Filters and draws among a few items, which hold all that top-k keeps. A thread takes one item and compares
-// it with every other, which is quicker than the rounds of several selects.
+// Filters and draws among at most FEW_ITEMS items in shared memory, which include all that top-k keeps. A
+// thread takes one item and compares it with every other, which is quicker than the rounds of rounds.cl.
 
 #pragma parameters BYTES
 
@@ -14,7 +14,7 @@ FUNCTION __local few_item* few_items_in(__local u8* shared) {
   return (__local few_item*)(shared + SAMPLING_NOTES_BYTES);
 }
 
-// The items before one, and the weight of those and of all.
+// How many items come before a given one, their weight, and the weight of all items.
 typedef struct {
   u32 rank;
   u64 before;
@@ -34,8 +34,8 @@ FUNCTION few_sums sum_few(__local const few_item* few, u32 count, u64 own) {
   return sums;
 }
 
-// Leaves the cut, the kept weight and the token in the notes. It is a barrier, and with no items it is no
-// more.
+// Leaves the cut, the kept weight and the token in the notes. It is a barrier, and with a `count` of 0 it
+// does nothing else.
 FUNCTION void draw_among_few(const draw_arguments* a, __local draw_notes* notes, __local few_item* few,
                              u32 count) {
   const item_format format = format_of(&a->tokens);

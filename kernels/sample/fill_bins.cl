@@ -1,4 +1,4 @@
-// What each round of a draw puts into the bins.
+// Fills the bins for each round of `draw_token`; rounds.cl describes the rounds and their steps.
 
 #pragma parameters BYTES
 
@@ -6,7 +6,7 @@
 #include "kernels/sample/few.cl"
 #include "kernels/sample/walk.cl"
 
-// A round, as all threads need it.
+// Each thread's copy of what the notes say about the current round.
 typedef struct {
   weight_bins bins;
   __local few_item* few;
@@ -14,7 +14,7 @@ typedef struct {
   weighing scale;
   u32 step;
   u32 shift;
-  u64 low;  // the keys
+  u64 low;  // the range that the bins divide: of groups in STEP_GROUP, and of items in a search for a cut
   u64 high;
   u64 first;  // the items that take part
   u64 last;
@@ -40,7 +40,7 @@ FUNCTION bool only_counts(u32 step) { return step == STEP_BOUND || step == STEP_
 // No bin has this bit.
 enum { NO_BIN = 1 << 30 };
 
-// Says whether any of a quad of items has a bin. The round's range of items is not empty.
+// Finds the bins of a quad of items, and says whether any has one. The round's range of items is not empty.
 FUNCTION bool find_bins(const bin_round* now, const u64* tokens, u32* bins) {
   const u64 span = now->last - now->first;
   if (now->step == STEP_GROUP) {
@@ -73,7 +73,8 @@ FUNCTION void count_items(const bin_round* now, __local draw_notes* notes, const
   }
 }
 
-// A group stands for the last item that its largest logit can be.
+// Counts each group as one item: its largest logit at its last position, which ranks no higher than the true
+// item.
 FUNCTION void bin_largest_logits(const bin_round* now, __global const u32* words, u32 groups) {
   ROLLED for (u32 first = 4 * thread_index(); first < groups; first += 4 * block_threads()) {
     const pack four = of_four_groups(words, first);
@@ -86,7 +87,8 @@ FUNCTION void bin_largest_logits(const bin_round* now, __global const u32* words
   }
 }
 
-// The groups' weights: the survey's `sums`, or if those are null, what the sieve summed before the bracket.
+// Adds each group's weight to its bin. The weight comes from the survey's `sums`, or if those are null, from
+// what the sieve summed before the bracket.
 FUNCTION void bin_groups(const bin_round* now, __global const u32* words, __global const u32* sums,
                          __global const u64* sure) {
   const u32 low = (u32)now->low, high = (u32)now->high;
@@ -107,7 +109,7 @@ FUNCTION void bin_groups(const bin_round* now, __global const u32* words, __glob
   }
 }
 
-// Each chunk's part of the list has an equal share of the threads.
+// Puts the listed items into their bins. Each chunk's part of the list has an equal share of the threads.
 FUNCTION void bin_list(const bin_round* now, __local draw_notes* notes, __global const u64* list,
                        u32 capacity) {
   const u32 share_shift = 31 - clz(block_threads()) - notes->chunk_shift, share = 1u << share_shift;
@@ -131,8 +133,8 @@ FUNCTION void bin_list(const bin_round* now, __local draw_notes* notes, __global
   }
 }
 
-// Atomics on one bin take turns, and where tokens tie a whole slice may fall into one. So the crew sums the
-// weights of its first bin by itself.
+// Atomics on one bin are serialized, and where tokens tie a whole slice may fall into one bin. So the crew
+// sums the weights for its lowest bin in registers, and adds them once.
 FUNCTION void weigh_quad(const bin_round* now, const float* logits, const u32* bins) {
   const u32 shared_bin = ~crew_max(~min(min(bins[0], bins[1]), min(bins[2], bins[3])));
   float distances[QUAD];
@@ -163,6 +165,7 @@ FUNCTION group_walk walk_of_round(const bin_round* now, __global const u32* word
   return start_walk(words, now->format, now->last, first + crew_index(), block_crews(), end);
 }
 
+// Puts the round's items into their bins from the lane itself, and notes the range of their words.
 FUNCTION void bin_lane(const bin_round* now, __local draw_notes* notes, const logit_lane* lane,
                        __global const u32* words) {
   group_walk walk = walk_of_round(now, words, groups_in(lane->length));
@@ -196,7 +199,7 @@ FUNCTION void bin_lane(const bin_round* now, __local draw_notes* notes, const lo
 }
 
 // Lists the items through the round's last, and perhaps some that tie with it. They are few, so a thread
-// marks them and reads them again.
+// marks them in a mask and loads them again, as registers cannot be indexed.
 FUNCTION void gather_items(const bin_round* now, __local draw_notes* notes, const logit_lane* lane,
                            __global const u32* words, __global u64* list, u32 capacity) {
   group_walk walk =

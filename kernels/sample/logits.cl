@@ -1,4 +1,4 @@
-// Reads a lane's logits, and numbers them in the order of their ranks.
+// Loads a lane's logits, and turns them into items, whose order is that of the tokens' ranks.
 
 #pragma parameters BYTES
 
@@ -10,7 +10,7 @@ typedef struct {
   __global const u8* first;
   u32 length;
   bool is_bfloat;
-  bool is_in_quads;  // whole and aligned ones
+  bool is_in_quads;  // whether the lane is whole, aligned quads, each of which one access can load
 } logit_lane;
 
 FUNCTION logit_lane logits_at(const vocabulary* tokens, __global const u8* logits, i64 offset) {
@@ -22,7 +22,7 @@ FUNCTION logit_lane logits_at(const vocabulary* tokens, __global const u8* logit
   return lane;
 }
 
-// Loads the quad that lies `offset` into each of `count` slices. Beyond the lane's end lie NaNs.
+// Loads the quad that lies `offset` into each of `count` slices. Positions beyond the lane's end read as NaN.
 FUNCTION void fetch_quads(const logit_lane* lane, const u32* slices, u32 offset, pack* quads,
                           const int count) {
   const pack nans = {{~0u, ~0u, ~0u, ~0u}};
@@ -51,7 +51,7 @@ FUNCTION void fetch_from_groups(const logit_lane* lane, u32 position, pack* quad
   fetch_quads(lane, slices, position, quads, count);
 }
 
-// Asks for the batch of groups that starts at this one.
+// Prefetches the BATCH_QUADS groups that start at this one.
 FUNCTION void prefetch_groups(const logit_lane* lane, u32 group) {
   const u32 offset = index_in_crew() * (128 / BYTES), position = group * GROUP_TOKENS + offset;
   if (offset < BATCH_QUADS * GROUP_TOKENS && position < lane->length)
@@ -75,8 +75,9 @@ FUNCTION float logit_in(const logit_lane* lane, u32 position) {
   return widen_logit(load_pack(lane->first + position * BYTES, BYTES), lane->is_bfloat);
 }
 
-// An item is a word over a position, so items are in the order of the ranks and never tie. It leaves out the
-// word's bits that are always clear, which saves a select some rounds.
+// An item has a logit's word in its high bits and the position in its low ones, so items are in the order of
+// the ranks and never tie. It leaves out the word's low bits that a 16-bit logit never sets, which saves some
+// rounds.
 typedef struct {
   u32 clear_bits;
   u32 position_bits;

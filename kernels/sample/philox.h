@@ -1,5 +1,7 @@
 #pragma once
 
+// The arguments of philox_kernel.cl, which makes the numbers of `uniform`.
+
 #include "kernels/base/layout.h"
 
 BEGIN_COMMON

@@ -1,31 +1,31 @@
-// The course of a draw. Each step is a select: rounds put counts or weights into bins over a range of keys,
-// and narrow the range to the bin in which their running sum reaches a target. One thread keeps the notes
-// between rounds, with the functions of this file.
+// The state machine of `draw_token`. A draw is a sequence of *steps*, and most steps are radix selects of
+// several *rounds*. A round divides a range of items or of groups into bins, adds counts or weights to them,
+// and narrows the range to the bin in which their running sum reaches a target. Between rounds, one thread
+// updates the *notes* in shared memory with the functions of this file.
 
 #pragma parameters BYTES
 
 #include "kernels/sample/logits.cl"
 #include "kernels/sample/rule.cl"
 
-// In their order. A lane skips those that it does not need.
+// The steps, in their order. A lane skips those that it does not need.
 enum {
-  STEP_RAW = 0,    // sums the lane at temperature 1
-  STEP_WHOLE = 1,  // sums it for top-p
-  STEP_BOUND =
-      2,  // counts the groups' largest logits: the first k tokens rank no lower than the kth of those
-  STEP_GATHER = 3,  // lists the tokens up to that bound, and collects the first of them
-  STEP_TOP_K = 4,   // The keys of the bound, of top-k and of top-p are items.
-  STEP_TOP_P = 5,
-  STEP_GROUP = 6,  // finds the group of the draw; the keys are groups
+  STEP_RAW = 0,     // sums the lane at temperature 1
+  STEP_WHOLE = 1,   // sums the lane for top-p
+  STEP_BOUND = 2,   // bounds top-k by the kth of the groups' largest logits
+  STEP_GATHER = 3,  // lists the tokens up to that bound, and keeps up to FEW_ITEMS in shared memory
+  STEP_TOP_K = 4,   // finds the last item that top-k keeps
+  STEP_TOP_P = 5,   // finds the last item that top-p keeps
+  STEP_GROUP = 6,   // finds the group that holds the drawn token
   STEP_DONE = 7,
-  STEP_COLLECT = 8,  // Once top-k has only a few items left to choose from, this one replaces all others.
+  STEP_COLLECT = 8,  // replaces the remaining steps once all that top-k can keep fits few.cl
 };
 
 typedef struct {
   lane_rule rule;
 
   // This round
-  u64 low;  // The keys are those from `low` through `high`, and a bin has 2^shift of them.
+  u64 low;  // The range is from `low` through `high`, and a bin covers 2^shift of its values.
   u64 high;
   u64 wanted;  // what is left of the step's target; 0 if that depends on this round's total
   u64 total;   // These two are written after the scan.
@@ -45,18 +45,18 @@ typedef struct {
   u32 listed[MAX_SIEVE_CHUNKS];
 
   // What is known so far
-  u32 best;
-  u32 min_p_word;
-  u32 reach;
-  u32 worst_group;
-  u32 token;  // or the first of its group
-  float u;
-  u32 overflowed;
-  u32 collected;  // the items in shared memory
-  u64 cut;        // the last item that is kept
-  u64 whole;
-  u64 raw;
-  u64 kept;
+  u32 best;         // the word of the largest logit
+  u32 min_p_word;   // the last word that min-p keeps
+  u32 reach;        // the last word that top-k and top-p must look at
+  u32 worst_group;  // the word of the least of the groups' largest logits
+  u32 token;        // the drawn one, or the first of its group
+  float u;          // the lane's uniform number
+  u32 overflowed;   // whether the sieve's list was too small
+  u32 collected;    // the items in shared memory
+  u64 cut;          // the last item that is kept
+  u64 whole;        // the lane's weight at the filters' temperature
+  u64 raw;          // its weight at temperature 1
+  u64 kept;         // the weight of the kept tokens, at the draw's temperature
 } draw_notes;
 
 // The bin in which a round's sum reached its target.

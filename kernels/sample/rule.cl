@@ -1,4 +1,5 @@
-// What follows from a lane's rule and its survey.
+// What the sieve and the draw both work out from a lane's options and the survey: the groups' weights, and
+// how far down the filters reach.
 
 #include "kernels/base/packs.cl"
 #include "kernels/sample/crew.cl"
@@ -19,7 +20,8 @@ FUNCTION pack of_four_groups(__global const u32* entries, u32 first) {
   return load_pack((__global const u8*)(entries + first), 16);
 }
 
-// From the groups' own sums to their parts in the lane's.
+// The survey weighs each group against its own largest logit. This rescales four such sums to the largest
+// logit of the lane.
 FUNCTION void weigh_four_groups(weighing scale, __global const u32* words, __global const u32* sums,
                                 u32 first, u64* weights) {
   const pack best = of_four_groups(words, first), own = of_four_groups(sums, first);
@@ -32,7 +34,8 @@ FUNCTION void weigh_four_groups(weighing scale, __global const u32* words, __glo
   }
 }
 
-// The range of the words of the groups that have a token. It is a barrier.
+// The range of the words of the groups' largest logits, without the groups that hold only NaN and -inf. It is
+// a barrier.
 FUNCTION word_range_groups range_of_groups(__global const u32* words, u32 groups, __local u32* exchange) {
   word_range_groups mine = {DEAD_WORD, 0};
   ROLLED for (u32 first = 4 * thread_index(); first < groups; first += 4 * block_threads()) {
@@ -72,8 +75,8 @@ FUNCTION u32 min_p_limit(const lane_rule* rule, u32 best) {
 }
 
 // The last word that top-k and top-p must look at. Tokens 128 temperatures below the largest logit have no
-// probability that a float can show. Those that min-p drops count only in the weight that top-k leaves for
-// top-p.
+// probability that a float can show. Tokens that min-p drops must be looked at only if min-p comes after both
+// top-k and top-p, since they then count in the weight of which top-p takes its share.
 FUNCTION u32 reach_of_filters(const lane_rule* rule, u32 order, u32 best, u32 min_p_word) {
   const float floor_logit =
       fma(fmax(rule->temperature, rule->filter_temperature), -128.0f, logit_of_word(best));

@@ -1,6 +1,8 @@
 #pragma once
 
-// Sampling takes up to four launches, which talk through a stretch of scratch for each lane:
+// Sampling draws one token from each lane of logits. A token's *weight* is exp(logit / temperature), scaled
+// to an integer. Tokens rank from the largest logit down, and the *filters* (top-k, top-p and min-p) keep
+// those up to a *cut*. There are up to four launches, which communicate through scratch of each lane's own:
 //
 //   survey_logits        reads the options, and finds each group's largest logit and its weight
 //   sieve_logits         where a filter may keep many tokens: sums those that it surely keeps, and lists
@@ -8,8 +10,9 @@
 //   draw_token           finds the cut, and draws
 //   write_probabilities  for sample_probabilities
 //
-// A group is GROUP_TOKENS neighbours in a lane. Weights are summed as integers, so a result does not depend
-// on the route that led to it, or on how the work was split.
+// A *group* is GROUP_TOKENS neighbours in a lane. A logit's *word* is an integer that rises as the logit
+// falls, and a token's *item* is its word followed by its position. Weights are summed as integers, so a
+// result does not depend on the route that led to it, or on how the work was split.
 
 #include "kernels/base/layout.h"
 #include "kernels/base/per_lane.h"
@@ -20,24 +23,24 @@ enum {
   GROUP_TOKENS = 128,    // Results depend on this one, so no device may tune it.
   QUAD = 4,              // the neighbours that a thread loads at once
   TASK_STEP_GROUPS = 4,  // a task is a multiple of this many groups
-  SAMPLED_IN_GROUP = 8,
+  SAMPLED_IN_GROUP = 8,  // the logits of a group that the survey copies to the sieve's sample
   WEIGHT_BINS_PER_THREAD = 4,
   MAX_SIEVE_CHUNKS = 64,
-  FEW_ITEMS = 128,
+  FEW_ITEMS = 128,       // the most that `draw_token` ranks by comparing all pairs
   SAMPLED_OCTAVES = 32,  // The sieve's bins divide this many halvings of the weight evenly.
 };
 
 // The operands of the layout, whose lanes have length 1. The output holds tokens or probabilities.
 enum { SAMPLING_LOGITS, SAMPLING_OUT, SAMPLING_LOGPROBS_OUT };
 
-// As `filter_order`.
+// The values of the public `filter_order`.
 enum { FILTERS_STANDARD, FILTERS_MIN_P_FIRST, FILTERS_JOINT, FILTERS_TEMPERATURE_LAST };
 
 enum {
   ROUTE_UNFILTERED,  // The survey's sums say in which group the token lies.
   ROUTE_DIRECT,      // The lane is so short that `draw_token` reads all of it in each round.
   ROUTE_GATHER,      // The first k lie in the few groups with the largest logits.
-  ROUTE_SIEVE,
+  ROUTE_SIEVE,       // `sieve_logits` narrows down where the cut lies.
 };
 
 // What all lanes of a call share. A lane's logits are contiguous.
@@ -45,23 +48,24 @@ typedef struct {
   u32 length;
   u32 lane_bytes;  // of scratch
   u8 is_bfloat;
-  u8 order;
-  u8 has_raw_sums;
-  u8 is_short;  // filters take ROUTE_DIRECT
+  u8 order;         // one of FILTERS_*
+  u8 has_raw_sums;  // whether log-probabilities are wanted at temperature 1, before any filter
+  u8 is_short;      // whether a lane with a filter takes ROUTE_DIRECT
 } vocabulary;
 
 COMMON_FUNCTION u32 groups_in(u32 length) { return (length + GROUP_TOKENS - 1) / GROUP_TOKENS; }
 COMMON_FUNCTION u32 padded_groups_in(u32 length) { return (groups_in(length) + 3) / 4 * 4; }
 
-// A weight is 2^(distance * factor). The distance is a quarter of the way down from the largest logit, which
-// cannot overflow, and which leaves the factor normal at any temperature. At a temperature so low that a
-// denormal distance would count, it is lifted by 2^64.
+// A weight is proportional to 2^(distance * factor), where the distance is (logit - largest logit) / 4. The
+// quarter keeps the difference from overflowing, and the factor normal at any temperature. At a temperature
+// so low that a denormal distance would matter, both distance and temperature are *lifted*: multiplied by
+// 2^64.
 typedef struct {
   float factor;
   u32 is_lifted;
 } temperature_scale;
 
-// A lane's options, clamped. A lane that keeps its first token alone has a k of 1 and no other filter.
+// A lane's *rule* is its clamped options and its route. A greedy lane has a k of 1 and no other filter.
 typedef struct {
   i64 offset[3];  // of the lane in each operand
   float temperature;
@@ -76,12 +80,13 @@ typedef struct {
 
 // What `draw_token` leaves for `write_probabilities`.
 typedef struct {
-  u64 cut;  // the last item that is kept
-  u32 best;
+  u64 cut;           // the last item that is kept
+  u32 best;          // the word of the largest logit
   float normalizer;  // turns a weight into a probability
 } lane_verdict;
 
-// The sieve sums the tokens whose words are below `from`, and lists those from there through `to`.
+// The sieve sums the tokens whose words are below `from`, and lists those from there through `to`. The cut
+// should lie among the listed ones.
 typedef struct {
   u64 whole;  // the lane's weight, if top-p needs it
   u32 from;
@@ -90,17 +95,17 @@ typedef struct {
 
 typedef struct {
   u64 sure;    // the weight that a chunk summed
-  u64 listed;  // may exceed the room for it
+  u64 listed;  // how many tokens it had to list, which may exceed the room for them
 } chunk_report;
 
-// Where each array of a lane's scratch starts. The rule is first. A call leaves out those at the end that it
-// cannot need.
+// Where each array of a lane's scratch starts. The `lane_rule` is at offset 0. A call leaves out those at the
+// end that it cannot need.
 typedef struct {
   u32 verdict;
   u32 words;  // of each group's largest logit; the survey pads its arrays to a multiple of four empty groups
   u32 sums;   // each group's weight, with its own largest logit at 2^24
   u32 raw_sums;  // the same at temperature 1
-  u32 sure;      // each group's weight before the bracket; written only for the groups that have any
+  u32 sure;      // each group's weight before the bracket; valid only if the group has a token there
   u32 sample;
   u32 bracket;
   u32 reports;
@@ -123,14 +128,15 @@ COMMON_FUNCTION sampling_scratch lay_out_sampling(u32 length) {
   return at;
 }
 
-// Shared memory holds a kernel's notes, room for a few items with their weights, and then arrays of bins.
+// Shared memory holds a kernel's notes (the state that its threads share), room for FEW_ITEMS items with
+// their weights, and then arrays of bins.
 enum { SAMPLING_NOTES_BYTES = 512 };
 
 COMMON_FUNCTION u32 sampling_shared_bytes(u32 threads, u32 arrays) {
   return SAMPLING_NOTES_BYTES + 16 * FEW_ITEMS + arrays * threads * WEIGHT_BINS_PER_THREAD * 4;
 }
 
-// A task is a run of `task_groups` groups, which a warp or a thread takes.
+// A task is `task_groups` neighbouring groups of one lane, which a warp or a single thread takes.
 typedef struct {
   u32 count;
   u32 per_lane;
@@ -151,14 +157,15 @@ typedef struct {
   u32 unused;
 } survey_arguments;
 
-// A lane has 2^chunk_shift chunks, which take its batches of groups in turns, and a block for each.
+// A lane has 2^chunk_shift chunks, and a block for each. The chunks interleave: they take the lane's groups
+// in turns, a few at a time.
 typedef struct {
   vocabulary tokens;
   sampling_scratch at;
   u32 chunk_shift;
   u32 list_capacity;  // of a lane
-  u32 sample_step;    // every so many quads of the sample are read
-  float deviations;   // the bracket's margin
+  u32 sample_step;    // one quad in this many of the sample is read
+  float deviations;   // the bracket's margin, in standard deviations
   float octaves_per_bin;
 } sieve_arguments;
 
@@ -169,7 +176,7 @@ typedef struct {
   sampling_scratch at;
   u32 chunk_shift;
   u32 list_capacity;
-  u16 token_bytes;  // 0 asks for the verdict
+  u16 token_bytes;  // 0 asks for a `lane_verdict` instead of a token
   u16 has_logprobs;
   u32 unused;
 } draw_arguments;

@@ -1,5 +1,6 @@
-// For the lanes whose filters may keep many tokens. Each of a lane's blocks finds the same bracket around the
-// cut. Of its own groups it then sums the tokens before the bracket, and lists those within it.
+// Narrows down the cut of the lanes whose filters may keep many tokens; see sampling.h. Each of a lane's
+// blocks finds the same bracket around the cut. Of its own groups it then sums the tokens before the bracket,
+// and lists those within it.
 
 #pragma parameters BYTES
 
@@ -33,7 +34,8 @@ typedef struct {
   __local u32* listed;
 } token_sieve;
 
-// `chosen` has a bit for each of this thread's tokens of a batch. They are few, so it reads them again.
+// Lists those of this thread's tokens of a batch whose bits are set in `chosen`. They are few, so it loads
+// them again.
 FUNCTION void list_tokens(const token_sieve* through, const logit_lane* lane, u32 start, u32 chosen) {
   u32 slot = atomic_add(through->listed, popcount(chosen));
   if (slot + popcount(chosen) > through->capacity) return;
@@ -80,7 +82,8 @@ FUNCTION u64 sift_batch(const token_sieve* through, const logit_lane* lane, u32 
   return own;
 }
 
-// The crew takes the batches `step` groups apart from `first` on, but for those whose words all exceed `to`.
+// The crew sifts the batches that lie `step` groups apart from `first` on, and skips those whose words all
+// exceed `to`.
 FUNCTION u64 sift_batches(const token_sieve* through, const logit_lane* lane, __global const u32* words,
                           u32 to, u32 first, u32 step, u32 end) {
   u64 summed = 0;
@@ -152,8 +155,8 @@ FUNCTION void run(const sieve_arguments* a, sieve_buffers buffers, __local u32* 
   }
   block_barrier();
 
-  // Turn them into words, a little further out for the sake of rounding. A token can be summed only if the
-  // filters and the draw give it the same weight, or if min-p is the only filter.
+  // Turn the edges into words, a quarter of a bin further out to allow for rounding. A token can be summed
+  // only if the filters and the draw give it the same weight, or if min-p is the only filter.
   token_sieve through;
   through.scale = weighing_of(rule.draw_scale, best);
   u32 to = notes->reach;

@@ -1,4 +1,5 @@
-// The first launch of sampling. A crew reads a run of groups, and notes what its lane's rule needs of each.
+// The first launch of sampling; see sampling.h. A crew reads some neighbouring groups of a lane. It writes
+// each group's largest logit and, if the lane's options need them, its weight and a sample of its logits.
 
 #pragma parameters BYTES
 
@@ -38,7 +39,7 @@ FUNCTION lane_rule read_rule(const survey_arguments* a, const survey_buffers* bu
 }
 
 FUNCTION u32 best_of_quad(const float* logits) {
-#if HAS_PTX  // Its maximum skips every NaN and keeps denormals.
+#if HAS_PTX  // There fmax skips every NaN and keeps denormals.
   return word_of_logit(fmax(fmax(logits[0], logits[1]), fmax(logits[2], logits[3])));
 #else
   return min(min(word_of_logit(logits[0]), word_of_logit(logits[1])),
@@ -89,7 +90,7 @@ FUNCTION u32 sum_of_own_weights(const logit_lane* lane, pack held, u32 start, we
   return crew_sum(sum);
 }
 
-// The arrays of a lane's scratch have room for whole vectors.
+// Writes a value for each group of a batch. The arrays are padded, so the last batch fits too.
 FUNCTION void note_groups(__global u8* array, u32 group, pack values) {
   if (index_in_crew() == 0) store_pack(array + 4 * group, values, 4 * BATCH_QUADS);
 }

@@ -1,4 +1,5 @@
-// A crew's way through its share of a lane's groups. It skips those whose largest logit ranks too low.
+// Iterates over a crew's share of a lane's groups, slice by slice, and skips the groups whose largest logit
+// ranks too low.
 
 #pragma parameters BYTES
 
@@ -12,10 +13,10 @@ typedef struct {
   u32 step;
   u32 end;
   u32 pending;   // a bit for each wanted group among the CREW before `next`
-  u32 position;  // of the slice that it gave last
+  u32 position;  // of the slice that `next_slice` returned last
 } group_walk;
 
-// It lies beyond every lane.
+// What `next_slice` returns at the end. This position lies beyond every lane, so it loads nothing.
 enum { END_OF_WALK = 1 << 24 };
 
 FUNCTION group_walk start_walk(__global const u32* words, item_format format, u64 last, u32 first, u32 step,

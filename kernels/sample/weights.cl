@@ -1,11 +1,12 @@
-// The order of logits, and their weights.
+// Turns logits into words, which order them, and into integer weights; see `temperature_scale` in sampling.h.
 
 #include "kernels/base/hints.cl"
 #include "kernels/sample/exact_math.cl"
 #include "kernels/sample/sampling.h"
 
 // A logit's word counts the floats from +inf down to it. Both zeros have one word, and the low bits that a
-// 16-bit float leaves clear stay clear. NaNs lie beyond -inf, so the tokens that count are those before it.
+// 16-bit float leaves clear stay clear. DEAD_WORD is the word of -inf, and those of NaNs are greater, so only
+// a token with a smaller word can be drawn.
 #define DEAD_WORD 0xFF000000u
 
 FUNCTION u32 word_of_logit(float logit) {
@@ -17,9 +18,9 @@ FUNCTION float logit_of_word(u32 from_top) {
   return float_with_bits(from_top > 0x7F800000 ? from_top + 0x00800000 : 0x7F800000 - from_top);
 }
 
-// Whether a logit's word is at most that of a number.
+// `logit >= least`, also on a device that flushes denormals. `least` is not NaN.
 FUNCTION bool is_at_least(float logit, float least) {
-#if HAS_PTX  // Its comparisons keep denormals.
+#if HAS_PTX  // There comparisons keep denormals.
   return logit >= least;
 #else
   return word_of_logit(logit) <= word_of_logit(least);
@@ -51,15 +52,18 @@ FUNCTION weighing weighing_of(temperature_scale scale, u32 best) {
   return made;
 }
 
+// The usual case: the temperature is not tiny, and the largest logit is not +inf.
 FUNCTION bool is_plain(weighing scale) { return !scale.is_lifted && scale.best != 0; }
 
+// logit / 4 * 2^64. A denormal is converted through its bits, since a device may flush it.
 FUNCTION float lifted_logit(float logit) {
   const u32 magnitude = float_bits(logit) & 0x7FFFFFFF;
   if (magnitude >= 0x00800000) return logit * 0x1p62f;
   return (float)magnitude * (magnitude == float_bits(logit) ? 0x1p-87f : -0x1p-87f);
 }
 
-// Where the scale is not plain. Beside a largest logit of size 1 or more, all others weigh nothing.
+// The distance where the scale is not plain. If the largest logit's magnitude is 1 or more, any smaller logit
+// is then so many temperatures below it that it weighs nothing.
 FUNCTION float careful_distance(weighing scale, float logit) {
   const float largest = logit_of_word(afresh(scale.best));
   if (word_of_logit(logit) == scale.best) return 0;
@@ -72,8 +76,8 @@ FUNCTION float distance_of(weighing scale, float logit) {
   return is_plain(scale) ? plain_distance(scale, logit) : careful_distance(scale, logit);
 }
 
-// The same for several, with one branch. The rare side rotates them through a loop, which keeps it short and
-// keeps compilers from running it ahead of the branch.
+// The same for several, with one branch. The rare case rotates them through a rolled loop, which keeps its
+// code short and keeps compilers from hoisting it above the branch.
 FUNCTION void distances_of(weighing scale, const float* logits, float* distances, const int count) {
   UNROLL for (int j = 0; j < count; ++j) distances[j] = plain_distance(scale, logits[j]);
   if (is_plain(scale)) return;

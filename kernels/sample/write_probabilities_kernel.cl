@@ -1,4 +1,5 @@
-// A warp turns a run of a lane's logits into probabilities, by the lane's verdict.
+// A warp turns some neighbouring groups of a lane's logits into probabilities, by the cut and the normalizer
+// that `draw_token` left in the lane's `lane_verdict`.
 
 #pragma parameters BYTES
 
@@ -41,6 +42,7 @@ FUNCTION void run(const probabilities_arguments* a, probabilities_buffers buffer
   const u32 first = (task - lane_index * a->tasks.per_lane) * a->tasks.task_groups * GROUP_TOKENS;
   const u32 end = min(first + a->tasks.task_groups * GROUP_TOKENS, a->tokens.length);
 
+  // Read what the earlier launches found for the lane.
   __global const u8* scratch = buffers.scratch + (u64)lane_index * a->tokens.lane_bytes;
   __global const lane_rule* rule = (__global const lane_rule*)scratch;
   const lane_verdict verdict = *(__global const lane_verdict*)(scratch + lay_out_sampling(0).verdict);
@@ -49,6 +51,7 @@ FUNCTION void run(const probabilities_arguments* a, probabilities_buffers buffer
   const item_format format = format_of(&a->tokens);
   __global u8* out = buffers.out + rule->offset[SAMPLING_OUT] * a->out_bytes;
 
+  // Weigh each token, and write 0 for those behind the cut.
   ROLLED for (u32 start = first + index_in_warp() * QUAD; start < end; start += BATCH_QUADS * GROUP_TOKENS) {
     pack held[BATCH_QUADS];
     fetch_from_groups(&lane, start, held, BATCH_QUADS);

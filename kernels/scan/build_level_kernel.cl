@@ -1,5 +1,5 @@
-// Builds one level of the trees of chains, where blocks cannot wait for each other. A block is one warp, and
-// sums one group of nodes.
+// Builds one level of the trees of sums that kernels/block/chain.h describes, on a device whose blocks cannot
+// wait for each other. A block is one warp, and sums one group of nodes.
 
 #pragma parameters BYTES IS_FLOAT
 

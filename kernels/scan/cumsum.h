@@ -1,9 +1,9 @@
 #pragma once
 
-// A block scans a strip of neighbouring lanes, tile after tile. Each lane has a team of threads, and each
-// thread a window of its lane's part of the tile. A long lane is cut into chunks, one for each block. A chunk
-// learns the sum before it from a chain if the strip is one lane, and else from the totals of an earlier
-// launch.
+// `cumsum` gives each block a *strip*, a power of two of neighbouring lanes, which it scans tile after tile.
+// Each lane has a team of threads, and each thread a window of its lane's part of the tile. A long lane is
+// cut into chunks, one for each block. A chunk learns the sum before it from a chain if the strip is one
+// lane, and else from the totals of an earlier launch.
 
 #include "kernels/base/layout.h"
 #include "kernels/block/chain.h"
@@ -12,13 +12,13 @@ BEGIN_COMMON
 
 enum { CUMSUM_IN, CUMSUM_OUT };
 
-// How the bits of an element stand for a number. Floats of 4 and 8 bytes count as plain.
+// How the bits of an element stand for a number. Unsigned integers, and floats of 4 and 8 bytes, are plain.
 enum { PLAIN_ELEMENTS, SIGNED_ELEMENTS, BOOL_ELEMENTS, HALF_ELEMENTS, BFLOAT16_ELEMENTS };
 
 typedef struct {
   u32 bytes;
   u32 kind;
-  u32 across;  // whether neighbouring threads move neighbouring lanes, and not neighbours in a lane
+  u32 across;  // whether neighbouring threads access neighbouring lanes, not neighbours in one lane
   u32 unused;
 } cumsum_operand;
 

@@ -1,4 +1,5 @@
-// Running sums along lanes; see cumsum.h. It adds numbers of BYTES bytes.
+// Running sums along lanes; see cumsum.h. Whatever the elements' type, they are added as *numbers* of BYTES
+// bytes.
 
 #pragma parameters BYTES IS_FLOAT
 
@@ -17,7 +18,8 @@ typedef struct {
   __global u64* links;
 } cumsum_buffers;
 
-// Four sums side by side hide the latency of shared memory, and round less than one.
+// Four sums side by side hide the latency of shared memory, and have a smaller rounding error than a single
+// one.
 FUNCTION number sum_of_window(__local const number* window, u32 count) {
   number sums[4] = {0, 0, 0, 0};
   u32 i = 0;
@@ -52,6 +54,7 @@ FUNCTION void carry_on(carried_sum* carried, number total) {
 
 FUNCTION void run(const cumsum_arguments* a, cumsum_buffers buffers, __local u32* exchange,
                   __local u8* shared) {
+  // Find the block's strip and chunk, and the thread's lane and window.
   const u32 ticket = take_tile(a->chain, buffers.links, exchange);
   const u32 strip = ticket / a->chunks, chunk = ticket - strip * a->chunks;
   const u32 team = 1u << a->team_bits, lane = thread_index() >> a->team_bits,
@@ -61,6 +64,7 @@ FUNCTION void run(const cumsum_arguments* a, cumsum_buffers buffers, __local u32
   __local number* window = (__local number*)shared + lane * a->pitch + member * a->items;
   __local number* totals = (__local number*)shared + (a->pitch << a->strip_bits);
 
+  // Start from the sum before the chunk, if an earlier launch found it.
   carried_sum carried = {0, 0};
   if (buffers.of_chunks && writes && has_lane) {
     carried.sum = buffers.of_chunks[(first_lane + lane) * a->chunks + chunk];
@@ -70,6 +74,7 @@ FUNCTION void run(const cumsum_arguments* a, cumsum_buffers buffers, __local u32
   u64 start = (u64)chunk * a->tiles * tile_length;
   const u64 end = min(start + (u64)a->tiles * tile_length, a->shape.axis[0].extent);
   do {
+    // Load a tile.
     const u32 count = (u32)min(end - start, (u64)tile_length);
     load_numbers(a, share_of_tile(a, CUMSUM_IN, buffers.x, first_lane, start, count, shared));
     block_barrier();
@@ -84,6 +89,7 @@ FUNCTION void run(const cumsum_arguments* a, cumsum_buffers buffers, __local u32
     const number before = sum_before_tile(a->chain, buffers.links, ticket, total, exchange) + carried.sum;
     carry_on(&carried, total);
 
+    // Scan each window, and store the tile.
     scan_window(window, writes ? mine : 0, before + within, a->exclusive);
     block_barrier();
     if (writes) store_numbers(a, share_of_tile(a, CUMSUM_OUT, buffers.out, first_lane, start, count, shared));
@@ -91,6 +97,7 @@ FUNCTION void run(const cumsum_arguments* a, cumsum_buffers buffers, __local u32
     start += tile_length;
   } while (start < end);
 
+  // A launch without an output leaves the chunk's total.
   if (!buffers.out && has_lane && member == 0) {
     buffers.of_chunks[(first_lane + lane) * a->chunks + chunk] = carried.sum;
   }

@@ -44,7 +44,7 @@ FUNCTION bool needs_no_conversion(cumsum_operand type) {
 // The numbers in 16 bytes, which one access to shared memory moves.
 enum { NUMBER_VECTOR = 16 / BYTES };
 
-// How many such vectors of elements start the lane's part of the tile.
+// How many such vectors the lane's part of the tile holds, or 0 if its stride or alignment rules them out.
 FUNCTION u32 whole_vectors(const cumsum_arguments* a, tile_share mine, const int bytes) {
   const bool fits =
       mine.stride == 1 && a->pitch % NUMBER_VECTOR == 0 && is_aligned(mine.elements, NUMBER_VECTOR * bytes);
@@ -72,7 +72,8 @@ FUNCTION u64 element_of_number(number_bits bits, const u32 kind) {
   return kind == BOOL_ELEMENTS ? bits != 0 : bits;
 }
 
-// Loads the groups of `length` elements below `count`. Only numbers of 4 bytes come in groups.
+// Loads and converts this thread's share of the first `count` groups of `length` neighbouring elements.
+// `length` is 1 unless numbers have 4 bytes.
 FUNCTION void load_groups(tile_share mine, u32 count, u32 team, const u32 kind, const int bytes,
                           const int length) {
   const i64 step = mine.stride * bytes * length;

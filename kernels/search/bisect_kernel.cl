@@ -1,4 +1,5 @@
-// A binary search for each query, where a lane has too few queries to repay anything more.
+// A thread does a binary search for one query. This serves lanes with too few queries to repay the stages of
+// search.h, and finds the `edges` for `descend_near`.
 
 #pragma parameters KEY_BYTES
 

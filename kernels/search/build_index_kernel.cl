@@ -1,4 +1,4 @@
-// Writes the index of each lane; see search.h.
+// Writes the index of each lane: on each level, the word of the last key of every span; see search.h.
 
 #pragma parameters KEY_BYTES
 

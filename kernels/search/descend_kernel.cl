@@ -33,13 +33,14 @@ FUNCTION void run(const descent_arguments* a, descend_buffers buffers, __local u
   if (block >= tiles) lane.length = 0;
   buffers.queries += at.of[SEARCH_QUERIES];
 
-  // Each tile's queries are on their way during the step before their own.
+  // Start to load the first tile's queries, and build the top.
   word next[SEARCH_ITEMS];
   u32 next_tile = block < tiles ? tile_of_turn(buffers.listed, block) : 0;
   load_queries(next, a, buffers.queries, next_tile);
   build_top(top, &s->order, lane, a->top_bits, a->leaf_bits + a->levels * index_node_bits(KEY_BYTES));
   block_barrier();
 
+  // Search tile after tile, while the next tile's queries load.
   ROLLED for (u32 turn = block; turn < tiles; turn += a->blocks) {
     word queries[SEARCH_ITEMS];
     words_of(&s->order, next, queries, SEARCH_ITEMS);
@@ -57,7 +58,7 @@ FUNCTION void run(const descent_arguments* a, descend_buffers buffers, __local u
       descend_leaf(&d, &s->order, lane, a->leaf_bits);
       end_descent(places, &d, lane, 0);
     }
-    // Keeping the offset through the descent would spill registers.
+    // The lane's offset is computed again, since keeping it through the descent would spill registers.
     store_places(places, a, buffers.out, locate_lane(&s->shape, afresh(number)).of[SEARCH_OUT], tile);
   }
 }

@@ -1,6 +1,6 @@
-// Searches the tiles of one lane whose queries lie between the tile's first and the next tile's first, as
-// sorted queries do. Only the keys between those two queries' places count, so no index is needed. Other
-// tiles are listed for `descend`.
+// A fast path for sorted queries in one lane. A block takes a tile of queries. If they all lie between the
+// tile's first query and the next tile's first, it searches only the keys between those two queries' places,
+// and needs no index. Otherwise it lists the tile for descend_kernel.cl.
 
 #pragma parameters KEY_BYTES
 
@@ -25,7 +25,8 @@ FUNCTION void run(const descent_arguments* a, descend_near_buffers buffers, __lo
   const search_operands* s = &a->operands;
   const u32 tile = block_index(), start = buffers.edges[tile], end = buffers.edges[tile + 1];
 
-  // Check the queries. Three edges out of order give most scattered ones away before they are loaded.
+  // Check that the queries lie between the edges. Unsorted ones mostly show in the order of the next three
+  // edges, which saves loading them.
   bool strays = end < start || buffers.edges[min(tile + 2, grid_blocks())] < end;
   word queries[SEARCH_ITEMS] = {0};
   if (!strays) load_queries(queries, a, buffers.queries, tile);

@@ -1,6 +1,7 @@
 // The stages by which a thread's queries descend to their places; see search.h. The lane is not empty. A
-// query's place is the number of keys below its `bound`, and the last key is not below it. So even among
-// unsorted keys, no stage moves a place past the last key.
+// query's *bound* is its word, plus 1 if it goes after its equals, and its place is the number of keys below
+// that. A query that all keys precede is set aside in `past_end`, so the last key is below no bound. So even
+// among unsorted keys, no stage moves a place past the last key.
 
 #pragma parameters KEY_BYTES
 
@@ -12,19 +13,19 @@ enum { HALF_NODE = 16 / sizeof(word), INDEX_NODE = 2 * HALF_NODE };
 
 typedef struct {
   word bounds[SEARCH_ITEMS];
-  u32 places[SEARCH_ITEMS];  // in spans of the stage that they have reached
+  u32 places[SEARCH_ITEMS];  // counted in spans of the current stage
   u32 past_end;              // a bit for each query that all keys precede
 } descent;
 
-// Node 1 is the root, and node i has the children 2 i and 2 i + 1, so the first levels lie in different
-// banks. `top[0]` is the word of the last key. A barrier must follow.
+// Builds the top in shared memory. Node 1 is the root, and node i has the children 2 i and 2 i + 1, so the
+// first levels lie in different banks. `top[0]` is the word of the last key. A barrier must follow.
 FUNCTION void build_top(__local word* top, const key_order* order, searched_lane lane, u32 top_bits,
                         u32 span_bits) {
   const u32 size = lane.length != 0 ? 1u << top_bits : 0;
   ROLLED for (u32 first = thread_index(); first < size; first += SEARCH_ITEMS * block_threads()) {
     word words[SEARCH_ITEMS];
     UNROLL for (int j = 0; j < SEARCH_ITEMS; ++j) {
-      const u32 spans = first + j * block_threads();  // up to the key; 0 wraps round to the last key
+      const u32 spans = first + j * block_threads();  // the key ends this many; 0 gives the last key
       words[j] = spans < size ? key_or_last(lane, (spans << span_bits) - 1) : 0;
     }
     words_of(order, words, words, SEARCH_ITEMS);
@@ -90,9 +91,9 @@ FUNCTION word word_of_thread(word own, u32 thread) {
 }
 #endif
 
-// Two queries read the nodes at their places, or else `last_node`, and move to one of that node's spans. The
-// cache takes a cycle for each line that a load touches, so with sub-groups two neighbouring threads load the
-// halves of one node, first for one of them and then for the other.
+// Each of two queries reads the node at its place, but none beyond `last_node`, and moves to one of that
+// node's spans. The cache takes a cycle for each line that a load touches, so with sub-groups two
+// neighbouring threads load the halves of one node, first for one of them and then for the other.
 FUNCTION void descend_two_nodes(u32* places, const word* bounds, const key_order* order,
                                 __global const word* nodes, u32 last_node) {
   const u32 even = thread_index() & (WARP - 2), is_odd = thread_index() & 1;
@@ -130,8 +131,8 @@ FUNCTION void descend_nodes(descent* d, const key_order* order, __global const w
       descend_two_nodes(d->places + j, d->bounds + j, order, nodes, last_node);
 }
 
-// From spans of 2^span_bits keys to single keys. Dense keys serve as nodes for the last steps, but for those
-// after the last whole node.
+// From spans of 2^span_bits keys to single keys. Dense, aligned keys are read a node at a time for the last
+// steps. The keys after the last whole node take a binary search.
 FUNCTION void descend_leaf(descent* d, const key_order* order, searched_lane lane, u32 span_bits) {
   const u32 node_bits = index_node_bits(KEY_BYTES), nodes = (u32)lane.length / INDEX_NODE;
   const bool has_nodes = KEY_BYTES >= 4 && span_bits >= node_bits && nodes != 0 && lane.stride == 1 &&

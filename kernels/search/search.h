@@ -1,7 +1,7 @@
 #pragma once
 
 // `searchsorted` of many queries in one lane descends through three stages, each of which narrows a query's
-// place to a span of a power of two of keys:
+// *place*, the index that is its result, to a *span* of a power of two of neighbouring keys:
 //
 //   the top     a binary tree in shared memory, of the last keys of the longest spans
 //   the index   levels in scratch, each of the last words of shorter spans, in nodes of one memory sector
@@ -15,7 +15,8 @@
 
 BEGIN_COMMON
 
-// The operands of the layout, which has the output's shape. The last two stand still along a lane.
+// The operands of the layout, which has the output's shape. A lane of it is all the queries that search the
+// same keys, so the last two have stride 0 along it.
 enum { SEARCH_OUT, SEARCH_QUERIES, SEARCH_KEYS, SEARCH_LENGTHS };
 
 // The queries of a thread, which descend side by side.
@@ -27,7 +28,7 @@ typedef struct {
   per_lane_operand lengths;  // indexed by an offset of SEARCH_LENGTHS
   u64 capacity;              // the keys of a lane, before its length limits them
   i64 key_stride;
-  u32 right;
+  u32 right;  // whether a query goes after the keys that equal it
   u32 index_bytes;
 } search_operands;
 
@@ -40,11 +41,11 @@ typedef struct {
 
 typedef struct {
   search_operands operands;
-  u64 queries;  // of a lane
-  u32 blocks;   // of a lane
-  u32 top_bits;
-  u32 levels;
-  u32 leaf_bits;
+  u64 queries;      // of a lane
+  u32 blocks;       // of a lane
+  u32 top_bits;     // the levels of the top
+  u32 levels;       // of the index
+  u32 leaf_bits;    // a leaf has 2^leaf_bits keys
   u32 index_words;  // of a lane
   u32 unused;
 } descent_arguments;

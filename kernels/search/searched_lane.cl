@@ -1,4 +1,4 @@
-// Finds a lane of sorted keys, and moves a tile of its queries and their results.
+// Finds a lane of sorted keys, loads a tile of its queries, and stores their results.
 
 #pragma parameters KEY_BYTES
 
@@ -28,7 +28,7 @@ FUNCTION word key_or_last(searched_lane lane, u32 position) {
   return lane.keys[min(position, (u32)lane.length - 1) * lane.stride];
 }
 
-// A thread's queries lie a block apart, from this one on.
+// The first of this thread's queries in a tile. The others follow `block_threads()` apart.
 FUNCTION u64 first_query_in(u32 tile) {
   return (u64)tile * (block_threads() * SEARCH_ITEMS) + afresh(thread_index());
 }

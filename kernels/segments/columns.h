@@ -13,7 +13,7 @@ enum { ROWS_IN, ROWS_OUT };
 typedef struct {
   layout shape;  // a column is a lane. The operands are ROWS_IN and ROWS_OUT
   u64 columns;
-  u32 width;   // of a group
+  u32 width;   // the columns of a group
   u32 groups;  // neighbouring blocks take neighbouring groups
   divisor by_width;
   divisor by_groups;

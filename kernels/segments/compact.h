@@ -1,8 +1,9 @@
 #pragma once
 
-// `rank_rows` gives every 32 rows a mark: a bit for each that the mask keeps and, above those, how many rows
-// their tile keeps before them. A running sum adds up the tiles' counts. `move_rows` then knows the place of
-// any row by itself, and reads only the rows that are kept.
+// `compact` takes three steps. `rank_rows` writes a 64-bit *mark* for every 32 rows: its low half has a bit
+// for each row that the mask keeps, and its high half counts the rows that their tile keeps before them. A
+// running sum adds up the tiles' counts. A thread of `move_rows` can then find the place of any row without
+// the others' help, and reads only the rows that are kept.
 
 #include "kernels/segments/columns.h"
 
@@ -10,8 +11,8 @@ BEGIN_COMMON
 
 enum {
   MARKED_ROWS = 32,
-  THREAD_MARKS = 4,  // of rank_rows
-  MOVED_ROWS = 8,    // of a thread of move_rows
+  THREAD_MARKS = 4,  // the marks of a thread of rank_rows
+  MOVED_ROWS = 8,    // the rows of a thread of move_rows
 };
 
 typedef struct {

@@ -1,5 +1,5 @@
-// A thread finishes the segment that ends at the first offset of one tile, in one column: its total is that
-// of the tails of some tiles before, and the tile's head. See reduce.h.
+// A thread finishes the segment that ends at the first offset of one tile, in one column: it combines the
+// tails (last pieces) of some earlier tiles with this tile's head (first piece). See reduce.h.
 
 #pragma parameters COMBINATION KEY_BYTES BYTES
 
@@ -23,7 +23,7 @@ FUNCTION word share_of_tails(__global const word* tails, u32 first, u32 end) {
   return total;
 }
 
-// The tile in which the segment starts that ends at this offset.
+// The tile that holds the start of the segment that ends at this offset.
 FUNCTION u32 starting_tile(const segment_path* path, const rising_offsets* rising, u64 offset) {
   return (u32)(place_in_path(rising, offset - 1) / path->tile_length);
 }
@@ -64,6 +64,7 @@ FUNCTION void run(const segment_reduce_arguments* a, join_pieces_buffers buffers
   ROLLED for (u32 leaf = 2 * threads + t; leaf < leaves; leaf += threads) tree[tree_slot(leaf)] = 0;
   build_tree(tree, leaves);
 
+  // Combine the segment's tails with its head, and write the result.
   if (ends_here) {
     const word before =
         range_total(tree, leaves, start < first_tile ? 0 : threads + start - first_tile, threads + t);

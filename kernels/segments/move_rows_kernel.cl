@@ -1,5 +1,5 @@
-// Moves the kept rows to their places, and writes their count; see compact.h. The marks of whole tiles exist,
-// and keep no row beyond the last.
+// Moves the kept rows to their places, and writes their count; see compact.h. The last tile has all its marks
+// too, with clear bits beyond the last row, so no row needs a bounds check.
 
 #pragma parameters BYTES
 

@@ -1,9 +1,11 @@
-// Reads the offsets of a path; see reduce.h.
+// Reads the offsets of a segmented reduction, and finds their places in the *path*, the sequence in which
+// offsets and rows are merged; see reduce.h.
 
 #include "kernels/base/offsets.cl"
 #include "kernels/segments/reduce.h"
 
-// Offsets that never descend: the caller's if they do not, and otherwise the copy that split_path has mended.
+// Offsets that never descend: the caller's if they do not, and otherwise a *mended* copy, in which split_path
+// has raised each to the largest before it.
 typedef struct {
   offset_list list;
   __global const void* entries;
@@ -25,7 +27,7 @@ FUNCTION u64 place_in_path(const rising_offsets* rising, u64 index) {
   return index + row_of_offset(rising, index);
 }
 
-// The splits of all tiles are followed by the number of all offsets, and then by this flag.
+// `splits` holds the number of offsets before each tile, then the number of all offsets, and then this flag.
 FUNCTION bool offsets_descend(const segment_path* path, __global const u64* splits) {
   return splits[(u64)path->tiles + 1] != 0;
 }

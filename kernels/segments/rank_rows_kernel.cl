@@ -5,8 +5,8 @@
 
 #pragma instantiate "kernels/block/scan.cl" as u64 with NUMBER = u64
 
-// A tile has a part for each mark of a thread. The counts of all parts are scanned together, as fields of a
-// u64.
+// A tile has THREAD_MARKS parts, and each thread has one mark in each. The counts of all parts are scanned
+// together, as fields of a u64.
 enum { PART_BITS = 64 / THREAD_MARKS, PART_ONES = (1 << PART_BITS) - 1 };
 
 // A bit for each row of a thread's marks, of which the first is `mark`.

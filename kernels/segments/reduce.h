@@ -3,10 +3,10 @@
 // A segmented reduction merges the rows and the offsets into one path, in which offset i comes just before
 // the row that it names. Equal tiles of that path are equal work, whatever the segments' lengths are.
 //
-// `split_path` finds how many offsets lie before each tile. `reduce_tiles` reduces the pieces into which a
-// tile's offsets cut its rows. A piece between two offsets is a whole segment. The piece before the first
-// offset is the tile's head, and the piece after the last is its tail. `join_pieces` finishes the segments
-// that start in one tile and end in another, from some tails and one head.
+// `split_path` finds each tile's *split*, the number of offsets before it. `reduce_tiles` reduces the pieces
+// into which a tile's offsets cut its rows. A piece between two offsets is a whole segment. The piece before
+// the first offset is the tile's head, and the piece after the last is its tail. `join_pieces` finishes the
+// segments that start in one tile and end in another, from some tails and one head.
 
 #include "kernels/base/offsets.h"
 #include "kernels/block/range_tree.h"
@@ -15,14 +15,15 @@
 
 BEGIN_COMMON
 
-// How two summaries combine. Under each, the summary of no rows is 0.
+// A *summary* is the partial result of some rows. These are the ways to combine two, and under each the
+// summary of no rows is 0.
 enum {
   ADD_FLOATS,
   ADD_INTEGERS,
   GREATEST_WORD,  // the least or the greatest key, by the direction of the order
 };
 
-// How an element becomes a number of 4 or 8 bytes, beyond the kinds of integers.
+// Two further values of `element_kind`, after those of kernels/base/integer_kinds.h.
 enum { HALF_ELEMENT = 3, BFLOAT16_ELEMENT };
 
 enum { THREAD_ROWS = TREE_RUN };

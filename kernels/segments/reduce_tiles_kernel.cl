@@ -53,7 +53,8 @@ FUNCTION void run(const segment_reduce_arguments* a, reduce_tiles_buffers buffer
   const u32 rows = is_outside ? 0 : (u32)min((u64)(tile_length - cuts), a->path.list.keys - first_row);
   const bool works = mine.first_row < step;
 
-  // Start to load the rows. Of one dense column each warp takes a stripe, which makes its steps constants.
+  // Start to load the rows. If the block has a single dense column, each warp takes a stripe of it, which
+  // makes the distances between a thread's loads constants.
   word values[THREAD_ROWS];
   const i64 stride = row_stride(&a->split, ROWS_IN);
   const bool striped = a->split.width == 1 && stride == 1 && a->element_bytes == KEY_BYTES;
@@ -102,7 +103,8 @@ FUNCTION void run(const segment_reduce_arguments* a, reduce_tiles_buffers buffer
   }
   build_tree(tree, leaves);
 
-  // A thread reduces every `step`-th piece of its column.
+  // A thread reduces every `step`-th piece of its column. The tile's head and tail are left for
+  // `join_pieces`.
   const i64 out_stride = row_stride(&a->split, ROWS_OUT);
   i64 to = mine.start.of[ROWS_OUT] + (i64)(first_offset + mine.first_row - 1) * out_stride;
   ROLLED for (u32 piece = mine.first_row; works && mine.exists && piece <= cuts;

@@ -17,6 +17,8 @@ FUNCTION void run(const split_path_arguments* a, split_path_buffers buffers, __l
                   __local u64* peaks) {
   const segment_path* path = &a->path;
   const offset_list* list = &path->list;
+
+  // Find the batch, and learn whether any offset of the call descends.
   const u64 first = (u64)block_index() * list->batch, last = min(first + list->batch, list->segments);
   u64 first_row = clamped_offset(list, buffers.offsets, first);
   const bool descends =
@@ -44,8 +46,8 @@ FUNCTION void run(const split_path_arguments* a, split_path_buffers buffers, __l
   if (first == 0 && thread_index() == 0) buffers.splits[(u64)path->tiles + 1] = descends;
   block_barrier_global();
 
-  // Each thread searches the batch for some tiles. The first and the last batch also take the tiles beyond
-  // them.
+  // Each thread searches the batch for some tiles. The first batch also takes the tiles before its offsets,
+  // and the last batch those after.
   const rising_offsets rising = choose_offsets(path, descends, buffers.offsets, buffers.mended);
   const u64 first_tile = first == 0 ? 0 : (first + first_row) / path->tile_length + 1;
   const u64 last_tile =

@@ -1,5 +1,5 @@
-// From the elements of a segmented reduction to summaries, and from a summary to the result. A summary has
-// KEY_BYTES bytes. BYTES is that of the floats that are added, and 4 if none are.
+// Turns the elements of a segmented reduction into *summaries*, its partial results, and a summary into a
+// result. A summary has KEY_BYTES bytes. BYTES is the width of the floats that are added, and 4 if none are.
 
 #pragma parameters COMBINATION KEY_BYTES BYTES
 
@@ -50,7 +50,7 @@ FUNCTION void write_total(const segment_reduce_arguments* a, __global void* out,
   }
 }
 
-// The heads and the tails lie column after column.
+// The scratch of the pieces holds, for each column, the heads of all tiles and then their tails.
 FUNCTION u64 place_of_piece(const segment_reduce_arguments* a, u64 column, u32 tile, bool is_tail) {
   return (2 * column + is_tail) * a->path.tiles + tile;
 }

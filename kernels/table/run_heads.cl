@@ -1,4 +1,5 @@
-// Finds where runs start in a tile of keys. ITEMS is RUN_ITEMS, for which runs.h lays out the memory.
+// Finds the *heads* in a tile of keys: the keys that start a run of equal ones. ITEMS is RUN_ITEMS, for which
+// runs.h lays out the memory.
 
 #pragma parameters KEY_BYTES ITEMS
 
@@ -8,7 +9,7 @@
 
 FUNCTION u32 run_tile_length() { return block_threads() * ITEMS; }
 
-// No keys still make a tile, whose block reports that.
+// Even a length of 0 has one tile, so that a block exists to write the count of 0.
 FUNCTION u32 run_tiles_of(u64 length) {
   return length == 0 ? 1 : (u32)((length - 1) / run_tile_length()) + 1;
 }
@@ -27,8 +28,8 @@ FUNCTION run_tile run_tile_at(u32 index, u64 length) {
   return tile;
 }
 
-// A block waits for the slowest load among the tiles before its own. So it starts a later tile of dense keys
-// on its way into the cache, where all loads take about the same time.
+// In a chain a block waits for all earlier tiles, and so for the slowest of their loads. Each block therefore
+// prefetches a later tile, if the keys are dense: loads from the cache all take about the same time.
 FUNCTION void prefetch_run_tile(__global const key_bits* all, i64 stride, u64 length, u32 tiles_ahead) {
   const u64 start = (u64)(block_index() + tiles_ahead) * run_tile_length();
   const records later = {0, (__global u8*)(all + start), 0, stride, KEY_BYTES};

@@ -1,6 +1,7 @@
 #pragma once
 
-// A run is a sequence of neighbouring keys that tie, and its first key is its head.
+// What the kernels of `order_by` and `unique` share. A *run* is a sequence of neighbouring keys that tie, and
+// its first key is its *head*.
 
 #include "kernels/base/per_lane.h"
 #include "kernels/block/chain.h"
@@ -8,7 +9,7 @@
 
 BEGIN_COMMON
 
-// How many rows of a table count: a number, or an entry on the device that is clamped to `extent`.
+// How many of a table's rows take part: a number, or an entry on the device that is clamped to `extent`.
 typedef struct {
   per_lane_operand length;
   u64 extent;

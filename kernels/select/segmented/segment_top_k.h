@@ -1,8 +1,9 @@
 #pragma once
 
 // A segmented top-k treats each segment by its length. `top_k_teams` sorts the short ones in registers, and
-// lists the others as chunks for `top_k_chunks`, which runs the filter on each. Where a segment is split into
-// several chunks, each fills k slots of scratch, and a second round of that kernel selects from those.
+// lists the others as chunks for `top_k_chunks`, which runs top-k's filter (kernels/select/filter/) on each.
+// Where a segment is split into several chunks, its *parts*, each fills k slots of scratch, and a second
+// round of that kernel selects from those.
 //
 // A k that is too large for the filter takes a segmented sort, between `number_keys` and `take_sorted`.
 
@@ -25,7 +26,7 @@ typedef struct {
   u32 has_valid;
 } segment_selection;
 
-// The counters of the chunks.
+// The indices of the counters in global memory through which chunks are listed and handed out.
 enum {
   LISTED_CHUNKS,                     // one for each round
   TAKEN_CHUNKS = LISTED_CHUNKS + 2,  // likewise
@@ -41,16 +42,17 @@ typedef struct {
   u32 is_part;
 } listed_chunk;
 
-// A team has 1, 2, 4 ... 32 threads. A short segment's kind is the log2 of that size.
+// A team has 1, 2, 4 ... 32 threads. A short segment's *kind* is the log2 of its team's size, and a longer
+// one's is WHOLE_CHUNK or SPLIT_SEGMENT.
 enum { TEAM_KEYS = 8, WHOLE_CHUNK = 6, SPLIT_SEGMENT, SELECTION_KINDS, MOST_BATCHED = 128 };
 
-// The segments of a block of top_k_teams.
+// The *census* of a block of top_k_teams: its batch of segments, and which of them are of each kind.
 typedef struct {
   u64 start[MOST_BATCHED];
   u64 length[MOST_BATCHED];
   u32 count[SELECTION_KINDS];
   u32 parts;        // of its split segments
-  u32 first_chunk;  // These three are the first that the block has claimed.
+  u32 first_chunk;  // These three start the ranges that the block has reserved from the counters.
   u32 first_part;
   u32 first_split;
   u8 member[SELECTION_KINDS][MOST_BATCHED];
@@ -60,11 +62,12 @@ typedef struct {
   segment_selection select;
   offset_list offsets;
   divisor by_k;
-  u32 team_sizes;    // those in use
+  u32 team_sizes;    // how many sizes of team are in use
   u32 chunk_length;  // the most keys of a chunk
 } top_k_teams_arguments;
 
-// After the census, `found` has a row of 16-bit positions for each segment.
+// Where the arrays of top_k_teams start in shared memory, after the census. `found` has `row` 16-bit
+// positions for each segment.
 typedef struct {
   u32 row, swapped, found, bytes;
 } top_k_teams_layout;

@@ -1,5 +1,6 @@
-// Writes the outputs from the keys' numbers, a slot to a thread. Within each segment the numbers are in the
-// order of their keys, and the negative ones, whose keys are not valid, come last.
+// Ends a segmented top-k that sorted its segments. A thread writes one slot of the outputs, from the
+// *numbers* that `number_keys` made of the keys' positions. Within each segment the numbers are in the order
+// of their keys, and the negative ones, whose keys are not valid, come last.
 
 #pragma parameters KEY_BYTES
 
@@ -27,6 +28,8 @@ FUNCTION void run(const sorted_segments_arguments* a, take_sorted_buffers buffer
   const bool descends = *buffers.descends != 0;
   const segment whole = segment_of_batch(&a->offsets, buffers.offsets, number, 0, descends,
                                          descends ? buffers.floors[number] : 0);
+
+  // Write the key of this rank, or padding if the segment has too few valid keys.
   const i64 position =
       slot < whole.length ? load_index(buffers.numbers, whole.start + slot, a->number_bytes) : -1;
   const segment_outputs out = {buffers.keys_out, buffers.indices_out};

@@ -1,5 +1,6 @@
-// Blocks take one listed chunk after another, and select its first k; see segment_top_k.h. In the second
-// round the keys, their mask and their `origins` are what the parts of the first have written.
+// Blocks take one listed chunk after another, and select its first k; see segment_top_k.h. The second round
+// reads what the first wrote for the parts of split segments: keys, their mask, and their `origins`, the
+// positions among the caller's keys.
 
 #pragma parameters KEY_BYTES
 

@@ -88,7 +88,8 @@ FUNCTION void list_chunks(const top_k_teams_arguments* a, top_k_teams_buffers bu
   }
 }
 
-// Neighbouring members of a team load neighbouring keys. A key that does not count comes after all that do.
+// Neighbouring members of a team load neighbouring keys. An invalid key, or a place past the segment's end,
+// sorts after all valid keys.
 FUNCTION void load_team(item* items, const segment_selection* s, top_k_teams_buffers buffers, segment whole,
                         u32 member, u32 team) {
   word words[TEAM_KEYS];
@@ -155,7 +156,8 @@ FUNCTION void run(const top_k_teams_arguments* a, top_k_teams_buffers buffers, _
   block_barrier();
   list_chunks(a, buffers, first_segment, census);
 
-  // Sort as many of one kind at a time as the block has teams, and note the positions of the first k.
+  // Sort as many short segments of one kind at a time as the block has teams, and note the positions of the
+  // first k.
   u32 team_bits = 0;
   ROLLED for (u32 first = 0;; first += block_threads() >> team_bits) {
     for (; team_bits < a->team_sizes && first >= census->count[team_bits]; ++team_bits) first = 0;
@@ -174,5 +176,6 @@ FUNCTION void run(const top_k_teams_arguments* a, top_k_teams_buffers buffers, _
     }
   }
 
+  // Write the results of the short and the empty segments.
   write_batch(a, buffers, first_segment, segments, census, found, at.row);
 }

@@ -1,5 +1,9 @@
 #pragma once
 
+// `merge` joins two sorted lanes, a and b. The *merge path* at a place of the output is how many of the keys
+// before it come from a. For long lanes, merge_paths finds it at the start of each tile, and merge_tiles
+// merges the tiles. For short ones, each thread of merge_places finds its own.
+
 #include "kernels/base/layout.h"
 #include "kernels/order/key_order.h"
 
@@ -19,7 +23,7 @@ typedef struct {
   u64 a_length;
   u64 lanes;
   u32 value_bytes;  // 0 without values
-  u32 tile;         // its length
+  u32 tile;         // the length of a tile
   u32 tiles;        // of a lane
   u32 across;       // whether neighbouring blocks or threads take neighbouring lanes
 } merge_arguments;

@@ -1,4 +1,5 @@
-// Finds the merge path between each two tiles of a `merge`. A thread takes one.
+// A thread finds the merge path at one boundary between two tiles of a `merge`: how many of the keys before
+// the boundary come from the first lane.
 
 #pragma parameters KEY_BYTES
 
@@ -10,7 +11,8 @@ typedef struct {
   u64 high;
 } path_range;
 
-// How far the second lane's word at a probe lies above the first's. It falls through 0 at the path.
+// How far the second lane's word lies above the first's, for the pair of keys that a probe compares. It falls
+// through 0 at the path. `both` is the first lane's length plus the number of keys before the boundary.
 FUNCTION float lead_at(merged_lanes lanes, u64 both, u64 probe) {
   const word first = word_in_lanes(lanes, probe), second = word_in_lanes(lanes, both - 1 - probe);
   return second >= first ? (float)(second - first) : -(float)(first - second);
@@ -44,7 +46,8 @@ FUNCTION void run(const merge_arguments* a, merge_buffers buffers, __local u32* 
   BISECT(u64, tiles, (high + a->tile - 1) / a->tile, is_merged_by_lanes(lanes, both, probe * a->tile));
   path_range range = {max(low, tiles == 0 ? 0 : (tiles - 1) * a->tile + 1), min(high, tiles * a->tile)};
 
-  // Among evenly spread keys, a guess is off by about half the root of the range.
+  // Guess twice, and end with a binary search. Among evenly spread keys, a guess is off by about half the
+  // square root of the range.
   ROLLED for (u32 margin = 64; margin >= 8; margin /= 8) guess_path(&range, lanes, both, margin);
   BISECT(u64, range.low, range.high, is_merged_by_lanes(lanes, both, probe));
   buffers.paths[number] = range.low;

@@ -6,6 +6,7 @@
 
 FUNCTION void run(const merge_arguments* a, merge_buffers buffers, __local u32* exchange,
                   __local void* shared) {
+  // Find the thread's lane and its first place. The division is 32-bit where the numbers allow.
   const u64 number = (u64)block_index() * block_threads() + thread_index(), length = a->shape.axis[0].extent;
   const u64 threads = (length + MERGED_PLACES - 1) / MERGED_PLACES, inner = a->across ? a->lanes : threads;
   if (number >= a->lanes * threads) return;
@@ -14,6 +15,7 @@ FUNCTION void run(const merge_arguments* a, merge_buffers buffers, __local u32* 
   const merged_lanes lanes = find_merged_lanes(a, buffers, a->across ? fast : slow);
   const u64 first = (a->across ? slow : fast) * MERGED_PLACES;
 
+  // Find the merge path there, and merge key by key.
   merge_cursor_lanes at = start_merge_lanes(lanes, 0, lanes.a_length, length, first);
   ROLLED for (u64 place = first; place < min(first + MERGED_PLACES, length); ++place) {
     word taken;

@@ -1,4 +1,4 @@
-// A block makes one tile of a lane of a `merge`.
+// A block merges one tile of the output of a `merge`, from a *piece* of each input lane.
 
 #pragma parameters KEY_BYTES ITEMS
 
@@ -32,12 +32,14 @@ FUNCTION void run(const merge_arguments* a, merge_buffers buffers, __local u32* 
   const u64 start = (u64)tile * a->tile;
   const u32 count = (u32)min(lanes.length - start, (u64)a->tile);
 
-  // The paths of unsorted keys may cross. Both pieces then still stay within their lanes.
+  // Find the pieces from the merge paths at the tile's ends. With unsorted keys the paths may cross, and the
+  // clamp keeps both pieces within their lanes.
   __global const u64* paths = buffers.paths + (u64)lane * (a->tiles - 1);
   const u64 before = tile == 0 ? 0 : paths[tile - 1],
             after = tile + 1 == a->tiles ? lanes.a_length : paths[tile];
   const u32 split = (u32)min(max(after, before) - before, (u64)count);
 
+  // Load the pieces, merge them in shared memory, and store the tile.
   const merge_arrays s = arrays_of_merge(shared, bytes_read(lanes.out));
   fetch_piece(s, 0, records_after(lanes.a, before), split);
   fetch_piece(s, split, records_after(lanes.b, start - before), count - split);

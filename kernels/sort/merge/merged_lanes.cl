@@ -1,5 +1,5 @@
-// The two lanes that `merge` joins, as one pair of runs: an index from the first's length on is in the
-// second.
+// Presents the two lanes that `merge` joins as one pair of runs: indices below `a_length` are in the first
+// lane, and the others in the second.
 
 #pragma parameters KEY_BYTES
 

@@ -1,7 +1,7 @@
 #pragma once
 
-// Samples can mislead, and leave buckets that exceed a tile. The last partition pass lists those, and the
-// whole device finishes them in a bounded time, whatever the keys:
+// In the sample sort, an unlucky sample can leave buckets that exceed a tile. The last partition pass lists
+// those, and the whole device finishes them in a bounded time, whatever the keys:
 //
 //   - Such a bucket is cut into tiles, which `oversize_merge` sorts and then merges in passes.
 //   - One that would need too many passes is radix sorted instead, by `oversize_radix`.
@@ -21,10 +21,9 @@ typedef struct {
   u64 longest_merged;    // Longer buckets are radix sorted.
   u32 longest_unlisted;  // A block of its own sorts a bucket up to this length.
   u32 tile;              // the keys of a part of the merges
-  u32 least_stretch;     // the keys of a part of the radix sort, unless that would make more than
-                         // `most_stretches`
+  u32 least_stretch;     // the keys of a part of the radix sort, or more to stay within `most_stretches`
   u32 most_stretches;    // of a bucket; each reads the counts of all others
-  u32 tile_room;         // the most tiles that any buckets can make
+  u32 tile_room;         // the capacity of the list of tiles, which suffices for any keys
   u32 unused;
 } oversize_limits;
 
@@ -66,18 +65,18 @@ typedef struct {
   block_sort_arguments sort;
   level_range levels;
   u16 sorts_buckets;       // whether each block first sorts a bucket
-  u16 follows_block_sort;  // whether that is the launch before this one
-  u32 starts_odd;          // With an odd number of passes left, a bucket lies on the first side if this is 1.
+  u16 follows_block_sort;  // whether the previous launch is `block_sort`
+  u32 starts_odd;          // 1 if a bucket lies in `keys` when an odd number of passes is left, else 0
 } oversize_merge_arguments;
 
 typedef struct {
-  sort_operands operands;  // The buckets lie in KEYS and VALUES. The other side has the same strides.
+  sort_operands operands;  // The buckets lie in KEYS and VALUES. The spare buffers have their strides.
   // Level 2i counts digit i, level 2i + 1 moves the keys by it, and the last level writes the outputs.
   level_range levels;
   u32 first_bit;
   u32 digit_bits;
-  u32 passes;  // an even number
-  u32 reads_words;
+  u32 passes;       // an even number
+  u32 reads_words;  // whether the buckets hold words already, and not keys
 } oversize_radix_arguments;
 
 // Where the arrays of `oversize_radix` start in shared memory, after a 64-bit cursor for each digit.

@@ -1,6 +1,6 @@
-// Finishes the buckets that exceed a tile; see oversize.h. A job on level 0 sorts a tile, and one on level p
-// + 1 makes a tile of merge pass p. To save a small sort a launch, each block may first sort a bucket as in
-// `block_sort`.
+// Merge sorts the buckets that exceed a tile; see oversize.h. A job on level 0 sorts a tile, and a job on
+// each later level makes one tile of a merge pass. Each block may first sort an ordinary bucket, as
+// `block_sort` does, which saves small sorts a launch.
 
 #pragma parameters KEY_BYTES WITH_POSITIONS ITEMS AS_DOUBLE
 
@@ -11,8 +11,8 @@
 #include "kernels/sort/on_chip/buckets.cl"
 #include "kernels/sort/oversize/jobs.cl"
 
-// A bucket goes back and forth between two sides. Both have the strides of KEYS and VALUES, and one of them
-// may be the outputs' memory.
+// A bucket goes back and forth between two *sides*: `keys` and `values`, and `other_keys` and `other_values`.
+// Both have the strides of KEYS and VALUES, and one of them may be the outputs' memory.
 typedef struct {
   __global key_bits* keys;  // where partitioning left the buckets: as words, unless WITH_POSITIONS
   __global u8* values;
@@ -63,8 +63,8 @@ FUNCTION records side_of_lane(const oversize_merge_arguments* a, oversize_merge_
                       first ? buffers.values : buffers.other_values);
 }
 
-// The last pass writes the outputs, so the passes alternate in such a way that it reads from the other
-// memory.
+// The last pass writes the outputs, so the passes alternate in such a way that it reads from a side that is
+// not the outputs' memory.
 FUNCTION records job_destination(const oversize_merge_arguments* a, oversize_merge_buffers buffers,
                                  tile_job job) {
   const records out =
@@ -104,19 +104,20 @@ enum { WAITS_ITSELF };
 
 FUNCTION void run(const oversize_merge_arguments* a, oversize_merge_buffers buffers, __local u32* exchange,
                   __local u8* shared) {
-  // After `block_sort` there is nothing to wait for, as that touches other buckets.
+  // If the previous launch is `block_sort`, this one need not wait for it, since they touch different
+  // buckets.
   if (!a->follows_block_sort) wait_for_previous_launch();
   const bool has_jobs = buffers.oversize->tiles.parts != 0;
 
-  // Sort the block's own bucket. A compiler with fragile barriers would take too long over this second tile
-  // sort.
+  // Sort the block's own bucket. Under FRAGILE_BARRIERS a second inlined tile sort would take too long to
+  // compile.
   if (!FRAGILE_BARRIERS && SPECIALIZED(SORTS_BUCKETS, a->sorts_buckets)) {
     const tile_job own = own_job(a, buffers.bucket_ends);
     if (own.count != 0) run_sort_job(a, buffers, own, exchange, shared);
   }
 
-  // Take jobs until none is left. Such a compiler cannot take this loop either, so it gets a block for each
-  // job.
+  // Take jobs until none is left. Under FRAGILE_BARRIERS this loop cannot be compiled, so the planner
+  // launches a block for each job.
   while (has_jobs) {
     const job_ticket ticket = take_job(&buffers.oversize->tiles, a->levels, exchange);
     if (!ticket.exists) break;

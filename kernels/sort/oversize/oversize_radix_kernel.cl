@@ -1,6 +1,6 @@
 // Radix sorts the buckets that are too long to merge; see oversize.h. A job takes a stretch of one bucket.
-// The passes go back and forth between two sides, and their number is even, so a bucket ends where it
-// started. From there it is copied to the outputs.
+// The passes go back and forth between two pairs of buffers, and their number is even, so a bucket ends where
+// it started. From there it is copied to the outputs.
 
 #pragma parameters KEY_BYTES ITEMS
 
@@ -127,7 +127,8 @@ FUNCTION u32 move_tile(digit_field field, shared_arrays s, records from, u32 cou
   return slots.count;
 }
 
-// `to` may be `from`, as a thread reads all that it writes. It reads only the values that it fetched itself.
+// Copies a sorted stretch to the outputs. `to` may be `from`, since each thread writes only the places that
+// it has read. It reads only the values that it fetched itself, so no barrier is needed.
 FUNCTION void deliver_stretch(const oversize_radix_arguments* a, shared_arrays s, records from, u32 length,
                               records to) {
   ROLLED for (u32 first = 0; first < length; first += block_threads() * ITEMS) {
@@ -160,10 +161,12 @@ FUNCTION void run(const oversize_radix_arguments* a, oversize_radix_buffers buff
                            shared + place.digits};
   __global oversize_part* parts = stretch_parts(buffers.oversize);
 
-  // The launches since the last pass touch other buckets, so the first level has nothing to wait for.
+  // The launches since the last partition pass touch other buckets, so the first level has nothing to wait
+  // for.
   if (a->levels.first != 0) wait_for_previous_launch();
 
-  // A compiler with fragile barriers cannot take this loop, so it gets a block for each job.
+  // Take jobs until none is left. Under FRAGILE_BARRIERS this loop cannot be compiled, so the planner
+  // launches a block for each job.
   while (buffers.oversize->stretches.parts != 0) {
     const job_ticket job = take_job(&buffers.oversize->stretches, a->levels, exchange);
     if (!job.exists) break;

@@ -1,4 +1,4 @@
-// Reads some rows of a column whose width is known.
+// Loads some rows of a column of KEY_BYTES keys, as words widened to 64 bits.
 
 #pragma parameters KEY_BYTES
 

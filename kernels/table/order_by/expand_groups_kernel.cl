@@ -1,4 +1,5 @@
-// Lists all rows of the chosen groups, and counts them. A thread takes a row.
+// Lists all rows of the groups whose leaders were chosen, and counts them; see order_by.h. A thread takes a
+// row.
 
 #include "kernels/table/order_by/order_by.h"
 #include "kernels/table/rows.cl"
@@ -15,7 +16,8 @@ FUNCTION u32 row_of_entry(const expand_groups_arguments* a, __global const u32* 
   return group < a->groups ? (chosen[group] & ~within) | (entry & within) : ~0u;
 }
 
-// The rows that count come first in the list, so the last of them knows their number.
+// The list ascends, so the rows within the table's length come first, and the thread that has the last of
+// them writes their number.
 FUNCTION void run(const expand_groups_arguments* a, expand_groups_buffers buffers, __local u32* exchange,
                   __local void* shared) {
   const u64 count = count_rows(a->rows, buffers.lengths);

@@ -1,4 +1,5 @@
-// Gives each column the bits that its range needs, and starts the first round. It is one block.
+// One block lays out the string of order_by.h, in which each column gets the bits that its range needs, and
+// sets up the first round.
 
 #include "kernels/table/order_by/rounds.cl"
 #include "kernels/table/rows.cl"
@@ -13,6 +14,7 @@ typedef struct {
 
 FUNCTION void run(const fit_fields_arguments* a, fit_fields_buffers buffers, __local u32* exchange,
                   __local void* shared) {
+  // Join the ranges that `measure_columns` found for each column, and place its field after the one before.
   u32 bits = 0;
   for (u32 c = 0; c < a->columns; ++c) {
     word_range range = {~(u64)0, 0};
@@ -28,6 +30,8 @@ FUNCTION void run(const fit_fields_arguments* a, fit_fields_buffers buffers, __l
     bits = field.first_bit + field.bits;
     block_barrier();
   }
+
+  // The first round takes all rows, as one run.
   if (thread_index() == 0) {
     buffers.string->bits = bits;
     buffers.string->rounds[0] = make_round((u32)count_rows(a->rows, buffers.lengths), 1, 0, bits);

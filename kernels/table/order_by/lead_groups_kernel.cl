@@ -1,5 +1,6 @@
-// Finds the row that comes first in each group; see order_by.h. A warp takes a group, and a thread every 32nd
-// of its rows. Each column is read only where the earlier ones have left a row in the running.
+// Finds the row that sorts first in each group; see order_by.h. A warp takes a group, and a thread every 32nd
+// of its rows. A row is *running* while it ties for first place in all columns so far, and only such rows are
+// read from the next column.
 
 #include "kernels/table/order_by/columns.cl"
 #include "kernels/warp/max.cl"
@@ -80,6 +81,7 @@ FUNCTION void run(const lead_groups_arguments* a, lead_groups_buffers buffers, _
   const u32 first_row = (group << a->group_bits) + index_in_warp();
   const u32 own_rows = (min(count - min(count, first_row), group_rows - index_in_warp()) + WARP - 1) / WARP;
 
+  // Narrow down the running rows, column by column.
   u32 running = own_rows == 0 ? 0 : batch->first != 0 ? buffers.running[thread] : ~0u >> (WARP - own_rows);
   ROLLED for (u32 c = 0; c < batch->count; ++c) {
 #if HAS_SUBGROUPS

@@ -1,4 +1,4 @@
-// Lists the rows of a tile that tie with a neighbour after a round's sort, and starts the next round; see
+// Lists the rows of a tile that tie with a neighbour after a round's sort, and sets up the next round; see
 // order_by.h.
 
 #pragma parameters ITEMS
@@ -39,7 +39,8 @@ FUNCTION void run(const list_ties_arguments* a, list_ties_buffers buffers, __loc
   const u32 mine = ~(heads & heads >> 1) & own_keys(tile);
   u32 next = block_exclusive_sum_u32(popcount(mine & heads) << 16 | popcount(mine), exchange);
 
-  // List them over the keys, each with the number of runs so far in the same form.
+  // List them in the shared memory that held the keys. An entry has the position in the tile in its lower 16
+  // bits, and the number of runs so far in the upper.
   __local u32* listed = (__local u32*)shared;
   if (mine != 0) {
     UNROLL for (u32 j = 0; j < ITEMS; ++j) {
@@ -53,7 +54,7 @@ FUNCTION void run(const list_ties_arguments* a, list_ties_buffers buffers, __loc
   if (thread_index() + 1 == block_threads()) *total = next;
   block_barrier();
 
-  // Learn how many came before, and write.
+  // Get the numbers of ties and runs in earlier tiles from the chain, and write the list.
   const u32 ties = *total & 0xFFFF, runs = *total >> 16;
   const u64 before = sum_before_tile_u64(a->chain, buffers.links, index, upsample(runs, ties), exchange);
   if (a->chain.stage == CHAIN_TOTALS) return;

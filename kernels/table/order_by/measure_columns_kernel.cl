@@ -22,6 +22,7 @@ FUNCTION void run(const measure_columns_arguments* a, measure_columns_buffers bu
   const table_column* column = &a->batch.columns[c];
   const u32 count = (u32)count_rows(a->batch.rows, buffers.lengths);
 
+  // Each thread finds the range of its own rows.
   word_range range = {~(u64)0, 0};
   for (u32 start = block_index() % a->parts * tile; start < count; start += a->parts * tile) {
     u32 rows[ROW_BATCH];
@@ -34,6 +35,7 @@ FUNCTION void run(const measure_columns_arguments* a, measure_columns_buffers bu
     }
   }
 
+  // Write the block's range, which `fit_fields` joins with the others.
   range = block_range(range, exchange);
   const column_range found = {range.low, range.high};
   if (thread_index() == 0) buffers.ranges[a->batch.first * a->parts + block_index()] = found;

@@ -1,7 +1,7 @@
 #pragma once
 
-// The columns of a row, one after the other, make a long string of bits whose order is that of the rows. A
-// column's field in it is a bit for null, if it can have nulls, and then its word.
+// `order_by` joins the columns of a row, one after the other, into a *string* of bits whose order is that of
+// the rows. A column's field in it is a bit for null, if it can have nulls, and then its word.
 //
 // If the string fits 64 bits, it is packed and sorted once. Otherwise each field keeps only the bits that its
 // column's range needs, and the rows are sorted in rounds. The first round sorts by the first 64 bits. A
@@ -18,7 +18,7 @@ enum {
 };
 
 typedef struct {
-  u64 low;        // is subtracted from the words
+  u64 low;        // subtracted from each word: the column's least, or 0 if it is not measured
   u32 first_bit;  // of the word in the string, which starts with its most significant bit
   u32 bits;       // of the word
 } column_field;
@@ -61,10 +61,10 @@ typedef struct {
 } fit_fields_arguments;
 
 typedef struct {
-  i32 rows;
-  u32 runs;
+  i32 rows;  // that the round sorts; the sort reads this as its length
+  u32 runs;  // of tied rows among those
   u32 first_bit;
-  u32 end_bit;
+  u32 end_bit;  // The round sorts by the string's bits [first_bit, end_bit).
 } sort_round;
 
 // The state of a sort in rounds. Round r is entry r % 2.
@@ -87,7 +87,7 @@ typedef struct {
   u32 round;
   u32 bits;       // of a string that fits 64
   u32 key_bytes;  // of the packed keys
-  u32 pads;       // whether the keys past the rows that count become the greatest
+  u32 pads;       // whether rows beyond the table's length get the greatest key
 } pack_rows_arguments;
 
 typedef struct {
@@ -102,8 +102,8 @@ typedef struct {
   flat_operand indices_out;
 } place_rows_arguments;
 
-// For a limit of k, the rows are cut into groups of neighbours, and each group is represented by the row that
-// comes first in it. The first k rows of the table all lie in the groups of the first k of those.
+// For a limit of k, the rows are cut into groups of neighbours, and each group's *leader* is its row that
+// sorts first. The first k rows of the result all lie in the groups of the first k leaders.
 typedef struct {
   column_batch batch;
   u32 group_bits;  // a group has 2^group_bits rows: from 1 to 32 for each thread of a warp

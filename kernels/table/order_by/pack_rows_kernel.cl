@@ -11,9 +11,9 @@ typedef struct {
   __global const u8* valid_1;
   __global const u8* valid_2;
   __global const void* lengths;
-  __global const row_string* string;  // null if that fits 64 bits
-  __global const tied_row* tied;  // after the first round, whence the first launch fills `list` and `slots`
-  __global u32* list;             // of the rows; null for all of the table
+  __global const row_string* string;  // null if the string fits 64 bits
+  __global const tied_row* tied;      // null but in a later round's first launch, which fills the next two
+  __global u32* list;                 // of the rows; null for all of the table
   __global u32* slots;
   __global void* packed;
 } pack_rows_buffers;

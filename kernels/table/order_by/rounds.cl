@@ -1,4 +1,4 @@
-// What a round of order_by.h sorts by.
+// Chooses the bits by which a round of `order_by` sorts; see order_by.h.
 
 #include "kernels/table/order_by/order_by.h"
 

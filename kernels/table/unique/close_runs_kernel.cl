@@ -1,5 +1,5 @@
-// Counts the last run that starts in each tile, which lasts until the next tile that has a head. A thread
-// takes a tile.
+// Writes the length of the last run that starts in each tile. That run ends at the first head of a later
+// tile, or with the keys. A thread takes a tile.
 
 #include "kernels/table/rows.cl"
 #include "kernels/table/unique/unique.h"
@@ -20,6 +20,7 @@ FUNCTION void run(const close_runs_arguments* a, close_runs_buffers buffers, __l
   const tile_runs own = buffers.tiles[index];
   if (index != 0 && buffers.tiles[index - 1].runs_so_far == own.runs_so_far) return;
 
+  // The next tile with a head is the first in which the number of runs grows.
   u32 next = index + 1;
   BISECT(u32, next, tiles, buffers.tiles[probe].runs_so_far == own.runs_so_far);
   const u64 end = next < tiles ? buffers.tiles[next].first_head : length;

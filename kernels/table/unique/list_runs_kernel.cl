@@ -1,5 +1,5 @@
 // Writes the key, the count and the first position of each run that starts in a tile, and the number of each
-// key's run. `close_runs` counts the tile's last run.
+// key's run. The tile's last run may go on past it, so `close_runs` corrects that count.
 
 #pragma parameters KEY_BYTES ITEMS
 
@@ -44,8 +44,8 @@ FUNCTION void write_runs_of_tile(const list_runs_arguments* arguments, list_runs
                 caller_position(arguments, buffers, tile.start + heads[i]));
 }
 
-// The tile's heads up to key i. A thread's mark has the number of heads before its keys above the bits of its
-// own.
+// How many heads the tile has up to and including key i. The low ITEMS bits of a thread's mark say which of
+// its keys are heads, and the bits above count the heads before them.
 FUNCTION u32 heads_through(__local const u32* marks, u32 i) {
   const u32 mark = marks[i / ITEMS];
   return (mark >> ITEMS) + popcount(mark & ((2u << i % ITEMS) - 1));
@@ -96,7 +96,7 @@ FUNCTION void run(const list_runs_arguments* arguments, list_runs_buffers buffer
   }
   block_barrier();
 
-  // Learn how many runs came before, and write.
+  // Get the number of runs in earlier tiles from the chain, and write the outputs.
   const u32 runs = *total;
   const u64 before = sum_before_tile_u64(arguments->chain, buffers.links, index, runs, exchange);
   if (arguments->chain.stage == CHAIN_TOTALS) return;

@@ -1,6 +1,6 @@
-// Writes the number of each key's run where the key came from. The positions are a permutation, and come
-// sorted by their upper bits. So a block finds all entries of one window of the inverse side by side,
-// scatters them in shared memory, and writes the window whole.
+// Writes the inverse: the number of each key's run, at the position that the key came from. The positions are
+// a permutation, and come sorted by their upper bits. So the entries for each 2^window_bits neighbouring
+// positions lie together, and a block scatters them in shared memory and then writes them in order.
 
 #pragma parameters ITEMS
 

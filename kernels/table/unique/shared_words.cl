@@ -1,11 +1,13 @@
-// The words that keys of different bits share; see unique.h.
+// Keys with different bits can have one word: the two zeros, the NaNs, or true bytes. These functions find
+// which of them came first; see unique.h.
 
 #pragma parameters KEY_BYTES
 
 #include "kernels/order/key_order.cl"
 #include "kernels/table/unique/unique.h"
 
-// Which of them a word is, or SHARED_WORDS if none. The keys are floats or bools.
+// Which shared word this is (0 for zero or true, 1 for NaN), or SHARED_WORDS if none. The keys are floats or
+// bools.
 FUNCTION u32 shared_word_number(const key_order* order, word sorted) {
   if (KEY_BYTES == 1) return sorted == 1 ? 0 : SHARED_WORDS;
   return sorted == KEY_SIGN ? 0 : sorted == (word)order->nan_word ? 1 : SHARED_WORDS;

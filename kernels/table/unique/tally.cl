@@ -1,4 +1,5 @@
-// The hash tables of unique.h, with double hashing.
+// The tags and probes of a *tally*, the hash table with double hashing in which `unique` counts keys; see
+// unique.h.
 
 #pragma parameters KEY_BYTES
 
@@ -8,8 +9,9 @@
 // A key that finds no slot in this many probes has overflowed the tally, which is then about 70% full.
 enum { MOST_PROBES = 24, TAG_HALVES = sizeof(word) / 4 };
 
-// Between a word and its tag, both ways. An empty slot has the tag 0, so a tag with a half of 0 cannot be
-// kept, and counts as an overflow. The constant makes that a key which hardly occurs.
+// Turns a word into its tag, or a tag back into its word. A 32-bit half of 0 marks an empty slot, so a tag
+// with such a half cannot be kept, and counts as an overflow. The constant makes sure that this hits rare
+// keys, and not common ones such as 0.
 FUNCTION word flip_tag(word sorted) { return sorted ^ (word)upsample(0xB5297A4Du, 0x68E31DA4u); }
 
 FUNCTION u32 tag_half(word tag, int half_index) { return (u32)((u64)tag >> 32 * half_index); }

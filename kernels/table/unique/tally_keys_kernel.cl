@@ -44,7 +44,7 @@ typedef struct {
   __local u32* firsts;
 } own_tally;
 
-// It may also say no while the tag is arriving.
+// Whether the slot holds this tag. It may say no while another thread is still writing the tag.
 FUNCTION bool is_in_slot(own_tally own, u32 slot, word tag) {
 #if HAS_PTX
   return ((volatile __local word*)own.halves)[slot] == tag && can_be_kept(tag);
@@ -60,8 +60,8 @@ FUNCTION void note_position(own_tally own, u32 slot, u32 position) {
   if (PEEK(__local, own.firsts + slot) < ~position) atomic_max(own.firsts + slot, ~position);
 }
 
-// Threads that have probed for different times do not join again unless they vote. Without sub-groups, each
-// thread decides for itself.
+// The vote makes a warp converge again after its threads have probed different numbers of slots. Without
+// sub-groups, each thread decides for itself.
 FUNCTION bool any_of_warp(bool vote) {
 #if HAS_SUBGROUPS
   return subgroup_ballot(vote) != 0;
@@ -114,7 +114,8 @@ FUNCTION bool tally_tile(const tally_arguments* a, own_tally own, __global const
   return !any_of_warp(overflows);
 }
 
-// The first block to bring a word also lists it.
+// Adds one slot of the block's tally to the global one, and returns false on an overflow. The first block to
+// add a word also lists it.
 FUNCTION bool add_slot(const tally_arguments* a, own_tally own, u32 slot, __global tally_header* header) {
   const whole_tally all = tally_after(a, header);
   const word tag = ((__local word*)own.halves)[slot];

@@ -39,10 +39,14 @@ FUNCTION void run(const tally_arguments* arguments, write_tally_buffers buffers,
   const tally_header header = *buffers.tally;
   const whole_tally all = tally_after(arguments, buffers.tally);
   const u32 slot = block_index() * block_threads() + thread_index();
+
+  // Copy the list of distinct words to shared memory.
   const u32 distinct = header.unsorted != 0 ? 0 : header.distinct;
   for (u32 i = thread_index(); i < distinct; i += block_threads()) FETCH(listed + i, all.listed + i);
   wait_for_fetches();
   block_barrier();
+
+  // Write their number, and the results of each slot that is in use.
   if (slot == 0 && header.unsorted == 0) store_entry(a->count_out, buffers.count_out, 0, distinct);
   if (distinct != 0 && all.counts[slot] != 0) write_slot_of_tally(arguments, buffers, slot, listed, distinct);
 }
