@@ -4,7 +4,9 @@
 #include <future>
 #include <vector>
 
+#include "opencl/programs.hpp"
 #include "opencl/sources.hpp"
+#include "opencl/subgroups.hpp"
 
 namespace lanesort::detail {
 namespace {
@@ -117,7 +119,8 @@ opencl_device::opencl_device(compute::context context, compute::device device)
     : context_(std::move(context)),
       device_(std::move(device)),
       description_(description_of(device_)),
-      driver_(traits_of(device_)),
+      saved_(traits_of(device_).saves_programs ? disk_cache() : disk_cache({}, 0)),
+      driver_(with_subgroups(traits_of(device_), context_, device_, saved_)),
       profile_(profile_of(device_, driver_)) {
   if (profile_.max_threads == 0) {
     fail(errc::unsupported, device_.name(), " runs fewer than 32 work-items in a work-group");
@@ -125,26 +128,8 @@ opencl_device::opencl_device(compute::context context, compute::device device)
 }
 
 compute::program opencl_device::compiled(const kernel_variant& variant) const {
-  const std::string source = program_source(driver_, variant);
-  const std::string options = build_options(driver_, variant, profile_.max_threads);
-  if (!driver_.saves_programs) return from_source(variant, source, options);
-
-  const std::string key =
-      describe(device_.platform().version(), "\n", device_.name(), "\n", device_.version(), "\n",
-               device_.driver_version(), "\n", options, "\n", source);
-  if (const std::optional<std::string> binary = saved_.find(key)) {
-    if (std::optional<compute::program> program = from_binary(*binary, options)) return *std::move(program);
-  }
-  compute::program program = from_source(variant, source, options);
-  saved_.save(key, binary_of(program));
-  return program;
-}
-
-compute::program opencl_device::from_source(const kernel_variant& variant, const std::string& source,
-                                            const std::string& options) const {
-  compute::program program = compute::program::create_with_source(source, context_);
-  cl_device_id device = device_.id();
-  const cl_int status = clBuildProgram(program.get(), 1, &device, options.c_str(), nullptr, nullptr);
+  const auto [program, status] = build_program(context_, device_, program_source(driver_, variant),
+                                               build_options(driver_, variant, profile_.max_threads), saved_);
   if (status != CL_SUCCESS) {
     const auto log = program.get_build_info<std::string>(CL_PROGRAM_BUILD_LOG, device_);
     require(variant.expression.empty() || status != CL_BUILD_PROGRAM_FAILURE, "the expression \"",
@@ -152,33 +137,6 @@ compute::program opencl_device::from_source(const kernel_variant& variant, const
     fail(errc::device_failure, "OpenCL could not build ", variant, ":\n", log);
   }
   return program;
-}
-
-// Nothing if the driver refuses the binary.
-std::optional<compute::program> opencl_device::from_binary(const std::string& binary,
-                                                           const std::string& options) const {
-  cl_device_id device = device_.id();
-  const std::size_t size = binary.size();
-  const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
-  cl_program made = clCreateProgramWithBinary(context_.get(), 1, &device, &size, &bytes, nullptr, nullptr);
-  if (made == nullptr) return {};
-  const compute::program program(made, false);
-  if (clBuildProgram(made, 1, &device, options.c_str(), nullptr, nullptr) != CL_SUCCESS) return {};
-  return program;
-}
-
-// A program has a binary for each device of its context. It is empty if the driver gives none.
-std::string opencl_device::binary_of(const compute::program& program) const {
-  const std::vector<compute::device> devices = program.get_devices();
-  const auto own = static_cast<std::size_t>(std::ranges::find(devices, device_) - devices.begin());
-  const auto sizes = program.get_info<std::vector<std::size_t>>(CL_PROGRAM_BINARY_SIZES);
-  if (own >= sizes.size()) return {};
-  std::string binary(sizes[own], 0);
-  std::vector<char*> places(sizes.size());
-  places[own] = binary.data();
-  const cl_int status = clGetProgramInfo(program.get(), CL_PROGRAM_BINARIES, places.size() * sizeof(char*),
-                                         places.data(), nullptr);
-  return status == CL_SUCCESS ? binary : std::string();
 }
 
 // NVIDIA reports 256 for every kernel. What binds there is the register cap of the build options.

@@ -39,17 +39,13 @@ class opencl_device {
 
  private:
   compute::program compiled(const kernel_variant& variant) const;
-  compute::program from_source(const kernel_variant& variant, const std::string& source,
-                               const std::string& options) const;
-  std::optional<compute::program> from_binary(const std::string& binary, const std::string& options) const;
-  std::string binary_of(const compute::program& program) const;
 
   compute::context context_;
   compute::device device_;
   lanesort::device description_;
+  disk_cache saved_;
   driver_traits driver_;
   device_profile profile_;
-  disk_cache saved_;
   std::mutex mutex_;
   std::set<std::string> expressions_;
   std::map<kernel_variant, compute::program> programs_;

@@ -18,6 +18,8 @@ class disk_cache {
   // An empty path turns the cache off.
   disk_cache(std::filesystem::path folder, u64 max_bytes);
 
+  bool is_off() const { return folder_.empty(); }
+
   std::optional<std::string> find(std::string_view key) const;
 
   // Removes the entries that were used longest ago, until all fit.

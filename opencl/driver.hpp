@@ -33,6 +33,10 @@ struct driver_traits {
   bool has_subgroups() const { return nvidia != 0 || subgroups.width == WARP; }
 };
 
+// Whether LANESORT_OPENCL_PORTABLE forbids all that is beyond OpenCL C 1.2 in the warp layer.
+bool is_asked_to_be_portable();
+
+// All but the sub-groups, which `with_subgroups` adds.
 driver_traits traits_of(const compute::device& device);
 
 }  // namespace lanesort::detail

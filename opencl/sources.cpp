@@ -8,9 +8,10 @@
 
 namespace lanesort::detail {
 
-// The build generates these from dialect.cl and entry.cl.
+// The build generates these from the .cl files of the same names.
 extern const char dialect_text[];
 extern const char entry_text[];
+extern const char subgroup_trial_text[];
 
 namespace {
 
@@ -39,12 +40,15 @@ std::string with_rolled_loops(const std::string& source) {
   return std::regex_replace(source, counter, "$&(int)get_global_offset(1) + ");
 }
 
-// Where one side of `?:` is a widened 8- or 16-bit integer and the other a constant, Mesa narrows the
-// constant to the wrong type. That gives wrong values or a crash. A factor of 1 that Mesa cannot see through
-// prevents it.
-std::string with_hidden_choices(std::string_view expression) {
+// transform_kernel.cl says what this is for.
+std::string with_guarded_choices(std::string_view expression) {
   static const std::regex question_mark(R"(\?(?!'| *:))");
-  return std::regex_replace(std::string(expression), question_mark, "? (1 - (int)get_global_offset(1)) *");
+  return std::regex_replace(std::string(expression), question_mark, "? CHOICE_GUARD ");
+}
+
+template <class Value>
+std::string macro(std::string_view name, const Value& value) {
+  return describe(" -D", name, "=", value);
 }
 
 }  // namespace
@@ -56,43 +60,50 @@ std::string program_source(const driver_traits& driver, const kernel_variant& va
   constexpr std::string_view hole = "#include <expression>";
   if (const std::size_t at = source.find(hole); at != std::string::npos) {
     const std::string expression =
-        driver.is_mesa ? with_hidden_choices(variant.expression) : std::string(variant.expression);
+        driver.is_mesa ? with_guarded_choices(variant.expression) : std::string(variant.expression);
     source.replace(at, hole.size(), "#line 1 \"expression\"\n" + expression);
   }
   return source;
 }
 
-std::string build_options(const driver_traits& driver, const kernel_variant& variant, u32 max_threads) {
-  const kernel_source& source = *variant.source;
+std::string trial_source() { return describe(dialect_text, subgroup_trial_text); }
+
+std::string driver_options(const driver_traits& driver) {
   const bool has_shuffles = driver.subgroups.extension != subgroup_extension::none;
-  std::string options = describe("-cl-std=", driver.language, " -w -DKERNEL_NAME=lanesort_", source.stem);
-  const auto define = [&](const auto& name, auto value) { options += describe(" -D", name, "=", value); };
-  define("BUFFERS", source.buffers);
-  define("EXCHANGE_SIZE", exchange_bytes(driver.has_subgroups() ? 0 : max_threads) / 4);
-  define("HAS_SUBGROUPS", driver.has_subgroups());
-  define("HAS_SHUFFLES", has_shuffles);
-  define("INTEL_SUBGROUPS", driver.subgroups.extension == subgroup_extension::intel);
-  define("SUBGROUP_WIDTH", driver.subgroups.width);
-  define("HAS_PTX", driver.nvidia != 0);
-  define("PTX_ARCHITECTURE", driver.nvidia);
-  define("FRAGILE_BARRIERS", driver.fragile_barriers);
-  define("GRID_DIMENSION", driver.grid_dimension);
-  define("FOR_GPU", !driver.is_cpu);
-  define("FOR_MESA", driver.is_mesa);
-  for (const auto& [name, value] : variant.constants) {
-    if (!name.empty()) define(describe("SPECIALIZED_", name), value);
-  }
-  for (std::size_t i = 0; i < max_parameters && source.parameters[i] != nullptr; ++i) {
-    define(source.parameters[i], variant.values[i]);
-  }
+  std::string options = describe("-cl-std=", driver.language, " -w");
+  options += macro("HAS_SUBGROUPS", driver.has_subgroups());
+  options += macro("HAS_SHUFFLES", has_shuffles);
+  options += macro("INTEL_SUBGROUPS", driver.subgroups.extension == subgroup_extension::intel);
+  options += macro("SUBGROUP_WIDTH", driver.subgroups.width);
+  options += macro("HAS_PTX", driver.nvidia != 0);
+  options += macro("PTX_ARCHITECTURE", driver.nvidia);
+  options += macro("FRAGILE_BARRIERS", driver.fragile_barriers);
+  options += macro("GRID_DIMENSION", driver.grid_dimension);
+  options += macro("FOR_GPU", !driver.is_cpu);
+  options += macro("FOR_MESA", driver.is_mesa);
   if (driver.language != "CL1.2") options += " -cl-uniform-work-group-size";
   if (driver.rounds_division) options += " -cl-fp32-correctly-rounded-divide-sqrt";
-  if (driver.nvidia != 0) {
-    options += describe(" -cl-nv-maxrregcount=", source.occupancy_of(variant.values).registers());
-  }
   // On a CPU, sub-groups serve only the tests. Intel's optimiser would take a minute over one kernel with
   // them.
   if (driver.is_cpu && has_shuffles) options += " -cl-opt-disable";
+  return options;
+}
+
+std::string build_options(const driver_traits& driver, const kernel_variant& variant, u32 max_threads) {
+  const kernel_source& source = *variant.source;
+  std::string options = driver_options(driver);
+  options += macro("KERNEL_NAME", describe("lanesort_", source.stem));
+  options += macro("BUFFERS", source.buffers);
+  options += macro("EXCHANGE_SIZE", exchange_bytes(driver.has_subgroups() ? 0 : max_threads) / 4);
+  for (const auto& [name, value] : variant.constants) {
+    if (!name.empty()) options += macro(describe("SPECIALIZED_", name), value);
+  }
+  for (std::size_t i = 0; i < max_parameters && source.parameters[i] != nullptr; ++i) {
+    options += macro(source.parameters[i], variant.values[i]);
+  }
+  if (driver.nvidia != 0) {
+    options += describe(" -cl-nv-maxrregcount=", source.occupancy_of(variant.values).registers());
+  }
   return options;
 }
 

@@ -13,7 +13,13 @@ namespace lanesort::detail {
 // line `#include <expression>`.
 std::string program_source(const driver_traits& driver, const kernel_variant& variant);
 
-// For blocks of up to `max_threads`.
+// The dialect and subgroup_trial.cl.
+std::string trial_source();
+
+// The options of every program.
+std::string driver_options(const driver_traits& driver);
+
+// Those and a variant's own, for blocks of up to `max_threads`.
 std::string build_options(const driver_traits& driver, const kernel_variant& variant, u32 max_threads);
 
 }  // namespace lanesort::detail

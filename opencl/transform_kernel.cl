@@ -40,6 +40,16 @@ enum {
   LIMB_OPERATIONS = 0
 };
 
+// Where one side of `?:` is a widened 8- or 16-bit integer and the other a constant, Mesa narrows the
+// constant to the wrong type, and then gives wrong values or crashes. So there the host puts this macro after
+// each `?` of the expression. It is a factor of 1 that Mesa cannot see through.
+#define IS_NARROW_INTEGER(code) (code != 0 && code < 300 && code % 100 <= 2)
+#if IS_NARROW_INTEGER(A_TYPE) || IS_NARROW_INTEGER(B_TYPE) || IS_NARROW_INTEGER(C_TYPE)
+#define CHOICE_GUARD (1 - (int)get_global_offset(1))*
+#else
+#define CHOICE_GUARD
+#endif
+
 // Each path is a program of its own, and all must round alike.
 #pragma OPENCL FP_CONTRACT OFF
 

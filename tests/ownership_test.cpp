@@ -241,8 +241,12 @@ TEST_CASE("ownership: a call that cannot wait for a capturing queue is refused, 
     writer.first.finish();
     *writer.second = 2;
     read();
-    *writer.second = 0;
     CHECK(download(reader.first, out) == std::vector{4, 8});
+
+    // A captured call does not run yet, so there is nothing to wait for.
+    copy(writer.first, x, x);
+    CHECK_NOTHROW(read());
+    *writer.second = 0;
   });
 }
 

@@ -39,7 +39,7 @@ std::shared_ptr<owned_memory> owned_memory::allocate(const std::shared_ptr<timel
   release_postponed();
   std::shared_ptr<owned_memory> made(new owned_memory(home), retire);
   made->handle_ = home->backend().allocate(bytes);
-  made->end_use(home, true, home->advance());
+  made->end_use(home, true, home->advance(made->capture_ != 0));
   return made;
 }
 
@@ -85,7 +85,7 @@ void owned_memory::begin_use(const std::shared_ptr<timeline>& queue, bool writes
     queue->wait_for(other.queue, writes || closed ? other.used : other.wrote);
     if (!closed) continue;
     // This queue now stands for the closed one, so that short-lived queues do not pile up in the list.
-    own.used = queue->advance();
+    own.used = queue->advance(queue->backend().capture() != 0);
     if (!other.queue->has_finished(other.wrote)) own.wrote = own.used;
     other.used = other.wrote = 0;
   }
@@ -100,18 +100,18 @@ void owned_memory::end_use(const std::shared_ptr<timeline>& queue, bool writes, 
 }
 
 scoped_uses::scoped_uses(const std::shared_ptr<timeline>& queue, std::span<const memory_use> uses)
-    : queue_(queue), uses_(uses) {
-  const u64 capture = uses.empty() ? 0 : queue->backend().capture();
+    : queue_(queue), uses_(uses), capture_(uses.empty() ? 0 : queue->backend().capture()) {
   for (const auto& [memory, writes] : uses) {
     memory->begin_use(queue, writes);
-    if (capture != 0 && capture != memory->capture_)
+    if (capture_ != 0 && capture_ != memory->capture_)
       queue->backend().keep_for_graph(memory->shared_from_this());
   }
 }
 
 // The tick is taken after the launches, so that any marker made for it lies behind them.
 scoped_uses::~scoped_uses() {
-  const u64 tick = queue_->advance();
+  if (uses_.empty()) return;
+  const u64 tick = queue_->advance(capture_ != 0);
   for (const auto& [memory, writes] : uses_) memory->end_use(queue_, writes, tick);
 }
 

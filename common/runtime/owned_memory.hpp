@@ -62,6 +62,7 @@ class scoped_uses {
  private:
   const std::shared_ptr<timeline>& queue_;
   std::span<const memory_use> uses_;
+  u64 capture_;
 };
 
 // Holds a reference that cannot be dropped now, because the driver must not be called: in a callback of the

@@ -16,6 +16,7 @@ void timeline::wait_for(const std::shared_ptr<timeline>& other, u64 tick) {
   const marker point = other->mark();
   if (!point) return;
   if (!backend_->wait_for(point)) {
+    if (other->has_finished(other->last_run_)) return;
     if (const u64 capture = other->capture(); capture == 0 || capture == backend_->capture()) return;
     fail(errc::unsupported,
          "an array is still in use on a queue that is capturing a graph, and CUDA cannot wait for "

@@ -23,7 +23,10 @@ class timeline {
   backend_queue& backend() const { return *backend_; }
 
   // These four need the queue's lock. `advance` returns a tick, never 0, for all that is enqueued so far.
-  u64 advance() noexcept { return ++enqueued_; }
+  u64 advance(bool is_captured) noexcept {
+    if (!is_captured) last_run_ = enqueued_ + 1;
+    return ++enqueued_;
+  }
   void note_finished() noexcept { finished_ = enqueued_.load(); }
   void wait_for(const std::shared_ptr<timeline>& other, u64 tick);
   // Marks the end of the queue's work. A borrowed stream is not used again, so its owner may destroy it.
@@ -42,6 +45,7 @@ class timeline {
  private:
   std::unique_ptr<backend_queue> backend_;
   std::atomic<u64> enqueued_ = 0;
+  std::atomic<u64> last_run_ = 0;  // the last tick of work that runs, and was not only captured in a graph
   std::atomic<u64> finished_ = 0;
   std::map<std::weak_ptr<timeline>, u64, std::owner_less<>> awaited_;  // the last tick of each other queue
 

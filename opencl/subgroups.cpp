@@ -1,0 +1,70 @@
+#include "opencl/subgroups.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <vector>
+
+#include "opencl/programs.hpp"
+#include "opencl/sources.hpp"
+
+namespace lanesort::detail {
+namespace {
+
+constexpr cl_device_info subgroup_sizes_intel = 0x4108;
+
+bool offers(const compute::device& device, const subgroup_use& use) {
+  const bool is_intel = use.extension == subgroup_extension::intel;
+  if (!device.supports_extension(is_intel ? "cl_intel_subgroups" : "cl_khr_subgroup_shuffle")) return false;
+  if (use.width == 0) return true;
+  if (!device.supports_extension("cl_intel_required_subgroup_size")) return false;
+  return std::ranges::count(device.get_info<std::vector<std::size_t>>(subgroup_sizes_intel), use.width) != 0;
+}
+
+// OpenCL leaves it to the driver which threads share a sub-group, so subgroup_trial.cl checks what the
+// kernels assume.
+bool passes_trial(const driver_traits& driver, const compute::context& context, const compute::device& device,
+                  const disk_cache& saved) try {
+  const auto [program, status] =
+      build_program(context, device, trial_source(), driver_options(driver), saved);
+  if (status != CL_SUCCESS) return false;
+  compute::kernel trial(program, "try_subgroups");
+  std::vector<cl_uint> passed(std::min<std::size_t>(device.max_work_group_size(), 128) / WARP * WARP);
+  const std::size_t bytes = passed.size() * sizeof(cl_uint);
+  const compute::buffer results(context, bytes, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, passed.data());
+  trial.set_arg(0, results);
+  compute::command_queue commands(context, device);
+  commands.enqueue_1d_range_kernel(trial, 0, passed.size(), passed.size());
+  commands.enqueue_read_buffer(results, 0, bytes, passed.data());
+  return std::ranges::count(passed, 1U) == std::ssize(passed);
+} catch (const compute::opencl_error&) {
+  return false;
+}
+
+}  // namespace
+
+// A CPU has no shuffles between its threads to gain from. A width is demanded only if it is asked for, as
+// Intel's compiler has miscompiled doubles at a width of 32 that it would not have chosen.
+driver_traits with_subgroups(const driver_traits& plain, const compute::context& context,
+                             const compute::device& device, const disk_cache& saved) {
+  const char* variable = std::getenv("LANESORT_OPENCL_SUBGROUPS");
+  const std::string_view asked = variable != nullptr ? variable : "";
+  if (asked.empty() && (plain.is_cpu || plain.nvidia != 0 || is_asked_to_be_portable())) return plain;
+  for (const auto& [name, extension] :
+       {std::pair("khronos", subgroup_extension::khronos), std::pair("intel", subgroup_extension::intel)}) {
+    for (const u32 width : {0U, 8U, 16U, 32U, 64U}) {
+      const bool suits = width == 0 ? asked.empty() || asked == name : asked == describe(name, ":", width);
+      if (!suits || !offers(device, {extension, width})) continue;
+      driver_traits tried = plain;
+      tried.subgroups = {extension, width};
+      // The sub-groups of Khronos are no part of OpenCL C 1.2.
+      if (extension == subgroup_extension::khronos)
+        tried.language = device.check_version(3, 0) ? "CL3.0" : "CL2.0";
+      if (passes_trial(tried, context, device, saved)) return tried;
+    }
+  }
+  require(asked.empty(), "LANESORT_OPENCL_SUBGROUPS is \"", asked, "\", which does not work on ",
+          device.name(), "; it takes khronos or intel, alone or with :8, :16, :32 or :64");
+  return plain;
+}
+
+}  // namespace lanesort::detail

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "opencl/disk_cache.hpp"
+#include "opencl/driver.hpp"
+
+namespace lanesort::detail {
+
+// Adds the sub-groups that LANESORT_OPENCL_SUBGROUPS names, or else a GPU's own, if they pass a trial on the
+// device. It throws if those that were named do not.
+driver_traits with_subgroups(const driver_traits& plain, const compute::context& context,
+                             const compute::device& device, const disk_cache& saved);
+
+}  // namespace lanesort::detail
