@@ -37,7 +37,8 @@ function(_lanesort_opencl_text path arguments buffers out)
   set(${out} "${defaults}${text}typedef ${arguments} kernel_arguments;\ntypedef ${buffers} kernel_buffers;\n" PARENT_SCOPE)
 endfunction()
 
-# The files are given by their paths in the repository. One under opencl/ has no CUDA instances.
+# The files are given by their paths in the repository. One under opencl/ or in a folder serial/ has no CUDA
+# instances.
 function(lanesort_add_kernels target)
   set(texts "")
   foreach(path IN LISTS ARGN)
@@ -60,7 +61,7 @@ function(lanesort_add_kernels target)
       string(APPEND texts "extern const char ${text}[] = R\"text(${program})text\";\n")
     endif()
     set(instances nullptr)
-    if(LANESORT_CUDA AND NOT path MATCHES "^opencl/")
+    if(LANESORT_CUDA AND NOT path MATCHES "^opencl/|/serial/")
       set(instances list_${stem})
       list(JOIN parameters ", int " declared)
       if(NOT parameters)

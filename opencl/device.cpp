@@ -78,7 +78,8 @@ device_profile profile_of(const compute::device& device, u32 nvidia) {
           .specializes = is_gpu(device),
           .fast_double = nvidia != 0 && has_fast_double(device.name()),
           .has_forward_progress = nvidia != 0,
-          .fragile_barriers = has_fragile_barriers(device)};
+          .fragile_barriers = has_fragile_barriers(device),
+          .has_serial_kernels = !is_gpu(device)};
 }
 
 // Finds the open device under a key, or makes it. The table holds no driver handle alive.

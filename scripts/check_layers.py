@@ -99,7 +99,8 @@ def faults() -> Iterator[tuple[Path, str]]:
 
     tested = reached_from(EVERY_HELPER)
     for path in helpers:
-        if path.suffix == ".cl" and path not in tested:
+        # That file is for both backends, and CUDA does not compile the serial kernels.
+        if path.suffix == ".cl" and path.parent.name != "serial" and path not in tested:
             yield path, f"{EVERY_HELPER.relative_to(ROOT)} does not include it"
 
 

@@ -10,11 +10,12 @@ namespace lanesort::detail {
 
 // The rows of every tuning table.
 enum class tuning_row {
-  hopper,     // H100 and H200
-  nvidia,     // other NVIDIA GPUs
-  gpu,        // the cautious default
-  cpu,        // few work-items, each with a long run of elements
-  miniature,  // no device's row: sizes so small that short test inputs reach every path
+  hopper,            // H100 and H200
+  nvidia,            // other NVIDIA GPUs
+  gpu,               // the cautious default
+  cpu,               // few work-items, each with a long run of elements
+  miniature,         // no device's row: sizes so small that short test inputs reach every path
+  serial_miniature,  // the same, but a CPU keeps its serial kernels, with sizes as small
 };
 
 template <class Row>
@@ -22,7 +23,7 @@ struct tuning_table {
   Row hopper, nvidia, gpu, cpu, miniature;
 
   constexpr const Row& operator[](tuning_row row) const {
-    return *std::array{&hopper, &nvidia, &gpu, &cpu, &miniature}[static_cast<std::size_t>(row)];
+    return *std::array{&hopper, &nvidia, &gpu, &cpu, &miniature, &miniature}[static_cast<std::size_t>(row)];
   }
 };
 
@@ -41,6 +42,21 @@ struct device_profile {
   bool has_forward_progress = false;   // a block may wait for one that has already started
   // FRAGILE_BARRIERS: the compiler, which is PoCL's, fails on barriers in some branches and loops.
   bool fragile_barriers = false;
+  bool has_serial_kernels = false;  // those in folders named `serial`, which only an OpenCL CPU device builds
+};
+
+// Whether the sorts and top-k take their serial kernels.
+constexpr bool runs_serially(const device_profile& device) {
+  return device.has_serial_kernels &&
+         (device.row == tuning_row::cpu || device.row == tuning_row::serial_miniature);
+}
+
+// The sizes of a family's serial kernels.
+template <class Row>
+struct serial_tuning_table {
+  Row cpu, miniature;
+
+  constexpr const Row& operator[](tuning_row row) const { return row == tuning_row::cpu ? cpu : miniature; }
 };
 
 // For NVIDIA's GPUs. It goes by name, as other products with the same chip have few units for doubles.

@@ -8,27 +8,52 @@
 #include "common/sort/sort.hpp"
 
 namespace lanesort::detail {
+namespace {
+
+u32 radix_threads(const device_profile& device) {
+  return std::bit_floor(
+      std::min({top_k_tunings[device.row].max_threads, device.max_threads, u32{SELECT_DIGITS}}));
+}
+
+}  // namespace
+
+collected_words scratch_for_collected(plan& out, const top_k_job& job) {
+  const dims shape{lane_count(job.select.shape), job.select.k};
+  return {out.scratch_view(widened(dtype::uint8, static_cast<std::size_t>(job.key_bytes)), shape),
+          out.scratch_view(lane_length(job.select.shape) >> 32 == 0 ? dtype::uint32 : dtype::uint64, shape)};
+}
+
+void plan_emit(plan& out, const top_k_job& job, const collected_words& found) {
+  if (job.select.sorted) plan_sort(out, {&found.words, &found.positions, &found.words, &found.positions}, {});
+  const u64 lanes = lane_count(job.select.shape);
+  const u32 threads = radix_threads(out.device);
+  out.add(top_k_emit_kernel, {job.key_bytes}, {divide_up(lanes * job.select.k, threads), threads},
+          {.select = job.select,
+           .lanes = lanes,
+           .position_bytes = static_cast<u32>(size_of(found.positions.dtype()))},
+          {.keys = job.keys,
+           .values = job.values,
+           .keys_out = job.keys_out,
+           .payload_out = job.payload_out,
+           .words = region_of(found.words),
+           .positions = region_of(found.positions)});
+}
 
 void plan_top_k_radix(plan& out, const top_k_job& job) {
   const top_k_tuning& tuning = top_k_tunings[out.device.row];
   const u64 lanes = lane_count(job.select.shape), length = lane_length(job.select.shape);
-  const u32 threads =
-      std::bit_floor(std::min({tuning.max_threads, out.device.max_threads, u32{SELECT_DIGITS}}));
+  const u32 threads = radix_threads(out.device);
   const u64 filling = divide_up(u64{out.device.compute_units} * tuning.unit_threads, threads * lanes);
   const u64 chunk = std::clamp<u64>(divide_up(length, filling), tuning.min_radix_chunk, max_top_k_chunk);
   const u64 chunks = divide_up(length, chunk), blocks = lanes * chunks;
 
-  const dims found_shape{lanes, job.select.k};
-  const any_view words =
-      out.scratch_view(widened(dtype::uint8, static_cast<std::size_t>(job.key_bytes)), found_shape);
-  const any_view positions = out.scratch_view(length >> 32 == 0 ? dtype::uint32 : dtype::uint64, found_shape);
-
+  const collected_words found = scratch_for_collected(out, job);
   top_k_radix_arguments arguments{job.select,
                                   lanes,
                                   static_cast<u32>(chunks),
                                   static_cast<u32>(chunk),
                                   8 * static_cast<u32>(job.key_bytes),
-                                  static_cast<u32>(size_of(positions.dtype()))};
+                                  static_cast<u32>(size_of(found.positions.dtype()))};
   {
     // The select's own state is free again for the sort.
     const scratch_scope scope(out);
@@ -52,17 +77,10 @@ void plan_top_k_radix(plan& out, const top_k_job& job) {
              .valid = job.valid,
              .progress = progress,
              .tallies = tallies,
-             .words_out = region_of(words),
-             .positions_out = region_of(positions)});
+             .words_out = region_of(found.words),
+             .positions_out = region_of(found.positions)});
   }
-  if (job.select.sorted) plan_sort(out, {&words, &positions, &words, &positions}, {});
-  out.add(top_k_emit_kernel, {job.key_bytes}, {divide_up(lanes * job.select.k, threads), threads}, arguments,
-          {.keys = job.keys,
-           .values = job.values,
-           .keys_out = job.keys_out,
-           .payload_out = job.payload_out,
-           .words = region_of(words),
-           .positions = region_of(positions)});
+  plan_emit(out, job, found);
 }
 
 }  // namespace lanesort::detail

@@ -120,7 +120,9 @@ void plan_top_k(plan& out, top_k_operands given, const top_k_options& options) {
     job.select.valid = valid.strides;
   }
 
-  if (suits_network(out.device, job)) {
+  if (suits_serial_top_k(out.device, job)) {
+    plan_serial_top_k(out, job);
+  } else if (suits_network(out.device, job)) {
     plan_top_k_network(out, job);
   } else if (suits_filter(out.device, job)) {
     plan_top_k_filter(out, job);

@@ -1,6 +1,6 @@
 #pragma once
 
-// Top-k, and its three ways to select. Each gives the same bytes.
+// Top-k, and its ways to select. Each gives the same bytes.
 
 #include <lanesort/top_k.hpp>
 
@@ -34,6 +34,10 @@ struct top_k_job {
   region keys, values, lengths, valid, keys_out, payload_out;
 };
 
+// Points the outputs of `job` at scratch, with k slots for each chunk, and returns the job that selects from
+// those. Sorted chunks in the lane's order keep equal keys in the lane's order, so ties come out the same.
+top_k_job divert_to_next_round(plan& out, top_k_job& job, u64 chunks, u64 chunk_length);
+
 // A small k of short lanes: sorting networks in registers.
 bool suits_network(const device_profile& device, const top_k_job& job);
 void plan_top_k_network(plan& out, const top_k_job& job);
@@ -44,5 +48,18 @@ void plan_top_k_filter(plan& out, const top_k_job& job);
 
 // Any k: a radix select, and a sort of what it finds.
 void plan_top_k_radix(plan& out, const top_k_job& job);
+
+// Scratch for the first k words of each lane and their positions, in the lane's order.
+struct collected_words {
+  any_view words, positions;
+};
+collected_words scratch_for_collected(plan& out, const top_k_job& job);
+
+// Sorts them if the job asks for that, and writes its outputs.
+void plan_emit(plan& out, const top_k_job& job, const collected_words& found);
+
+// On a device that `runs_serially`: one pass over the keys. A large k needs lanes of at most one chunk.
+bool suits_serial_top_k(const device_profile& device, const top_k_job& job);
+void plan_serial_top_k(plan& out, const top_k_job& job);
 
 }  // namespace lanesort::detail

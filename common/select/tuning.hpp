@@ -97,7 +97,8 @@ inline constexpr tuning_table<top_k_tuning> top_k_tunings{
             .deviations = 4,
             .crowd = 256,
             .merge_blocks = 16,
-            .min_radix_chunk = 32768},
+            .min_radix_chunk = 32768,
+            .most_sorted_keys = 0},
     // Without a margin about every second sample misleads, so the exact select runs on ordinary data.
     .miniature = {.unit_threads = 256,
                   .network_length = 64,
@@ -117,5 +118,24 @@ inline constexpr tuning_table<top_k_tuning> top_k_tunings{
                   .crowd = 24,
                   .merge_blocks = 16,
                   .min_radix_chunk = 256}};
+
+// The defaults are measured on PoCL, with an AMD EPYC.
+struct serial_top_k_tuning {
+  u32 stretch = 256;            // the keys that are turned into words at a time
+  u32 least_surplus = 64;       // candidates are thinned out when they exceed k by this many, and by k
+  u32 most_candidates = 32768;  // in shared memory, whose size may lower it
+  u32 block_keys = 65536;       // enough to repay the start of a block
+  u32 least_chunk = 131072;     // a shorter one is read before a second round could be launched
+  u32 chunk_keys_a_result = 64;
+};
+
+inline constexpr serial_tuning_table<serial_top_k_tuning> serial_top_k_tunings{
+    .cpu = {},
+    .miniature = {.stretch = 40,
+                  .least_surplus = 8,
+                  .most_candidates = 300,
+                  .block_keys = 160,
+                  .least_chunk = 200,
+                  .chunk_keys_a_result = 4}};
 
 }  // namespace lanesort::detail

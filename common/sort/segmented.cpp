@@ -4,6 +4,7 @@
 #include "common/sort/segmented.hpp"
 
 #include "common/sort/offsets.hpp"
+#include "common/sort/serial.hpp"
 
 namespace lanesort::detail {
 namespace {
@@ -146,6 +147,7 @@ void plan_segmented_sort(plan& out, const sort_views& views, const any_view& off
     }
     ++k;
   }
+  if (runs_serially(out.device)) return plan_serial_segments(out, task, operands, offsets);
   segmented_planner(out, task, operands, offsets).add_launches();
 }
 

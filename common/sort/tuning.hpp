@@ -51,8 +51,7 @@ inline constexpr tuning_table<sort_tuning> sort_tunings{
                .bitonic_tile_bits = 11,
                .oversize_threads = 512},
     .gpu = {},
-    .cpu =
-        {.network_length = 16, .network_threads = 32, .lane_threads = 64, .bucket_bits = 11, .serial = true},
+    .cpu = {.bucket_bits = 11, .serial = true},
     .miniature = {.network_length = 64,
                   .network_threads = 32,
                   .lane_threads = 32,
@@ -71,6 +70,17 @@ inline constexpr tuning_table<sort_tuning> sort_tunings{
                   .merged_length = 2500,
                   .merged_words_length = 2500},
 };
+
+// The defaults are measured on PoCL, with an AMD EPYC.
+struct serial_sort_tuning {
+  u32 longest_tile = 32768;  // shared memory may lower it
+  u32 least_split = 16384;   // a shorter lane is sorted before a merge on several cores could be launched
+  u32 piece = 4096;          // of a merge; its words and their order stay in the nearest cache
+  u32 block_keys = 32768;    // enough to repay the start of a block
+};
+
+inline constexpr serial_tuning_table<serial_sort_tuning> serial_sort_tunings{
+    .cpu = {}, .miniature = {.longest_tile = 200, .least_split = 150, .piece = 70, .block_keys = 160}};
 
 // The defaults suit NVIDIA's GPUs, and are measured on Hopper.
 struct counting_tuning {

@@ -12,7 +12,7 @@ namespace {
 
 using detail::tuning_row;
 
-constexpr std::array row_names{"hopper", "nvidia", "gpu", "cpu", "miniature"};
+constexpr std::array row_names{"hopper", "nvidia", "gpu", "cpu", "miniature", "serial miniature"};
 
 // These queues stay open, so that each OpenCL program is built once for the whole suite.
 const std::vector<target>& open_devices() {
@@ -48,6 +48,7 @@ target with_profile(const target& base, detail::device_profile profile) {
   profile.has_double = profile.has_double && seen.has_double;
   profile.has_subgroups = seen.has_subgroups;
   profile.fragile_barriers = seen.fragile_barriers;
+  profile.has_serial_kernels = profile.has_serial_kernels && seen.has_serial_kernels;
   profile.handles_are_addresses = seen.handles_are_addresses;
   seen = profile;
   return {q, q.device().id() + " as " + row_names.at(static_cast<std::size_t>(profile.row)), profile};
