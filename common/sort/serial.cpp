@@ -6,6 +6,7 @@
 #include "common/sort/offsets.hpp"
 #include "common/sort/partition.hpp"
 #include "generated/serial_merge_kernel.hpp"
+#include "generated/serial_presorted_kernel.hpp"
 #include "generated/serial_segment_merge_kernel.hpp"
 #include "generated/serial_segment_tiles_kernel.hpp"
 #include "generated/serial_spans_kernel.hpp"
@@ -16,6 +17,7 @@ namespace {
 
 constexpr kernel serial_tiles_kernel(serial_tiles_file);
 constexpr kernel serial_merge_kernel(serial_merge_file);
+constexpr kernel serial_presorted_kernel(serial_presorted_file);
 constexpr kernel serial_spans_kernel(serial_spans_file);
 constexpr kernel serial_segment_tiles_kernel(serial_segment_tiles_file);
 constexpr kernel serial_segment_merge_kernel(serial_segment_merge_file);
@@ -37,6 +39,28 @@ u32 merge_pass_count(const device_profile& device, const sort_task& task) {
 }
 
 }  // namespace
+
+// A radix pass takes about as long as two merge passes, and the tiles as long as one more.
+bool suits_serial_radix_sort(const device_profile& device, const sort_task& task) {
+  const u32 digits = divide_up(task.end_bit - task.first_bit, sort_tunings[tuning_row::cpu].bucket_bits);
+  return task.length > longest_tile(device, task) && 2 * digits <= merge_pass_count(device, task) + 1;
+}
+
+void plan_serial_radix_sort(plan& out, const sort_task& task) {
+  const u32 piece = std::min(serial_sort_tunings[out.device.row].piece, longest_tile(out.device, task));
+  const auto chunks = static_cast<u32>(divide_up<u64>(out.device.compute_units, task.lanes));
+  const region trends = out.scratch(static_cast<i64>(task.lanes * chunks));
+  sort_task rest = task;
+  rest.lane_ends = out.scratch(static_cast<i64>(task.lanes * sizeof(u64)));
+  const auto& [keys, values, keys_out, payload_out] = task.memory;
+  for (const bool moves : {false, true}) {
+    out.add(serial_presorted_kernel, {task.key_parameter()},
+            {task.lanes * chunks, 1, (piece + 1) * slot_bytes(task)},
+            {task.operands, divide_up<u64>(task.length, chunks), chunks, piece, task.in_place, moves},
+            {keys, values, keys_out, payload_out, task.lane_ends, trends, rest.lane_ends});
+  }
+  plan_radix_sort(out, rest);
+}
 
 void plan_serial_sort(plan& out, const sort_task& task) {
   const serial_sort_tuning& tuning = serial_sort_tunings[out.device.row];

@@ -7,7 +7,11 @@
 
 namespace lanesort::detail {
 
-// For lanes of one stride.
+// The radix sort, for those long lanes that are not in order already.
+bool suits_serial_radix_sort(const device_profile& device, const sort_task& task);
+void plan_serial_radix_sort(plan& out, const sort_task& task);
+
+// Tiles and merges, for lanes of one stride.
 void plan_serial_sort(plan& out, const sort_task& task);
 
 void plan_serial_segments(plan& out, const sort_task& task, const segment_operands& operands,

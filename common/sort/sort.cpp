@@ -32,6 +32,7 @@ constexpr sort_method block_sort{plan_block_sort};
 constexpr sort_method counting_sort{plan_counting_sort};
 constexpr sort_method radix_sort{plan_radix_sort};
 constexpr sort_method sample_sort{plan_sample_sort};
+constexpr sort_method serial_radix_sort{plan_serial_radix_sort};
 constexpr sort_method serial_sort{.planner = plan_serial_sort, .suits_outer_axes = true};
 
 const sort_method& choose_method(const device_profile& device, const sort_task& task,
@@ -41,7 +42,7 @@ const sort_method& choose_method(const device_profile& device, const sort_task& 
   if (options.algorithm == sort_algorithm::radix) return radix_sort;
   if (task.length <= tuning.network_length && !runs_serially(device)) return network_sort;
   if (!options.lengths && suits_counting_sort(device, task)) return counting_sort;
-  if (runs_serially(device)) return serial_sort;
+  if (runs_serially(device)) return suits_serial_radix_sort(device, task) ? serial_radix_sort : serial_sort;
   if (task.length <= tile_capacity(device, task, tuning.lane_threads)) return block_sort;
   return tuning.serial || task.end_bit - task.first_bit <= 16 ? radix_sort : sample_sort;
 }

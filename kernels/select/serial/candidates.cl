@@ -4,6 +4,7 @@
 
 #include "kernels/select/selection.cl"
 #include "kernels/select/serial/serial_select.h"
+#include "kernels/thread/masks.cl"
 #include "kernels/thread/serial/words.cl"
 
 // They stay in the lane's order, so of equal words the earlier ones come first.
@@ -12,6 +13,17 @@ typedef struct {
   SPACE u32* positions;
   u32 count;
 } candidate_list;
+
+// Bit j says whether word j does not exceed the limit, for a group or for the `count` words that are left.
+FUNCTION u32 mask_up_to(SPACE const word* words, u32 count, word limit) {
+  const truth_vector bits = (truth_vector)(1, 2, 4, 8, 16, 32, 64, 128);
+  truth_vector found = 0;
+  IN_LINE for (int j = 0; j < GROUP_WORDS; j += VECTOR_WORDS) found |=
+      (vector_at(words + j) <= limit) & bits << j;
+  found.lo |= found.hi;
+  found.s01 |= found.s23;
+  return (u32)(found.s0 | found.s1) & (count < GROUP_WORDS ? (1u << count) - 1 : ~0u);
+}
 
 // How a pivot divides some words, of which at least one lies on each side.
 typedef struct {
@@ -51,27 +63,30 @@ FUNCTION word thin_out(candidate_list* list, u32 k, u32 slack) {
     below_low = enough ? below_low : found.up_to;
   }
 
-  u32 ties = up_to_high > k + slack ? k - below_low : count, kept = 0, i = 0;
-  for (; i < count && ties != 0; ++i) {
-    const word next = words[i];
-    words[kept] = next;
-    positions[kept] = positions[i];
-    kept += next <= high;
-    ties -= next == high;
-  }
-  for (; i < count; ++i) {
-    const word next = words[i];
-    words[kept] = next;
-    positions[kept] = positions[i];
-    kept += next < high;
+  u32 ties = up_to_high > k + slack ? k - below_low : count, kept = 0;
+  ROLLED for (u32 group = 0; group < count && (ties != 0 || high != 0); group += GROUP_WORDS) {
+    ROLLED for (u32 mask = mask_up_to(words + group, count - group, high - (ties == 0)); mask != 0;
+                mask &= mask - 1) {
+      const u32 i = group + lowest_bit(mask);
+      const word next = words[i];
+      if (next == high) {
+        if (ties == 0) continue;
+        --ties;
+      }
+      positions[kept] = positions[i];
+      words[kept++] = next;
+    }
   }
   list->count = kept;
   return high;
 }
 
-FUNCTION bool any_up_to(SPACE const word* words, word limit) {
-  const truth_vector passes = (vector_at(words) <= limit) | (vector_at(words + VECTOR_WORDS) <= limit);
-  return as_ulong(convert_char8(passes)) != 0;
+// Bit j says whether key `first + j` counts.
+FUNCTION u32 valid_group(const lane_chunk* chunk, u32 first, u32 count) {
+  __global const u8* valid = chunk->valid + (i64)first * chunk->valid_stride;
+  u32 bits = 0;
+  ROLLED for (i64 j = 0; j < count; ++j) bits |= (u32)(valid[j * chunk->valid_stride] != 0) << (u32)j;
+  return bits;
 }
 
 // Appends those words of a stretch of the chunk that count and do not exceed the limit.
@@ -87,14 +102,14 @@ FUNCTION void sieve_stretch(candidate_list* list, const key_order* order, const 
     list->count += count;
     return;
   }
-  ROLLED for (u32 group = 0; group < count; group += 2 * VECTOR_WORDS) {
-    const u32 end = min(group + 2 * VECTOR_WORDS, count);
-    if (end == group + 2 * VECTOR_WORDS && !any_up_to(fresh + group, limit)) continue;
-    for (u32 i = group; i < end; ++i) {
-      const word next = fresh[i];
-      words[kept] = next;
+  ROLLED for (u32 group = 0; group < count; group += GROUP_WORDS) {
+    u32 mask = mask_up_to(fresh + group, count - group, limit);
+    if (mask != 0 && chunk->masked)
+      mask &= valid_group(chunk, first + group, min(count - group, (u32)GROUP_WORDS));
+    ROLLED for (; mask != 0; mask &= mask - 1) {
+      const u32 i = group + lowest_bit(mask);
       positions[kept] = first + i;
-      kept += (next <= limit) & is_valid(chunk, first + i);
+      words[kept++] = fresh[i];
     }
   }
   list->count = kept;

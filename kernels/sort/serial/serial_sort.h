@@ -4,6 +4,7 @@
 // and lanes or segments of several tiles are then merged in passes.
 //
 //   serial_tiles, serial_merge                    for lanes
+//   serial_presorted                              for lanes so long that they are radix sorted instead
 //   serial_spans                                  finds where each block starts among the segments
 //   serial_segment_tiles, serial_segment_merge    for segments
 
@@ -33,6 +34,16 @@ typedef struct {
   u32 piece;
   u32 unused;
 } serial_merge_arguments;
+
+// Shared memory has a slot for each key of a piece, and one more.
+typedef struct {
+  sort_operands operands;
+  u64 chunk;  // in keys
+  u32 lane_chunks;
+  u32 piece;
+  u32 in_place;
+  u32 moves;  // in the second launch
+} serial_presorted_arguments;
 
 // The first segment that ends after the start of a span. Where there is none, it is empty.
 typedef struct {

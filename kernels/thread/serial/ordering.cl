@@ -5,7 +5,7 @@
 #pragma instantiate "kernels/thread/serial/words.cl" with SPACE = __local
 
 // Up to these counts, comparing all pairs is faster than clearing and summing the counters of a radix sort.
-enum { MOST_PAIRED = 4, MOST_RANKED = KEY_BYTES == 8 ? 64 : 96, MOST_INSERTED = 24 };
+enum { MOST_PAIRED = 4, MOST_RANKED = KEY_BYTES == 8 ? 96 : 192, MOST_INSERTED = 24 };
 
 // Fewer words are ranked sooner than they are surveyed.
 enum { LEAST_SURVEYED = 17 };
@@ -35,19 +35,29 @@ FUNCTION void order_by_pairs(__local const word* words, u32 count, __local u16* 
 }
 
 // A word's rank is the number of lesser words, and of equal ones before it.
-FUNCTION void order_by_ranks(__local const word* words, u32 count, __local u16* order, __local u16* ranks) {
+FUNCTION void order_by_ranks(__local const word* words, u32 count, __local u16* order) {
   const truth_vector places = (truth_vector)(0, 1, 2, 3, 4, 5, 6, 7);
   ROLLED for (u32 first = 0; first < count; first += VECTOR_WORDS) {
     const word_vector mine = vector_at(words + first);
     const u32 end = min(first + VECTOR_WORDS, count);
-    truth_vector rank = 0, ahead = places;
+    truth_vector rank = count - end, ahead = places;
     u32 j = 0;
     for (; j < first; ++j) rank -= words[j] <= mine;
     ROLLED for (; j < end; ++j, ahead -= 1) rank -= (words[j] < mine) | ((words[j] == mine) & (ahead > 0));
-    for (; j < count; ++j) rank -= words[j] < mine;
-    vstore8(convert_ushort8(rank), 0, ranks + first);
+    for (; j < count; ++j) rank += words[j] >= mine;
+
+    // The places past the last word get the ranks past the last.
+    rank = select(rank, places + (int)first, places + (int)first >= (int)count);
+    const u16 at = (u16)first;
+    order[rank.s0] = at;
+    order[rank.s1] = at + 1;
+    order[rank.s2] = at + 2;
+    order[rank.s3] = at + 3;
+    order[rank.s4] = at + 4;
+    order[rank.s5] = at + 5;
+    order[rank.s6] = at + 6;
+    order[rank.s7] = at + 7;
   }
-  for (u32 i = 0; i < count; ++i) order[ranks[i]] = (u16)i;
 }
 
 // The 32 bits that a radix sort looks at.
@@ -67,10 +77,7 @@ FUNCTION __local u16* order_by_digits(__local const word* words, bit_window wind
   for (u32 i = 0; i < ORDERING_COUNTERS; ++i) counters[i] = 0;
   for (u32 i = 0; i < count; ++i) {
     const u32 bits = bits_in_window(window, words[from[i]]);
-    ++counters[4 * (bits & 255)];
-    ++counters[4 * (bits >> 8 & 255) + 1];
-    ++counters[4 * (bits >> 16 & 255) + 2];
-    ++counters[4 * (bits >> 24) + 3];
+    IN_LINE for (int pass = 0; pass < 4; ++pass)++ counters[4 * (size_t)(u8)(bits >> 8 * pass) + pass];
   }
   const u32 some = bits_in_window(window, words[from[0]]);
   u32 passes = 0;
@@ -88,7 +95,7 @@ FUNCTION __local u16* order_by_digits(__local const word* words, bit_window wind
     if (passes % 2 == 0) continue;
     for (u32 i = 0; i < count; ++i) {
       const u16 position = from[i];
-      to[counters[4 * (bits_in_window(window, words[position]) & 255)]++] = position;
+      to[counters[4 * (size_t)(u8)bits_in_window(window, words[position])]++] = position;
     }
     __local u16* const read = from;
     from = to;
@@ -144,7 +151,7 @@ FUNCTION __local const u16* order_words(ordering_room room, u32 count) {
     return room.order;
   }
   if (count <= MOST_RANKED) {
-    order_by_ranks(room.words, count, room.order, room.spare);
+    order_by_ranks(room.words, count, room.order);
     return room.order;
   }
 

@@ -12,6 +12,7 @@ BEGIN_COMMON
 
 enum {
   VECTOR_WORDS = 8,
+  GROUP_WORDS = 32,        // are compared with a limit at once
   MOST_ORDERED = 1 << 16,  // a position has 16 bits
   DIGIT_VALUES = 256,
   ORDERING_COUNTERS = 4 * DIGIT_VALUES
@@ -22,8 +23,10 @@ typedef struct {
   u32 order, spare, counters, bytes;
 } ordering_layout;
 
-// An array of words has room to be read in whole vectors.
-COMMON_FUNCTION u32 padded_count(u32 count) { return (count / VECTOR_WORDS + 2) * VECTOR_WORDS; }
+// An array of words has room to be read in whole groups, from any word on.
+COMMON_FUNCTION u32 padded_count(u32 count) {
+  return (count / VECTOR_WORDS + 1) * VECTOR_WORDS + GROUP_WORDS;
+}
 
 // A slot is as large as a word, or larger if the kernel has another use for the array of words.
 COMMON_FUNCTION ordering_layout lay_out_ordering(u32 count, u32 slot_bytes) {

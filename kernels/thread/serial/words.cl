@@ -5,6 +5,9 @@
 #include "kernels/order/key_order.cl"
 #include "kernels/thread/serial/ordering.h"
 
+// Unrolls a loop, which UNROLL does only on a GPU.
+#define IN_LINE _Pragma("unroll")
+
 // A comparison of two vectors of words gives -1 where it holds, and 0 elsewhere.
 #if KEY_BYTES == 8
 typedef ulong8 word_vector;
