@@ -29,20 +29,10 @@ team_shape smallest_team(const device_profile& device, const sort_task& task) {
   return best;
 }
 
-// Whether an operand holds lane after lane without gaps.
-bool is_packed(const layout& shape, int operand) {
-  return shape.rank <= 2 && shape.axis[0].stride[operand] == 1 &&
-         (shape.rank == 1 || shape.axis[1].stride[operand] == static_cast<i64>(shape.axis[0].extent));
-}
-
 u32 choose_walk(const sort_task& task) {
-  const layout& shape = task.operands.shape;
-  bool packed = !task.lane_ends;
-  for (std::size_t k = 0; k < MAX_OPERANDS; ++k)
-    packed &= !task.memory[k] || is_packed(shape, static_cast<int>(k));
-  if (packed) return WALK_PACKED;
+  if (is_packed(task)) return WALK_PACKED;
   const int written = task.memory[PAYLOAD_OUT] ? PAYLOAD_OUT : KEYS_OUT;
-  return lanes_are_denser(shape, written) ? WALK_ACROSS_LANES : WALK_ALONG_LANES;
+  return lanes_are_denser(task.operands.shape, written) ? WALK_ACROSS_LANES : WALK_ALONG_LANES;
 }
 
 // A slot of a tile holds an item, and later a key and a value.
@@ -51,6 +41,17 @@ u32 slot_bytes(const sort_task& task) {
 }
 
 }  // namespace
+
+bool is_packed(const sort_task& task) {
+  const layout& shape = task.operands.shape;
+  bool packed = !task.lane_ends && shape.rank <= 2;
+  for (std::size_t k = 0; k < MAX_OPERANDS; ++k) {
+    packed &= !task.memory[k] ||
+              (shape.axis[0].stride[k] == 1 &&
+               (shape.rank == 1 || shape.axis[1].stride[k] == static_cast<i64>(shape.axis[0].extent)));
+  }
+  return packed;
+}
 
 parameter_values on_chip_parameters(const device_profile& device, const sort_task& task, u32 items) {
   return {task.key_parameter(), task.stable, static_cast<int>(items),

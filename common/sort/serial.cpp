@@ -9,6 +9,7 @@
 #include "generated/serial_presorted_kernel.hpp"
 #include "generated/serial_segment_merge_kernel.hpp"
 #include "generated/serial_segment_tiles_kernel.hpp"
+#include "generated/serial_short_lanes_kernel.hpp"
 #include "generated/serial_spans_kernel.hpp"
 #include "generated/serial_tiles_kernel.hpp"
 
@@ -17,6 +18,7 @@ namespace {
 
 constexpr kernel serial_tiles_kernel(serial_tiles_file);
 constexpr kernel serial_merge_kernel(serial_merge_file);
+constexpr kernel serial_short_lanes_kernel(serial_short_lanes_file);
 constexpr kernel serial_presorted_kernel(serial_presorted_file);
 constexpr kernel serial_spans_kernel(serial_spans_file);
 constexpr kernel serial_segment_tiles_kernel(serial_segment_tiles_file);
@@ -36,6 +38,17 @@ u32 merge_pass_count(const device_profile& device, const sort_task& task) {
          task.length >> passes >= serial_sort_tunings[device.row].least_split)
     ++passes;
   return passes;
+}
+
+void plan_short_lanes(plan& out, const sort_task& task) {
+  const serial_sort_tuning& tuning = serial_sort_tunings[out.device.row];
+  const u32 tile = std::min(tuning.short_lanes_tile, longest_tile(out.device, task));
+  const u32 batch = serial_batch(out.device, task.lanes, task.length, tuning.block_keys);
+  const ordering_layout room = lay_out_ordering(tile, slot_bytes(task));
+  const auto& [keys, values, keys_out, payload_out] = task.memory;
+  out.add(serial_short_lanes_kernel, {task.key_parameter()},
+          {divide_up<u64>(task.lanes, batch), 1, room.bytes},
+          {task.operands, room, task.lanes, 0, tile, batch}, {keys, values, keys_out, payload_out});
 }
 
 }  // namespace
@@ -64,6 +77,8 @@ void plan_serial_radix_sort(plan& out, const sort_task& task) {
 
 void plan_serial_sort(plan& out, const sort_task& task) {
   const serial_sort_tuning& tuning = serial_sort_tunings[out.device.row];
+  if (task.length <= SHORT_LANE && task.lanes >= tuning.least_short_lanes && is_packed(task))
+    return plan_short_lanes(out, task);
   const u32 passes = merge_pass_count(out.device, task);
   const auto tile = static_cast<u32>(divide_up(task.length, u64{1} << passes));
 

@@ -33,6 +33,9 @@ void plan_sample_sort(plan& out, const sort_task& task);
 void plan_radix_sort(plan& out, const sort_task& task);
 void plan_bitonic_sort(plan& out, const sort_task& task);
 
+// Whether each operand holds whole lane after whole lane without gaps.
+bool is_packed(const sort_task& task);
+
 // The values for the parameters KEY_BYTES, WITH_POSITIONS, ITEMS and AS_DOUBLE.
 parameter_values on_chip_parameters(const device_profile& device, const sort_task& task, u32 items);
 

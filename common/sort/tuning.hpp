@@ -77,10 +77,18 @@ struct serial_sort_tuning {
   u32 least_split = 16384;   // a shorter lane is sorted before a merge on several cores could be launched
   u32 piece = 4096;          // of a merge; its words and their order stay in the nearest cache
   u32 block_keys = 32768;    // enough to repay the start of a block
+  u32 short_lanes_tile = 1024;
+  u32 least_short_lanes = 1024;  // fewer do not repay building a program of their own
 };
 
 inline constexpr serial_tuning_table<serial_sort_tuning> serial_sort_tunings{
-    .cpu = {}, .miniature = {.longest_tile = 200, .least_split = 150, .piece = 70, .block_keys = 160}};
+    .cpu = {},
+    .miniature = {.longest_tile = 200,
+                  .least_split = 150,
+                  .piece = 70,
+                  .block_keys = 160,
+                  .short_lanes_tile = 40,
+                  .least_short_lanes = 2}};
 
 // The defaults suit NVIDIA's GPUs, and are measured on Hopper.
 struct counting_tuning {

@@ -4,6 +4,7 @@
 // and lanes or segments of several tiles are then merged in passes.
 //
 //   serial_tiles, serial_merge                    for lanes
+//   serial_short_lanes                            for dense lanes of a few keys
 //   serial_presorted                              for lanes so long that they are radix sorted instead
 //   serial_spans                                  finds where each block starts among the segments
 //   serial_segment_tiles, serial_segment_merge    for segments
@@ -14,6 +15,7 @@
 
 BEGIN_COMMON
 
+// For `serial_short_lanes`, `tiles` and `batch` count lanes, and a tile holds several.
 typedef struct {
   sort_operands operands;
   ordering_layout room;

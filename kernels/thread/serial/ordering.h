@@ -13,6 +13,7 @@ BEGIN_COMMON
 enum {
   VECTOR_WORDS = 8,
   GROUP_WORDS = 32,        // are compared with a limit at once
+  SHORT_LANE = 16,         // so few words are ranked sooner than they are seen to be in order
   MOST_ORDERED = 1 << 16,  // a position has 16 bits
   DIGIT_VALUES = 256,
   ORDERING_COUNTERS = 4 * DIGIT_VALUES
