@@ -47,15 +47,25 @@ class missing_kernels {
   std::set<std::string> stems_;
 };
 
-constexpr auto for_cpus_only = "serial_histogram serial_reorder";
+// Only a device that `runs_serially` launches these.
+constexpr auto serial_kernels =
+    "serial_collect serial_merge serial_presorted serial_segment_merge serial_segment_tiles "
+    "serial_short_lanes serial_spans serial_tiles serial_top_k";
 
-// On a GPU's own row the others take longer lanes. Their own tests run them on the miniature row.
+// Any device does on the CPU row.
+constexpr auto serial_radix_kernels = "serial_histogram serial_reorder";
+
+// On a GPU's own row these take longer lanes. Their own tests run them on the miniature row.
 constexpr auto beyond_gpu_rows =
     "build_level descend_near expand_groups lead_groups look_up_inverse oversize_radix scatter_inverse "
-    "serial_histogram serial_reorder tally_keys write_tally";
+    "tally_keys write_tally";
 constexpr auto beyond_hopper_row =
-    "build_level descend_near expand_groups lead_groups look_up_inverse scatter_inverse serial_histogram "
-    "serial_reorder tally_keys write_tally";
+    "build_level descend_near expand_groups lead_groups look_up_inverse scatter_inverse tally_keys "
+    "write_tally";
+
+std::string with_those_for_cpus(const std::string& stems) {
+  return missing_kernels((stems + ' ' + serial_kernels + ' ' + serial_radix_kernels).c_str()).list();
+}
 
 // The number of compute units is fixed, so that the plans do not depend on the machine's cores.
 target with_row(const target& own, tuning_row row) {
@@ -100,7 +110,7 @@ TEST_CASE("operations: their paths reach every kernel, on an H100 and on the min
     profile.has_forward_progress = row == tuning_row::hopper;
     missing_kernels missing;
     missing.seek(profile, [](const operation& /*each*/, i64 /*length*/) {});
-    CHECK(missing.list() == std::string(row == tuning_row::hopper ? beyond_hopper_row : for_cpus_only));
+    CHECK(missing.list() == with_those_for_cpus(row == tuning_row::hopper ? beyond_hopper_row : ""));
   }
 }
 
@@ -110,7 +120,8 @@ TEST_CASE("operations: every kernel is launched" * doctest::test_suite("races"))
     missing_kernels missing;
     device_profile profile = own.profile;
     const tuning_row first = own.q.device().is_gpu() ? profile.row : tuning_row::miniature;
-    for (const tuning_row row : {first, tuning_row::miniature, tuning_row::cpu}) {
+    for (const tuning_row row :
+         {first, tuning_row::miniature, tuning_row::serial_miniature, tuning_row::cpu}) {
       profile.row = row;
       const target on = with_profile(own, profile);
       missing.seek(profile, [&](const operation& each, i64 length) {
@@ -121,7 +132,7 @@ TEST_CASE("operations: every kernel is launched" * doctest::test_suite("races"))
       profile.has_forward_progress = false;
       profile.compute_units = std::max(profile.compute_units, 2U);
     }
-    CHECK(missing.list() == std::string());
+    CHECK(missing.list() == std::string(own.profile.has_serial_kernels ? "" : serial_kernels));
   });
 }
 
@@ -130,7 +141,7 @@ TEST_CASE("operations: every kernel is launched" * doctest::test_suite("races"))
 TEST_SUITE("drivers") {
   TEST_CASE("operations: every kernel of the GPU row gives the right result") {
     on_each_device([](const target& own) {
-      CHECK(check_each_kernel(with_row(own, tuning_row::gpu)) == std::string(beyond_gpu_rows));
+      CHECK(check_each_kernel(with_row(own, tuning_row::gpu)) == with_those_for_cpus(beyond_gpu_rows));
     });
   }
 
@@ -146,6 +157,10 @@ TEST_SUITE("drivers") {
     });
   }
 
+  TEST_CASE("operations: every kernel of the serial sorts and top-k gives the right result") {
+    on_serial_rows([](const target& on) { CHECK(check_each_kernel(on, serial_kernels) == std::string()); });
+  }
+
   TEST_CASE("operations: every kernel of the CPU row gives the right result") {
     on_each_device([](const target& own) {
       const target on = with_row(own, tuning_row::cpu);
@@ -153,7 +168,7 @@ TEST_SUITE("drivers") {
       unused.seek(on.profile, [](const operation& /*each*/, i64 /*length*/) {});
       const std::string not_run = check_each_kernel(on);
       CHECK(not_run == unused.list());
-      std::istringstream needed(for_cpus_only);
+      std::istringstream needed(serial_radix_kernels);
       for (std::string stem; needed >> stem;) CHECK(not_run.find(stem) == std::string::npos);
     });
   }

@@ -102,10 +102,30 @@ numbers ragged_lengths(random_source& random, int count, i64 longest) {
   return lengths;
 }
 
+void check_random_segments(const target& on) {
+  for (u64 seed = 0; seed < 6 * key_types.size(); ++seed) {
+    CAPTURE(seed);
+    random_source random(seed);
+    const dtype type = key_types[seed % key_types.size()];
+    const numbers offsets =
+        offsets_of(ragged_lengths(random, 20, random.between(5000, 10000)), random.between(0, 5));
+    scenario given{
+        keys_for(offsets, type, random.one_in(3) ? distribution::special : random.among(all_distributions)),
+        offsets,
+        {}};
+    if (seed % 6 != 5) given.value_type = value_types[seed % 6];
+    given.seed = seed;
+    given.options.descending = random.one_in(2);
+    given.options.nans = random.among(nan_orders);
+    if (is_unsigned_integer(type) && random.one_in(2)) given.options.bits = {2, 8 * size_of(type) - 3};
+    check_segments(on.q, given);
+  }
+}
+
 }  // namespace
 
 TEST_CASE("segmented sort: the typed calls") {
-  on_each_device([](const target& on) {
+  on_each_device_and_miniature([](const target& on) {
     const auto keys = upload(on.q, std::vector<float>{9, 3, 1, 2, 5, 4, 5, 0});
     const auto values = upload(on.q, std::vector<int>{0, 1, 2, 3, 4, 5, 6, 7});
     const auto offsets = upload(on.q, std::vector<int>{1, 4, 4, 7});
@@ -154,29 +174,31 @@ TEST_CASE("segmented sort: lengths around every change of team, block and merge 
 }
 
 TEST_CASE("segmented sort: every key type, value width, order, layout and distribution") {
-  on_each_row({tuning_row::miniature}, [](const target& on) {
-    for (u64 seed = 0; seed < 6 * key_types.size(); ++seed) {
-      CAPTURE(seed);
-      random_source random(seed);
-      const dtype type = key_types[seed % key_types.size()];
+  on_each_device_and_miniature([](const target& on) {
+    if (!runs_serially(on.profile)) check_random_segments(on);
+  });
+}
+
+TEST_CASE("segmented sort: serial kernels with random types and strides and options from seed 0") {
+  on_serial_rows(check_random_segments);
+}
+
+TEST_CASE("segmented sort: serial tiles and merges around the ends of spans" * doctest::test_suite("races")) {
+  on_serial_rows([](const target& on) {
+    const i64 tile = detail::serial_sort_tunings.miniature.longest_tile;
+    const i64 span = tile - tile % detail::serial_sort_tunings.miniature.piece;
+    for (const i64 first : {i64{0}, span - 1, span + 1}) {
       const numbers offsets =
-          offsets_of(ragged_lengths(random, 20, random.between(5000, 10000)), random.between(0, 5));
-      scenario given{
-          keys_for(offsets, type, random.one_in(3) ? distribution::special : random.among(all_distributions)),
-          offsets,
-          {}};
-      if (seed % 6 != 5) given.value_type = value_types[seed % 6];
-      given.seed = seed;
-      given.options.descending = random.one_in(2);
-      given.options.nans = random.among(nan_orders);
-      if (is_unsigned_integer(type) && random.one_in(2)) given.options.bits = {2, 8 * size_of(type) - 3};
-      check_segments(on.q, given);
+          offsets_of({span, 0, 0, tile + 1, 2 * tile, 3, tile, 1, 4 * tile + 1, 30, 0}, first);
+      check_segments(
+          on.q,
+          {.keys = keys_for(offsets, dtype::float32), .offsets = offsets, .seed = static_cast<u64>(first)});
     }
   });
 }
 
 TEST_CASE("segmented sort: very many tiny segments beside a huge one") {
-  on_each_device([](const target& on) {
+  on_each_device_and_miniature([](const target& on) {
     const int count = on.q.device().is_gpu() ? 2000000 : 100000;
     random_source random(1);
     numbers lengths;
@@ -187,7 +209,7 @@ TEST_CASE("segmented sort: very many tiny segments beside a huge one") {
 }
 
 TEST_CASE("segmented sort: offsets are clamped, and a segment that ends before it starts is empty") {
-  on_each_row([](const target& on) {
+  const auto check = [](const target& on) {
     constexpr i64 huge = std::numeric_limits<i64>::max();
     const host_array keys = make_data(dtype::float32, {3000}, distribution::special, 1);
     for (const numbers& offsets : {numbers{5},
@@ -198,11 +220,13 @@ TEST_CASE("segmented sort: offsets are clamped, and a segment that ends before i
                                    {4000, 5000}}) {
       check_segments(on.q, {.keys = keys, .offsets = offsets, .seed = offsets.size()});
     }
-  });
+  };
+  on_each_row(check);
+  on_serial_rows(check);
 }
 
 TEST_CASE("segmented sort: an offset below an earlier one counts as the largest earlier one") {
-  on_each_row([](const target& on) {
+  const auto check = [](const target& on) {
     const auto six = upload(on.q, std::vector{5, 4, 3, 2, 1, 0});
     segmented_sort(on.q, six, upload(on.q, std::vector{0, 4, 2, 6}), six);
     CHECK(download(on.q, six) == std::vector{2, 3, 4, 5, 0, 1});
@@ -224,7 +248,9 @@ TEST_CASE("segmented sort: an offset below an earlier one counts as the largest 
         check_segments(on.q, {.keys = keys, .offsets = offsets, .seed = seed + static_cast<u64>(count)});
       }
     }
-  });
+  };
+  on_each_row(check);
+  on_serial_rows(check);
 }
 
 TEST_CASE("segmented sort: refusals") {

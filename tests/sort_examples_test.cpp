@@ -20,7 +20,7 @@ constexpr std::array algorithms{sort_algorithm::automatic, sort_algorithm::biton
 // Holds the host's reference to the same answer as every algorithm.
 void check_order(const host_array& keys, sort_options options, const indices& wanted) {
   check_same("the reference", reference_order(keys, options).converted(dtype::int32), {wanted, keys.shape()});
-  on_each_device([&](const target& on) {
+  on_each_device_and_miniature([&](const target& on) {
     for (const sort_algorithm algorithm : algorithms) {
       CAPTURE(algorithm);
       options.algorithm = algorithm;
@@ -41,7 +41,7 @@ void check_sorted_float_bits(const words& input, sort_options options, const wor
   const host_array keys = host_array(input, shape).as(dtype::float32, shape);
   const host_array wanted = host_array(wanted_bits, shape).as(dtype::float32, shape);
   check_same("the reference", take_along(keys, reference_order(keys, options, tie_rule::by_bits), 0), wanted);
-  on_each_device([&](const target& on) {
+  on_each_device_and_miniature([&](const target& on) {
     for (const sort_algorithm algorithm : algorithms) {
       options.algorithm = algorithm;
       const device_array x = to_device(on.q, keys);
@@ -117,7 +117,7 @@ TEST_CASE("sort: several axes make one lane in row-major order") {
 }
 
 TEST_CASE("sort: values stay in their lanes when the other axes are permuted in memory") {
-  on_each_device([](const target& on) {
+  on_each_device_and_miniature([](const target& on) {
     for (const sort_algorithm algorithm : algorithms) {
       CAPTURE(algorithm);
       const auto keys = upload(on.q, std::vector{1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0}, {3, 2, 2});
@@ -129,14 +129,14 @@ TEST_CASE("sort: values stay in their lanes when the other axes are permuted in 
 }
 
 TEST_CASE("sort: long columns with int64 indices") {
-  on_each_device([](const target& on) {
+  on_each_device_and_miniature([](const target& on) {
     check_sort(on, {.payload = dtype::int64, .shape = {300, 72}, .options = {.axis = 0}});
     check_sort(on, {.payload = dtype::int64, .shape = {3, 301, 9}, .options = {.axis = 1}});
   });
 }
 
 TEST_CASE("sort: every permutation of four keys") {
-  on_each_device([](const target& on) {
+  on_each_device_and_miniature([](const target& on) {
     const std::vector<int> sorted{2, 4, 7, 9};
     std::vector<int> keys = sorted;
     do {
@@ -148,7 +148,7 @@ TEST_CASE("sort: every permutation of four keys") {
 }
 
 TEST_CASE("sort: a strided output leaves its gaps, and may interleave with the input") {
-  on_each_device([](const target& on) {
+  on_each_device_and_miniature([](const target& on) {
     const auto both = upload(on.q, std::vector<i64>{5, -1, 3, -1, 6, -1, 1, -1, 4, -1, 2, -1});
     sort(on.q, both.slice(0, 0, 12, 2), both.slice(0, 1, 12, 2));
     CHECK(download(on.q, both) == std::vector<i64>{5, 1, 3, 2, 6, 3, 1, 4, 4, 5, 2, 6});
@@ -197,7 +197,7 @@ TEST_CASE("sort: bool keys carry a struct") {
     double x, y;
     bool operator==(const point&) const = default;
   };
-  on_each_device([](const target& on) {
+  on_each_device_and_miniature([](const target& on) {
     const auto keys = upload(on.q, std::vector{true, false, true, false});
     const auto values = upload(on.q, std::vector<point>{{0, 1}, {2, 3}, {4, 5}, {6, 7}});
     sort_by_key(on.q, keys, values, keys, values);

@@ -87,6 +87,23 @@ TEST_CASE("sort lengths: keys and pairs on both sides of each change of kernel")
   });
 }
 
+TEST_CASE("sort lengths: the serial kernels on every distribution") {
+  on_serial_rows([](const target& on) {
+    u64 seed = 0;
+    for (const distribution data : all_distributions) {
+      for (const i64 length : {9, 1100, 8100}) {
+        ++seed;
+        check_lengths(on, {.call = sort_calls.at(seed % sort_calls.size()),
+                           .shape = {length == 8100 ? 2 : 7, length},
+                           .data = data,
+                           .strided = seed % 2 == 0,
+                           .in_place = seed % 5 < 2,
+                           .seed = seed});
+      }
+    }
+  });
+}
+
 TEST_CASE("sort lengths: each algorithm, on any axes and strides") {
   on_each_row({tuning_row::miniature}, [](const target& on) {
     u64 seed = 0;

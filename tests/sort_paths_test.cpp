@@ -12,7 +12,10 @@ using detail::tuning_row;
 constexpr std::array algorithms{sort_algorithm::automatic, sort_algorithm::bitonic, sort_algorithm::radix};
 
 // Past the last change of kernel on the miniature row, and past the on-chip sorts on the others.
-i64 longest_lane(const target& on) { return on.profile.row == tuning_row::miniature ? 6000 : 40000; }
+i64 longest_lane(const target& on) {
+  if (on.profile.row == tuning_row::serial_miniature) return 8500;
+  return on.profile.row == tuning_row::miniature ? 6000 : 40000;
+}
 
 // Varies with the length whatever the kernels do not depend on.
 void check_each_change(const target& on, sort_case c) {
@@ -168,7 +171,7 @@ TEST_CASE("sort: hard distributions of wide pairs") {
 }
 
 TEST_CASE("sort: every key type with every value type") {
-  on_each_device([](const target& on) {
+  on_each_device_and_miniature([](const target& on) {
     for (const dtype key : key_types) {
       for (const dtype value : key_types) {
         check_sort(on, {.call = sort_call::sort_by_key, .key = key, .payload = value, .shape = {3, 29}});
@@ -209,6 +212,25 @@ TEST_CASE("sort: random shapes and strides and options from seed 2000") { check_
 TEST_CASE("sort: random shapes and strides and options from seed 3000") { check_random_cases(3000); }
 TEST_CASE("sort: random shapes and strides and options from seed 4000") { check_random_cases(4000); }
 
+TEST_CASE("sort: serial kernels with random shapes and strides and options from seed 5000") {
+  on_serial_rows([](const target& on) {
+    for (u64 seed = 5000; seed < 5400; ++seed) {
+      sort_case c = random_case(seed, 12000);
+      c.options.algorithm = sort_algorithm::automatic;
+      check_sort(on, c);
+    }
+  });
+}
+
+TEST_CASE("sort: serial kernels on every distribution at each change of kernel") {
+  on_serial_rows([](const target& on) {
+    for (const distribution data : all_distributions) {
+      check_each_change(on, {.call = sort_call::sort, .key = dtype::int64, .shape = {3, 1}, .data = data});
+      check_each_change(on, {.payload = dtype::int64, .shape = {1}, .data = data});
+    }
+  });
+}
+
 TEST_CASE("sort: blocks of at most 896 or 256 or 64 threads") {
   on_each_device([](const target& on) {
     for (const auto& [threads, shared_bytes] : {std::pair{896U, 28000U}, {256U, 31000U}, {64U, 15000U}}) {
@@ -240,7 +262,7 @@ TEST_CASE("sort: programs with specialization constants") {
 }
 
 TEST_CASE("sort: more lanes than a grid's second axis holds") {
-  on_each_device([](const target& on) {
+  on_each_device_and_miniature([](const target& on) {
     for (const sort_algorithm algorithm : algorithms) {
       check_sort(on, {.shape = {65536 + 3, 2}, .options = {.algorithm = algorithm}});
     }

@@ -40,7 +40,7 @@ void check_padding_like_keys(const queue& q, Key first, Key others, bool largest
 }  // namespace
 
 TEST_CASE("top_k: padding loses the next merge") {
-  on_each_device([](const target& on) {
+  on_each_device_and_miniature([](const target& on) {
     const auto keys = upload(on.q, std::vector<float>{5, 7, 9});
     const auto ids = upload(on.q, std::vector{40, 41, 42});
     const array<float> nearest(on.q, {2});
@@ -78,7 +78,7 @@ TEST_CASE("top_k: all true bytes of a bool tie") {
 TEST_CASE("top-k: the three NaN orders") {
   const float nan = std::numeric_limits<float>::quiet_NaN();
   const std::vector<float> keys{1, nan, -0.0F, -infinity, 0, -nan, infinity, 1};
-  on_each_device([&](const target& on) {
+  on_each_device_and_miniature([&](const target& on) {
     CHECK(indices_of(on.q, keys, 7) == std::vector{1, 5, 6, 0, 7, 2, 4});
     CHECK(indices_of(on.q, keys, 7, {.largest = false}) == std::vector{3, 2, 4, 0, 7, 6, 1});
     CHECK(indices_of(on.q, keys, 7, {.nans = nan_order::last}) == std::vector{6, 0, 7, 2, 4, 3, 1});
@@ -87,7 +87,7 @@ TEST_CASE("top-k: the three NaN orders") {
 }
 
 TEST_CASE("top-k: keys keep their bits") {
-  on_each_device([](const target& on) {
+  on_each_device_and_miniature([](const target& on) {
     for (const std::uint32_t bits : {0x80000000U, 0xFFC12345U}) {
       const array<float> best(on.q, {1});
       top_k(on.q, upload(on.q, std::vector{std::bit_cast<float>(bits), -1.0F}), best, array<int>(on.q, {1}));
@@ -97,17 +97,19 @@ TEST_CASE("top-k: keys keep their bits") {
 }
 
 TEST_CASE("top-k: keys that equal the padding, and lanes of NaNs") {
-  on_affordable_rows([](const target& on) {
+  const auto check = [](const target& on) {
     check_padding_like_keys(on.q, 0.5F, -infinity, true);
     check_padding_like_keys(on.q, 5, INT32_MIN, true);
     check_padding_like_keys(on.q, 5U, UINT32_MAX, false);
     check_padding_like_keys<std::uint16_t>(on.q, 5, UINT16_MAX, false);
     check_top_k(on.q, {host_array(std::vector(1024, std::numeric_limits<float>::quiet_NaN()), {4, 256}), 8});
-  });
+  };
+  on_affordable_rows(check);
+  on_serial_rows(check);
 }
 
 TEST_CASE("top-k: the largest are not found by reversing or negating") {
-  on_each_device([](const target& on) {
+  on_each_device_and_miniature([](const target& on) {
     CHECK(indices_of(on.q, std::vector{1, 2, 1, 2}, 3) == std::vector{1, 3, 0});
     CHECK(indices_of(on.q, std::vector<std::uint64_t>{0, 1, UINT64_MAX}, 2) == std::vector{2, 1});
     CHECK(indices_of(on.q, std::vector{INT32_MIN, 0, 5}, 2) == std::vector{2, 1});
@@ -180,7 +182,7 @@ TEST_CASE("top-k: k has no cap") {
 }
 
 TEST_CASE("top-k: more lanes than a grid axis of 65,535") {
-  on_each_device([](const target& on) {
+  on_each_device_and_miniature([](const target& on) {
     check_top_k(on.q, {make_data(dtype::float32, {65536, 2}, distribution::uniform, 4), 1});
     if (on.q.device().is_gpu()) {
       check_top_k(on.q, {make_data(dtype::float32, {70000, 20}, distribution::zipf, 4), 17});

@@ -98,6 +98,10 @@ TEST_CASE("top-k masks: random calls choose only valid keys") {
   });
 }
 
+TEST_CASE("top-k masks: the serial kernels choose only valid keys") {
+  on_serial_rows([](const target& on) { check_masked_calls(on, 200, 4000, 1500, {dtype::float32}); });
+}
+
 TEST_CASE("top-k masks: long lanes with an H100's sizes") {
   on_each_row({tuning_row::hopper},
               [](const target& on) { check_masked_calls(on, 12, 100000, 500, {dtype::float32}); });

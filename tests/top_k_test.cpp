@@ -102,6 +102,27 @@ TEST_CASE("top-k: random calls give the first k of the stable sort") {
   });
 }
 
+TEST_CASE("top-k: serial kernels with random shapes and strides and options from seed 0") {
+  on_serial_rows([](const target& on) { check_random_cases(on, 500, 4000, 12000, true); });
+}
+
+TEST_CASE("top-k: serial kernels on every distribution" * doctest::test_suite("races")) {
+  on_serial_rows([](const target& on) {
+    u64 seed = 0;
+    for (const distribution kind : all_distributions) {
+      CAPTURE(kind);
+      // The lane is split for the smaller k, and the larger takes scratch.
+      for (const i64 k : {9, 140}) {
+        ++seed;
+        check_top_k(on.q, {.keys = make_data(dtype::float32, {1, 700}, kind, seed),
+                           .k = k,
+                           .largest = seed % 3 != 0,
+                           .sorted = seed % 5 != 0});
+      }
+    }
+  });
+}
+
 TEST_CASE("top-k: random calls on long lanes and large batches" * doctest::test_suite("large")) {
   on_each_gpu([](const target& on) { check_random_cases(on, 20, 1 << 20, 1 << 21, true); });
 }

@@ -83,8 +83,8 @@ struct serial_sort_tuning {
 
 inline constexpr serial_tuning_table<serial_sort_tuning> serial_sort_tunings{
     .cpu = {},
-    .miniature = {.longest_tile = 200,
-                  .least_split = 150,
+    .miniature = {.longest_tile = 500,
+                  .least_split = 420,
                   .piece = 70,
                   .block_keys = 160,
                   .short_lanes_tile = 40,

@@ -58,7 +58,8 @@ recording plan_of(const detail::device_profile& profile, const operation& chosen
 // Each length that brings a new kernel variant.
 std::vector<i64> lengths_of_paths(const detail::device_profile& profile, const operation& chosen);
 
-// Visits each operation at those lengths, on the miniature row and on a GPU's own.
+// Visits each operation at those lengths, on the miniature row and on a GPU's own, and wherever the serial
+// kernels change its plan.
 void on_each_path(const std::function<void(const target&, const sample_call&)>& body,
                   std::optional<backend> only = {});
 

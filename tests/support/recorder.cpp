@@ -128,8 +128,12 @@ const std::vector<known_device>& known_devices() {
         {"GPU with groups of 896", {tuning_row::gpu, 896, portable(32, 896), 8, 4 * gib, false, false}},
         {"phone GPU", {tuning_row::gpu, 64, portable(16, 64), 2, gib, false, false}},
         {"CPU", {tuning_row::cpu, 1024, portable(256, 1024), 16, 8 * gib, true, false}},
+        {"CPU with 32 KiB", {tuning_row::cpu, 1024, portable(32, 1024), 6, 8 * gib, true, false}},
         {"CPU with one core", {tuning_row::cpu, 1024, portable(256, 1024), 1, 8 * gib, true, false}}};
-    for (known_device& each : made) each.profile.has_forward_progress = each.profile.has_subgroups;
+    for (known_device& each : made) {
+      each.profile.has_forward_progress = each.profile.has_subgroups;
+      each.profile.has_serial_kernels = each.profile.row == tuning_row::cpu;
+    }
     return made;
   }();
   return all;

@@ -42,7 +42,9 @@ recording plan_of(const detail::device_profile& profile, const operation& chosen
 }
 
 std::vector<i64> lengths_of_paths(const detail::device_profile& profile, const operation& chosen) {
-  const i64 limit = profile.row == detail::tuning_row::miniature ? 6000 : 100000;
+  const bool miniature =
+      profile.row == detail::tuning_row::miniature || profile.row == detail::tuning_row::serial_miniature;
+  const i64 limit = miniature ? 6000 : 100000;
   std::vector<i64> changes = lengths_where_kernels_change(
       profile, limit, [&](const queue& q, i64 length) { sample_call(q, chosen, length)(q); });
   changes.insert(changes.begin(), 1);
@@ -62,6 +64,18 @@ void on_each_path(const std::function<void(const target&, const sample_call&)>& 
     for (const operation& each : all_operations()) {
       for (const i64 length : lengths_of_paths(on.profile, each)) {
         INFO(each.name, " at length ", length);
+        body(on, sample_call(on.q, each, length));
+      }
+    }
+  });
+  on_serial_rows([&](const target& on) {
+    if (only && *only != on.q.device().backend()) return;
+    detail::device_profile plain = on.profile;
+    plain.has_serial_kernels = false;
+    for (const operation& each : all_operations()) {
+      for (const i64 length : lengths_of_paths(on.profile, each)) {
+        if (plan_of(on.profile, each, length).variants() == plan_of(plain, each, length).variants()) continue;
+        INFO(each.name, " at length ", length, " with the serial kernels");
         body(on, sample_call(on.q, each, length));
       }
     }

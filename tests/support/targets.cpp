@@ -94,6 +94,19 @@ void on_miniature_rows(const std::function<void(const target&)>& body) {
   });
 }
 
+void on_serial_rows(const std::function<void(const target&)>& body) {
+  on_each_device([&](const target& own) {
+    detail::device_profile profile = own.profile;
+    profile.row = tuning_row::serial_miniature;
+    profile.compute_units = 3;
+    if (profile.has_serial_kernels) body(with_profile(own, profile));
+  });
+}
+
+void on_each_device_and_miniature(const std::function<void(const target&)>& body) {
+  on_each_row({tuning_row::miniature}, body);
+}
+
 void on_general_programs(const std::function<void(const target&)>& body) {
   on_miniature_rows([&](const target& on) {
     detail::device_profile general = on.profile;

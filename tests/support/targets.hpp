@@ -40,6 +40,12 @@ void on_each_row(const std::function<void(const target&)>& body);
 // With the miniature row alone.
 void on_miniature_rows(const std::function<void(const target&)>& body);
 
+// With the serial kernels at their miniature sizes and for three cores, on the devices that have them.
+void on_serial_rows(const std::function<void(const target&)>& body);
+
+// With the device's own row and the miniature one. On a CPU only the second takes a GPU's sorts and top-k.
+void on_each_device_and_miniature(const std::function<void(const target&)>& body);
+
 // As `on_each_row` on a GPU.
 // On a CPU, where a kernel variant takes a second to compile, with the miniature row alone.
 void on_affordable_rows(const std::function<void(const target&)>& body);
