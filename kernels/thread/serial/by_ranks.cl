@@ -29,15 +29,17 @@ FUNCTION void order_by_ranks(__local const word* words, u32 start, u32 count, __
   ROLLED for (u32 first = 0; first < count; first += VECTOR_WORDS) {
     const word_vector mine = vector_at(words + first);
     const u32 end = min(first + VECTOR_WORDS, count);
-    truth_vector rank = count - end, ahead = places;
+
+    // Both sums count downwards, as Oclgrind miscomputes the subtraction of a comparison of vectors.
+    truth_vector before = 0, after = 0, ahead = places;
     u32 j = 0;
-    for (; j < first; ++j) rank -= words[j] <= mine;
-    ROLLED for (; j < end; ++j, ahead -= 1) rank -= (words[j] < mine) | ((words[j] == mine) & (ahead > 0));
-    for (; j < count; ++j) rank += words[j] >= mine;
+    for (; j < first; ++j) before += words[j] <= mine;
+    ROLLED for (; j < end; ++j, ahead -= 1) before += (words[j] < mine) | ((words[j] == mine) & (ahead > 0));
+    for (; j < count; ++j) after += words[j] >= mine;
 
     // The places past the last word stay where they are.
     const truth_vector own = places + (int)first;
-    rank = own >= (int)count ? own : rank;
+    const truth_vector rank = own >= (int)count ? own : (int)(count - end) + after - before;
     const u16 at = (u16)(start + first);
     order[rank.s0] = at;
     order[rank.s1] = at + 1;
