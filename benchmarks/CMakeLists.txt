@@ -8,7 +8,7 @@ target_link_libraries(lanesort_bench PRIVATE lanesort::lanesort CLI11::CLI11 nlo
 target_compile_definitions(
   lanesort_bench PRIVATE LANESORT_WITH_CUDA=$<BOOL:${LANESORT_CUDA}> LANESORT_WITH_OPENCL=$<BOOL:${LANESORT_OPENCL}>
                          BENCH_DIRECTORY="${CMAKE_CURRENT_SOURCE_DIR}")
-# The standard library's sort is the only host code here whose speed matters.
+# The standard library's sorts are the only host code here whose speed matters.
 target_compile_options(lanesort_bench PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
 set_source_files_properties(std_sort.cpp PROPERTIES COMPILE_OPTIONS -O3)
 

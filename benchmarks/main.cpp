@@ -71,7 +71,8 @@ void declare(CLI::App& app, options& o) {
 
   app.option_defaults()->delimiter(',');
   app.add_option("-d,--device", o.devices, "Such as cuda:0; else LANESORT_DEVICE, else every device");
-  app.add_option("--peers", o.how.peers)->check(CLI::IsMember({"torch", "cub", "boost", "std", "none"}));
+  app.add_option("--peers", o.how.peers)
+      ->check(CLI::IsMember({"torch", "cub", "boost", "std", "numpy", "none"}));
   app.add_option("--shape", o.chosen.shapes, "Run --op on shapes such as 64x151936 or 2^20");
   app.add_option("--sweep", o.chosen.sweep, "Run --op on lane lengths from the first to the second")
       ->expected(2);
@@ -97,7 +98,7 @@ void declare(CLI::App& app, options& o) {
       ->check(CLI::PositiveNumber);
   app.add_flag("!--no-check", o.how.check, "Leave results unchecked");
   app.add_option("--bandwidth", o.bandwidth, "A GPU's GB/s, for the floor")->check(CLI::PositiveNumber);
-  app.add_option("--python", o.python, "The interpreter that has PyTorch");
+  app.add_option("--python", o.python, "The interpreter that has PyTorch and NumPy");
 }
 
 std::vector<device> chosen_devices(const std::vector<std::string>& ids) {
@@ -121,13 +122,13 @@ void list_cases() {
 struct runner {
   rig& on;
   const method& how;
-  torch_peer& torch;
+  const python_peers& python;
   report& results;
   bool sound = true;
 
   std::optional<measurement> run(const named_case& each) {
     try {
-      trial attempt(each.task, on, how, torch);
+      trial attempt(each.task, on, how, python);
       all_cases().operations.at(each.task.operation)(attempt);
       results.add(on.q.device(), each, attempt.result);
       sound = sound && attempt.result.correct.value_or(true);
@@ -182,11 +183,14 @@ void run_random_cases(const options& o, runner& cases) {
 // Whether every case ran and none was wrong.
 bool run(const options& o) {
   const std::vector<device> targets = chosen_devices(o.devices);
-  torch_peer torch;
+  python_peers python;
+  if (o.how.peers.contains("numpy") && !std::ranges::all_of(targets, &device::is_gpu)) {
+    python.numpy.start(o.python, "numpy_peer.py");
+  }
 #if LANESORT_WITH_CUDA
   const auto is_cuda = [](const device& where) { return where.backend() == backend::cuda; };
   if (o.how.peers.contains("torch") && std::ranges::any_of(targets, is_cuda)) {
-    torch.start(o.python, BENCH_KERNEL_LIBRARY);
+    python.torch.start(o.python, "torch_peer.py", BENCH_KERNEL_LIBRARY);
   }
 #endif
   report results(o.json_path, o.bandwidth);
@@ -196,7 +200,7 @@ bool run(const options& o) {
         o.random.cases == 0 ? select_cases(o.chosen, where.is_gpu()) : std::vector<named_case>();
     const std::unique_ptr<rig> on = open_rig(where);
     report::begin(where);
-    runner cases{*on, o.how, torch, results};
+    runner cases{*on, o.how, python, results};
     for (const named_case& each : chosen) cases.run(each);
     if (o.random.cases != 0) run_random_cases(o, cases);
     sound = sound && cases.sound;

@@ -7,6 +7,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <vector>
 
 namespace lanesort::bench {
 
@@ -45,7 +46,18 @@ peer_call cub_inclusive_sum(const queue& q, const any_view& x, const any_view& o
 // boost::compute::sort or sort_by_key, in the outputs.
 peer_call boost_compute_sort(const queue& q, const sort_operands& operands);
 
-// std::sort of a copy on the host.
-peer_call std_sort(const queue& q, const any_view& keys);
+// The standard library on one thread, with a copy of the keys on the host. Lanes are dense rows.
+
+// std::sort of each lane.
+peer_call std_sort(const queue& q, const any_view& keys, std::int64_t length);
+
+// std::stable_sort of each lane's indices.
+peer_call std_argsort(const queue& q, const any_view& keys, std::int64_t length);
+
+// std::stable_sort of the pairs of a key and a 32-bit value, between each two offsets.
+peer_call std_sort_pairs(const queue& q, const any_view& keys, const std::vector<std::int64_t>& offsets);
+
+// The indices of each lane's largest k, in order: by std::partial_sort, or by std::nth_element and std::sort.
+peer_call std_top_k(const queue& q, const any_view& keys, std::int64_t length, std::int64_t k, bool by_heap);
 
 }  // namespace lanesort::bench

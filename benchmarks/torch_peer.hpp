@@ -1,8 +1,7 @@
 #pragma once
 
-// PyTorch, in one child process that runs torch_peer.py. It touches the GPU only while `time` waits for it.
-
-#include <sys/types.h>
+// PyTorch, in one child process that runs torch_peer.py. It touches the GPU only while the benchmark waits
+// for it.
 
 #include <optional>
 #include <string>
@@ -10,6 +9,7 @@
 
 #include "benchmarks/data.hpp"
 #include "benchmarks/layout.hpp"
+#include "benchmarks/python_child.hpp"
 
 namespace lanesort::bench {
 
@@ -29,22 +29,6 @@ struct torch_request {
   std::string code;
 };
 
-class torch_peer {
- public:
-  torch_peer() = default;
-  torch_peer(const torch_peer&) = delete;
-  torch_peer& operator=(const torch_peer&) = delete;
-  ~torch_peer();
-
-  // Returns at once, so that the import overlaps the first cases.
-  void start(const std::string& python, const std::string& kernel_library);
-
-  // Microseconds; nothing if PyTorch is missing or refuses, which it says on the standard error.
-  std::optional<double> time(const torch_request& request) const;
-
- private:
-  pid_t child_ = 0;
-  int socket_ = -1;
-};
+std::optional<double> time_in_torch(const python_child& torch, const torch_request& request);
 
 }  // namespace lanesort::bench

@@ -4,6 +4,8 @@
 #include <chrono>
 #include <stdexcept>
 
+#include "benchmarks/numpy_peer.hpp"
+
 namespace lanesort::bench {
 namespace {
 
@@ -11,8 +13,8 @@ int axis_of(const problem& task) { return task.axis < 0 ? task.axis + task.shape
 
 }  // namespace
 
-trial::trial(const problem& asked, rig& device, const method& how, torch_peer& torch)
-    : task(asked), on(device), q(device.q), how_(how), torch_(torch) {
+trial::trial(const problem& asked, rig& device, const method& how, const python_peers& python)
+    : task(asked), on(device), q(device.q), how_(how), python_(python) {
   if (axis_of(task) < 0 || axis_of(task) >= task.shape.size()) {
     throw std::invalid_argument("the shape " + to_string(task.shape) + " has no axis " +
                                 std::to_string(task.axis));
@@ -134,20 +136,34 @@ void trial::check(const std::function<bool()>& is_correct) {
 bool trial::wants(const std::string& peer) const {
   const bool needs_cuda = peer == "cub" || peer == "torch";
   return how_.peers.contains(peer) && needs_cuda == (q.device().backend() == backend::cuda) &&
-         (peer != "std" || !q.device().is_gpu());
+         ((peer != "std" && peer != "numpy") || !q.device().is_gpu());
 }
 
 void trial::time_peer(const std::string& peer, const peer_call& call) {
   if (!call.run) return;
-  result.peers[peer] = median_time(call.run, [&](bool /*last*/) {
+  const auto restore = [&](bool /*last*/) {
     if (call.restore) call.restore();
-  });
+  };
+  note_peer(peer, median_time(call.run, restore));
+}
+
+void trial::note_peer(const std::string& peer, double microseconds) {
+  double& least = result.peers.emplace(peer, microseconds).first->second;
+  least = std::min(least, microseconds);
+}
+
+void trial::time_numpy(const std::string& code, const std::vector<any_view>& inputs,
+                       const std::string& peer) {
+  if (!wants("numpy") || !task.layouts.empty()) return;
+  const auto microseconds = time_in_numpy(python_.numpy, q, {how_.runs, how_.patience, inputs, code});
+  if (microseconds) note_peer(peer, *microseconds);
 }
 
 void trial::time_torch(const std::string& code, const std::string& setup) {
   if (!wants("torch")) return;
   q.finish();
-  const auto microseconds = torch_.time({q.device().index(), how_.runs, how_.patience, inputs_, setup, code});
+  const auto microseconds =
+      time_in_torch(python_.torch, {q.device().index(), how_.runs, how_.patience, inputs_, setup, code});
   if (microseconds) result.peers["torch"] = *microseconds;
 }
 

@@ -19,7 +19,7 @@ struct method {
   int warm_ups = 1;
   double patience = HUGE_VAL;  // once a call's runs have taken this many seconds, the next is the last
   bool check = true;
-  std::set<std::string> peers = {"torch", "cub", "boost", "std"};
+  std::set<std::string> peers = {"torch", "cub", "boost", "std", "numpy"};
 };
 
 struct measurement {
@@ -38,9 +38,13 @@ struct strided_input {
   any_view dense;
 };
 
+struct python_peers {
+  python_child torch, numpy;
+};
+
 class trial {
  public:
-  trial(const problem& asked, rig& device, const method& how, torch_peer& torch);
+  trial(const problem& asked, rig& device, const method& how, const python_peers& python);
 
   const problem& task;
   rig& on;
@@ -65,20 +69,27 @@ class trial {
   void time(const std::function<void(const queue&)>& call);
   void check(const std::function<bool()>& is_correct);
 
-  // Whether "cub", "torch", "boost" or "std" was asked for and runs on this kind of device.
+  // Whether "cub", "torch", "boost", "std" or "numpy" was asked for and runs on this kind of device.
   bool wants(const std::string& peer) const;
+
+  // Of several calls under one name, the fastest counts.
   void time_peer(const std::string& peer, const peer_call& call);
 
   // Times Python code, in which x0, x1, ... hold the bits of the inputs. `setup` runs once, before.
   void time_torch(const std::string& code, const std::string& setup = "");
 
+  // Likewise on a CPU, with copies of these dense arrays.
+  void time_numpy(const std::string& code, const std::vector<any_view>& inputs,
+                  const std::string& peer = "numpy");
+
  private:
   recipe next_recipe(const any_view& elements, const std::string& distribution);
   void follow(const recipe& steps, const any_view& elements);
+  void note_peer(const std::string& peer, double microseconds);
   double median_time(const std::function<void()>& call, const std::function<void(bool last)>& before);
 
   const method& how_;
-  torch_peer& torch_;
+  const python_peers& python_;
   std::vector<std::shared_ptr<any_view>> arrays_;
   std::vector<torch_input> inputs_;
   std::vector<any_view> outputs_;

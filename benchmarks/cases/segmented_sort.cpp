@@ -8,7 +8,8 @@ namespace lanesort::bench {
 namespace {
 
 void run_segmented_sort(trial& t) {
-  const array<int> offsets = upload(t.q, draw_offsets(t));
+  const std::vector<int> bounds = draw_offsets(t);
+  const array<int> offsets = upload(t.q, bounds);
   const any_view keys = t.input();
   const any_view values = t.input(t.task.shape, dtype::int32, "positions");
   const any_view sorted = t.output(t.task.shape, t.task.type);
@@ -21,6 +22,15 @@ void run_segmented_sort(trial& t) {
                     {keys, sorted, moved, offsets}) == 0;
   });
   if (t.setting("torch", 0) != 0) t.time_torch("torch.sort(x0, stable=True)");
+  if (t.wants("std")) t.time_peer("std", std_sort_pairs(t.q, keys, {bounds.begin(), bounds.end()}));
+  // NumPy has no segmented sort. A loop over the segments is faster than one lexsort, unless they are tiny.
+  t.time_numpy(
+      keys.size() >= 32 * offsets.size()
+          ? "order = np.concatenate([a + x0[a:b].argsort(kind='stable') for a, b in zip(x2, x2[1:])])\n"
+            "x0[order], x1[order]"
+          : "order = np.lexsort((x0, np.repeat(np.arange(len(x2) - 1), np.diff(x2))))\n"
+            "x0[order], x1[order]",
+      {keys, values, offsets});
 #if LANESORT_WITH_CUDA
   if (t.wants("cub")) t.time_peer("cub", cub_segmented_sort(t.q, {keys, values, sorted, moved}, offsets));
 #endif

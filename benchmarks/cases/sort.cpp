@@ -52,7 +52,22 @@ void time_compiled_peers(trial& t, const sort_operands& operands) {
 #if LANESORT_WITH_OPENCL
   if (t.wants("boost")) t.time_peer("boost", boost_compute_sort(t.q, operands));
 #endif
-  if (t.wants("std") && operands.values.empty()) t.time_peer("std", std_sort(t.q, operands.keys));
+}
+
+bool has_host_peers(const trial& t) {
+  return t.task.layouts.empty() && t.lane_stride() == 1 && !t.task.settings.contains("bits");
+}
+
+// NumPy's default is not stable, and is far faster than its stable sort. `then` may use the indices, `order`.
+void time_numpy_argsort(trial& t, const std::vector<any_view>& inputs, const std::string& then) {
+  t.time_numpy("order = np.argsort(x0, kind='stable')\n" + then, inputs);
+  t.time_numpy("order = np.argsort(x0)\n" + then, inputs, "numpy-unstable");
+}
+
+void time_host_argsorts(trial& t, const any_view& keys, const std::string& then = "") {
+  if (!has_host_peers(t)) return;
+  if (t.wants("std")) t.time_peer("std", std_argsort(t.q, keys, t.lane_length()));
+  time_numpy_argsort(t, {keys}, then);
 }
 
 std::string torch_sort(const trial& t) {
@@ -66,6 +81,9 @@ void run_sort(trial& t) {
   check_sort(t, keys.dense, sorted, any_view());
   if (t.setting("torch", 0) != 0) t.time_torch(torch_sort(t));
   time_compiled_peers(t, {keys.dense, any_view(), sorted, any_view()});
+  if (!has_host_peers(t)) return;
+  if (t.wants("std")) t.time_peer("std", std_sort(t.q, keys.dense, t.lane_length()));
+  t.time_numpy("np.sort(x0)", {keys.dense});
 }
 
 // The values are the keys' positions, so that they show stability.
@@ -83,6 +101,14 @@ void run_sort_by_key(trial& t) {
     t.time_torch("x1.gather(" + std::to_string(t.task.axis) + ", " + torch_sort(t) + ".indices)");
   }
   time_compiled_peers(t, {keys.dense, values, sorted, moved});
+  if (!has_host_peers(t)) return;
+  if (t.wants("std")) {
+    std::vector<i64> offsets;
+    for (i64 at = 0; at <= values.size(); at += t.lane_length()) offsets.push_back(at);
+    t.time_peer("std", std_sort_pairs(t.q, keys.dense, offsets));
+  }
+  time_numpy_argsort(t, {keys.dense, values},
+                     "np.take_along_axis(x0, order, -1), np.take_along_axis(x1, order, -1)");
 }
 
 void run_argsort(trial& t) {
@@ -91,6 +117,7 @@ void run_argsort(trial& t) {
   t.time([&](const queue& q) { argsort(q, keys.given, indices, options_of(t)); });
   check_sort(t, keys.dense, any_view(), indices);
   t.time_torch(torch_sort(t));
+  time_host_argsorts(t, keys.dense);
 }
 
 void run_sort_with_indices(trial& t) {
@@ -100,6 +127,7 @@ void run_sort_with_indices(trial& t) {
   t.time([&](const queue& q) { sort_with_indices(q, keys.given, sorted, indices, options_of(t)); });
   check_sort(t, keys.dense, sorted, indices);
   t.time_torch(torch_sort(t));
+  time_host_argsorts(t, keys.dense, "np.take_along_axis(x0, order, -1)");
   if (t.setting("uniform", 0) != 0) {
     const any_view uniform = t.spare(t.task.shape, t.task.type);
     t.fill(uniform, "uniform");

@@ -42,6 +42,14 @@ void run_top_k(trial& t) {
                     {sorted_indices, indices}) == 0;
   });
   t.time_torch("torch.topk(x0, " + std::to_string(k) + ", dim=" + std::to_string(t.task.axis) + ")");
+  if (!t.task.layouts.empty() || t.lane_stride() != 1 || !sorted) return;
+  for (const bool by_heap : {true, false}) {
+    if (t.wants("std")) t.time_peer("std", std_top_k(t.q, keys, t.lane_length(), k, by_heap));
+  }
+  t.time_numpy("k = " + std::to_string(k) +
+                   "\nbest = np.argpartition(x0, -k)[..., -k:]"
+                   "\nnp.take_along_axis(best, np.argsort(np.take_along_axis(x0, best, -1))[..., ::-1], -1)",
+               {keys});
 }
 
 const family selections([](catalogue& all) {
