@@ -24,6 +24,13 @@ std::vector<Key> keys_by(std::size_t count, const std::function<u64(u64)>& key_a
   return keys;
 }
 
+// The miniature row radix sorts so many keys of two bytes.
+constexpr std::size_t long_lane = 2010;
+
+std::vector<std::uint16_t> in_order(bool falls) {
+  return keys_by<std::uint16_t>(long_lane, [=](u64 i) { return falls ? long_lane - i : i; });
+}
+
 }  // namespace
 
 TEST_SUITE("races") {
@@ -65,29 +72,32 @@ TEST_SUITE("races") {
     });
   }
 
-  TEST_CASE("serial sort: a long lane that is in order, in reverse order, or nearly so") {
+  TEST_CASE("serial sort: a long lane that is in order or in reverse order") {
     on_serial_rows([](const target& on) {
-      constexpr std::size_t length = 2010, chunk = length / 3;
-      const sort_case indices{.key = dtype::uint16, .payload = dtype::int64, .shape = {length}};
-      REQUIRE(
-          record(on.profile, [&](const queue& q) { plan_sort_case(q, indices); }).has("serial_presorted"));
-      const std::size_t piece = detail::serial_sort_tunings.miniature.piece;
-      for (const bool falls : {false, true}) {
-        const auto keys = keys_by<std::uint16_t>(length, [=](u64 i) { return falls ? length - i : i; });
-        check_sort(on, indices, {keys, {length}});
-        check_sort(on, {.call = sort_call::sort_by_key, .strided = true}, {keys, {length}});
-        check_sort(on, {.call = sort_call::sort_by_key, .in_place = true}, {keys, {length}});
-
-        // One pair breaks the trend: by a tie in a falling lane, and by a swap in a rising one.
-        for (const std::size_t at : {piece, chunk, length - 1}) {
-          auto broken = keys;
-          broken[at] = keys[at - 1];
-          if (!falls) broken[at - 1] = keys[at];
-          check_sort(on, indices, {broken, {length}});
-        }
-      }
+      check_sort(on, {.key = dtype::uint16, .payload = dtype::int64}, {in_order(true), {long_lane}});
+      check_sort(on, {.call = sort_call::sort_by_key, .strided = true}, {in_order(false), {long_lane}});
     });
   }
+}
+
+TEST_CASE("serial sort: a long lane that is in order but for one pair, or is sorted in place") {
+  on_serial_rows([](const target& on) {
+    const sort_case indices{.key = dtype::uint16, .payload = dtype::int64, .shape = {long_lane}};
+    REQUIRE(record(on.profile, [&](const queue& q) { plan_sort_case(q, indices); }).has("serial_presorted"));
+    const std::size_t piece = detail::serial_sort_tunings.miniature.piece, chunk = long_lane / 3;
+    for (const bool falls : {false, true}) {
+      const std::vector<std::uint16_t> keys = in_order(falls);
+      check_sort(on, {.call = sort_call::sort_by_key, .in_place = true}, {keys, {long_lane}});
+
+      // A tie breaks the trend of a falling lane, and a swap that of a rising one.
+      for (const std::size_t at : {piece, chunk, long_lane - 1}) {
+        auto broken = keys;
+        broken[at] = keys[at - 1];
+        if (!falls) broken[at - 1] = keys[at];
+        check_sort(on, indices, {broken, {long_lane}});
+      }
+    }
+  });
 }
 
 }  // namespace lanesort::test

@@ -59,46 +59,41 @@ inline constexpr top_k_tuning nvidia_top_k{.unit_threads = 1024,
                                            .merge_blocks = 16,
                                            .min_radix_chunk = 8192};
 
+inline constexpr top_k_tuning cautious_top_k{.unit_threads = 512,
+                                             .network_length = 4096,
+                                             .network_threads = 64,
+                                             .network_thread_keys = 32,
+                                             .min_threads = 128,
+                                             .max_threads = 256,
+                                             .least_thread_keys = 8,
+                                             .shared_per_thread = 256,
+                                             .round_cost = 16384,
+                                             .saturating_bytes = 128,
+                                             .min_chunk = 4096,
+                                             .chunks_per_unit = 2,
+                                             .samples_per_thread = 4,
+                                             .cheap_candidates = 2,
+                                             .deviations = 4,
+                                             .crowd = 256,
+                                             .merge_blocks = 16,
+                                             .min_radix_chunk = 8192};
+
+// A CPU's top-k is serial, so these serve its segmented top-k, and a large k of its very longest lanes.
+inline constexpr top_k_tuning cpu_top_k = [] {
+  top_k_tuning tuning = cautious_top_k;
+  tuning.unit_threads = 32;
+  tuning.max_threads = 64;
+  tuning.shared_per_thread = 4096;
+  tuning.samples_per_thread = 16;
+  tuning.most_sorted_keys = 0;
+  return tuning;
+}();
+
 inline constexpr tuning_table<top_k_tuning> top_k_tunings{
     .hopper = nvidia_top_k,
     .nvidia = nvidia_top_k,
-    .gpu = {.unit_threads = 512,
-            .network_length = 4096,
-            .network_threads = 64,
-            .network_thread_keys = 32,
-            .min_threads = 128,
-            .max_threads = 256,
-            .least_thread_keys = 8,
-            .shared_per_thread = 256,
-            .round_cost = 16384,
-            .saturating_bytes = 128,
-            .min_chunk = 4096,
-            .chunks_per_unit = 2,
-            .samples_per_thread = 4,
-            .cheap_candidates = 2,
-            .deviations = 4,
-            .crowd = 256,
-            .merge_blocks = 16,
-            .min_radix_chunk = 8192},
-    .cpu = {.unit_threads = 32,
-            .network_length = 4096,
-            .network_threads = 32,
-            .network_thread_keys = 4096,
-            .min_threads = 32,
-            .max_threads = 64,
-            .least_thread_keys = 8,
-            .shared_per_thread = 4096,
-            .round_cost = 65536,
-            .saturating_bytes = 256,
-            .min_chunk = 32768,
-            .chunks_per_unit = 2,
-            .samples_per_thread = 16,
-            .cheap_candidates = 2,
-            .deviations = 4,
-            .crowd = 256,
-            .merge_blocks = 16,
-            .min_radix_chunk = 32768,
-            .most_sorted_keys = 0},
+    .gpu = cautious_top_k,
+    .cpu = cpu_top_k,
     // Without a margin about every second sample misleads, so the exact select runs on ordinary data.
     .miniature = {.unit_threads = 256,
                   .network_length = 64,
@@ -131,7 +126,7 @@ struct serial_top_k_tuning {
 
 inline constexpr serial_tuning_table<serial_top_k_tuning> serial_top_k_tunings{
     .cpu = {},
-    .miniature = {.stretch = 40,
+    .miniature = {.stretch = 70,
                   .least_surplus = 8,
                   .most_candidates = 300,
                   .block_keys = 160,

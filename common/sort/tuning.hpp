@@ -30,7 +30,7 @@ struct sort_tuning {
   // merge passes take no longer than it would.
   u32 merged_length = 280000;
   u32 merged_words_length = 1200000;  // The same for keys alone, which merge faster.
-  bool serial = false;                // long lanes are radix sorted by threads that each take a chunk alone
+  bool serial = false;                // the threads of a radix sort each take a chunk alone
 };
 
 // Only the Hopper row is measured. There, two blocks of 512 threads on a multiprocessor beat one of 1,024 and

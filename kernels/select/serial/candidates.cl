@@ -89,15 +89,35 @@ FUNCTION u32 valid_group(const lane_chunk* chunk, u32 first, u32 count) {
   return bits;
 }
 
-// Appends those words of a stretch of the chunk that count and do not exceed the limit.
+enum { COLUMNS = 2 * VECTOR_WORDS };
+
+// A limit that at least k of the words do not exceed, where k <= COLUMNS <= count. It lays the words out in k
+// or more columns, and takes the greatest of the columns' least words.
+FUNCTION word limit_from_columns(SPACE const word* words, u32 count, u32 k) {
+  word_vector left = vector_at(words), right = vector_at(words + VECTOR_WORDS);
+  ROLLED for (u32 i = COLUMNS; i + COLUMNS <= count; i += COLUMNS) {
+    left = min(left, vector_at(words + i));
+    right = min(right, vector_at(words + i + VECTOR_WORDS));
+  }
+  left = k <= 8 ? min(left, right) : max(left, right);
+  left.lo = k <= 4 ? min(left.lo, left.hi) : max(left.lo, left.hi);
+  left.s01 = k <= 2 ? min(left.s01, left.s23) : max(left.s01, left.s23);
+  return k == 1 ? min(left.s0, left.s1) : max(left.s0, left.s1);
+}
+
+// Appends those words of a stretch of the chunk that count and do not exceed the limit. It may leave out
+// any that k others of the stretch precede.
 FUNCTION void sieve_stretch(candidate_list* list, const key_order* order, const lane_chunk* chunk, u32 first,
-                            u32 count, word limit) {
+                            u32 count, u32 k, word limit) {
   SPACE word* const words = list->words;
   SPACE u32* const positions = list->positions;
   u32 kept = list->count;
   SPACE word* const fresh = words + kept;
   load_words(order, chunk->keys + (i64)first * chunk->stride, chunk->stride, count, fresh);
-  if (limit == KEY_ONES && !chunk->masked) {
+  const bool admits_all = limit == KEY_ONES && !chunk->masked;
+  if (admits_all && k <= COLUMNS && count >= max(4 * k, (u32)COLUMNS)) {
+    limit = limit_from_columns(fresh, count, k);
+  } else if (admits_all) {
     ROLLED for (i64 i = 0; i < count; ++i) positions[kept + i] = first + (u32)i;
     list->count += count;
     return;
@@ -127,7 +147,7 @@ FUNCTION void gather_candidates(candidate_list* list, const key_order* order, co
   list->count = 0;
   ROLLED while (first < chunk->length) {
     const u32 count = min(sizes.stretch, chunk->length - first);
-    sieve_stretch(list, order, chunk, first, count, limit);
+    sieve_stretch(list, order, chunk, first, count, k, limit);
     first += count;
     const bool ended = first == chunk->length;
     const u32 allowed = ended && !previews ? slack : k / 4;

@@ -47,7 +47,7 @@ FUNCTION void run(const serial_top_k_arguments* a, serial_top_k_buffers buffers,
 
     // Gather the candidates. Sorting a few more is faster than dropping them.
     candidate_list list = {room.words, (__local u32*)(shared + arrays.bytes), 0};
-    gather_candidates(&list, &s->order, &chunk, k, s->sorted ? k / 8 + 3 : 0, a->sieve);
+    gather_candidates(&list, &s->order, &chunk, k, s->sorted ? min(2 * k + 2, k / 8 + 24) : 0, a->sieve);
     __local const u16* order = s->sorted ? order_words(room, list.count) : 0;
 
     // Write the first k and any padding.
