@@ -74,7 +74,7 @@ void plan_in_scratch(plan& out, const top_k_job& job) {
     // The candidates' room is free again for the sort.
     const scratch_scope scope(out);
     const u64 blocks = std::min<u64>(lanes, out.device.compute_units);
-    const u64 room = most_candidates(out.device, job.select.k, lane_length(job.select.shape)) + GROUP_WORDS;
+    const u64 room = most_candidates(out.device, job.select.k, lane_length(job.select.shape)) + WORD_GROUP;
     const region words =
         out.scratch(static_cast<i64>(blocks * room * word_bytes(static_cast<u32>(job.key_bytes))));
     const region positions = out.scratch(static_cast<i64>(blocks * room * sizeof(u32)));

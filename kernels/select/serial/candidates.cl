@@ -18,11 +18,11 @@ typedef struct {
 FUNCTION u32 mask_up_to(SPACE const word* words, u32 count, word limit) {
   const truth_vector bits = (truth_vector)(1, 2, 4, 8, 16, 32, 64, 128);
   truth_vector found = 0;
-  IN_LINE for (int j = 0; j < GROUP_WORDS; j += VECTOR_WORDS) found |=
+  IN_LINE for (int j = 0; j < WORD_GROUP; j += VECTOR_LENGTH) found |=
       (vector_at(words + j) <= limit) & bits << j;
   found.lo |= found.hi;
   found.s01 |= found.s23;
-  return (u32)(found.s0 | found.s1) & (count < GROUP_WORDS ? (1u << count) - 1 : ~0u);
+  return (u32)(found.s0 | found.s1) & (count < WORD_GROUP ? (1u << count) - 1 : ~0u);
 }
 
 // How a pivot divides some words, of which at least one lies on each side.
@@ -64,7 +64,7 @@ FUNCTION word thin_out(candidate_list* list, u32 k, u32 slack) {
   }
 
   u32 ties = up_to_high > k + slack ? k - below_low : count, kept = 0;
-  ROLLED for (u32 group = 0; group < count && (ties != 0 || high != 0); group += GROUP_WORDS) {
+  ROLLED for (u32 group = 0; group < count && (ties != 0 || high != 0); group += WORD_GROUP) {
     ROLLED for (u32 mask = mask_up_to(words + group, count - group, high - (ties == 0)); mask != 0;
                 mask &= mask - 1) {
       const u32 i = group + lowest_bit(mask);
@@ -89,15 +89,15 @@ FUNCTION u32 valid_group(const lane_chunk* chunk, u32 first, u32 count) {
   return bits;
 }
 
-enum { COLUMNS = 2 * VECTOR_WORDS };
+enum { COLUMNS = 2 * VECTOR_LENGTH };
 
 // A limit that at least k of the words do not exceed, where k <= COLUMNS <= count. It lays the words out in k
 // or more columns, and takes the greatest of the columns' least words.
 FUNCTION word limit_from_columns(SPACE const word* words, u32 count, u32 k) {
-  word_vector left = vector_at(words), right = vector_at(words + VECTOR_WORDS);
+  word_vector left = vector_at(words), right = vector_at(words + VECTOR_LENGTH);
   ROLLED for (u32 i = COLUMNS; i + COLUMNS <= count; i += COLUMNS) {
     left = min(left, vector_at(words + i));
-    right = min(right, vector_at(words + i + VECTOR_WORDS));
+    right = min(right, vector_at(words + i + VECTOR_LENGTH));
   }
   left = k <= 8 ? min(left, right) : max(left, right);
   left.lo = k <= 4 ? min(left.lo, left.hi) : max(left.lo, left.hi);
@@ -113,7 +113,7 @@ FUNCTION void sieve_stretch(candidate_list* list, const key_order* order, const 
   SPACE u32* const positions = list->positions;
   u32 kept = list->count;
   SPACE word* const fresh = words + kept;
-  load_words(order, chunk->keys + (i64)first * chunk->stride, chunk->stride, count, fresh);
+  read_words(order, chunk->keys + (i64)first * chunk->stride, chunk->stride, count, fresh);
   const bool admits_all = limit == KEY_ONES && !chunk->masked;
   if (admits_all && k <= COLUMNS && count >= max(4 * k, (u32)COLUMNS)) {
     limit = limit_from_columns(fresh, count, k);
@@ -122,10 +122,10 @@ FUNCTION void sieve_stretch(candidate_list* list, const key_order* order, const 
     list->count += count;
     return;
   }
-  ROLLED for (u32 group = 0; group < count; group += GROUP_WORDS) {
+  ROLLED for (u32 group = 0; group < count; group += WORD_GROUP) {
     u32 mask = mask_up_to(fresh + group, count - group, limit);
     if (mask != 0 && chunk->masked)
-      mask &= valid_group(chunk, first + group, min(count - group, (u32)GROUP_WORDS));
+      mask &= valid_group(chunk, first + group, min(count - group, (u32)WORD_GROUP));
     ROLLED for (; mask != 0; mask &= mask - 1) {
       const u32 i = group + lowest_bit(mask);
       positions[kept] = first + i;

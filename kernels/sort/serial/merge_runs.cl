@@ -66,7 +66,7 @@ FUNCTION __local const u16* merge_words(ordering_room room, u32 middle, u32 coun
   unmerged_runs low = {0, cut, middle, both - cut}, high = {cut, middle, both - cut, count};
 
   // Places in the order start at `middle`, so it may reach into the spare list, which follows it.
-  for (u64 steps; (steps = min(safe_steps(low), safe_steps(high))) >= VECTOR_WORDS;) {
+  for (u64 steps; (steps = min(safe_steps(low), safe_steps(high))) >= VECTOR_LENGTH;) {
     ROLLED for (; steps != 0; --steps) {
       step_inwards(words, &low, room.order);
       step_inwards(words, &high, room.order);

@@ -60,7 +60,7 @@ FUNCTION void move_in_order(records from, two_ranges ranges, __local const u16* 
 }
 
 FUNCTION void load_range(const key_order* order, records from, u64 first, u32 count, __local word* words) {
-  load_words(order, from.keys + (i64)first * from.key_stride, from.key_stride, count, words);
+  read_words(order, from.keys + (i64)first * from.key_stride, from.key_stride, count, words);
 }
 
 // Sorts the `count` elements from `first` on into the same places of `to`.

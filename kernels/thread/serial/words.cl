@@ -19,7 +19,7 @@ typedef int8 truth_vector;
 
 FUNCTION word_vector vector_at(SPACE const word* words) { return vload8(0, words); }
 
-FUNCTION void load_words(const key_order* given, __global const key_bits* restrict keys, i64 stride,
+FUNCTION void read_words(const key_order* given, __global const key_bits* restrict keys, i64 stride,
                          u32 count, SPACE word* restrict words) {
   const key_order order = *given;
   if (kind_of_order(&order) == ORDER_INTEGERS) {
