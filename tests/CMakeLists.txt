@@ -25,6 +25,7 @@ endfunction()
 set(tests $<TARGET_FILE:lanesort_tests>)
 # These cases build the most OpenCL programs, which takes PoCL minutes.
 set(variant_cases "*each change of kernel*,*strides and options from seed*,*specialization constants,*every kernel of the*")
+string(APPEND variant_cases ",*each pair of key and value widths*")
 foreach(backend cuda opencl)
   add_suite(${backend} ${tests} --backend=${backend} --test-suite-exclude=large --test-case-exclude=${variant_cases})
   add_suite(${backend}.variants ${tests} --backend=${backend} --test-suite-exclude=large --test-case=${variant_cases})

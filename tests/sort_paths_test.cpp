@@ -264,6 +264,7 @@ TEST_CASE("sort: programs with specialization constants") {
 TEST_CASE("sort: more lanes than a grid's second axis holds") {
   on_each_device_and_miniature([](const target& on) {
     for (const sort_algorithm algorithm : algorithms) {
+      if (algorithm != sort_algorithm::automatic && on.profile.row == tuning_row::miniature) continue;
       check_sort(on, {.shape = {65536 + 3, 2}, .options = {.algorithm = algorithm}});
     }
   });

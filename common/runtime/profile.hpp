@@ -42,7 +42,7 @@ struct device_profile {
   bool has_forward_progress = false;   // a block may wait for one that has already started
   // FRAGILE_BARRIERS: the compiler, which is PoCL's, fails on barriers in some branches and loops.
   bool fragile_barriers = false;
-  bool has_serial_kernels = false;  // those in folders named `serial`, which only an OpenCL CPU device builds
+  bool has_serial_kernels = false;  // those in folders named `serial`; only an OpenCL CPU has them
 };
 
 // Whether the sorts and top-k take their serial kernels.

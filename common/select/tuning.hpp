@@ -116,12 +116,12 @@ inline constexpr tuning_table<top_k_tuning> top_k_tunings{
 
 // The defaults are measured on PoCL, with an AMD EPYC.
 struct serial_top_k_tuning {
-  u32 stretch = 256;            // the keys that are turned into words at a time
-  u32 least_surplus = 64;       // candidates are thinned out when they exceed k by this many, and by k
-  u32 most_candidates = 32768;  // in shared memory, whose size may lower it
-  u32 block_keys = 65536;       // enough to repay the start of a block
-  u32 least_chunk = 131072;     // a shorter one is read before a second round could be launched
-  u32 chunk_keys_a_result = 64;
+  u32 stretch = 256;             // the keys that are turned into words at a time
+  u32 least_surplus = 64;        // candidates are thinned out when they exceed k by this many, and by k
+  u32 most_candidates = 32768;   // in shared memory, whose size may lower it
+  u32 block_keys = 65536;        // enough to repay the start of a block
+  u32 least_chunk = 131072;      // a shorter one is read before a second round could be launched
+  u32 chunk_keys_a_result = 64;  // a chunk has at least this many keys for each of its k results
 };
 
 inline constexpr serial_tuning_table<serial_top_k_tuning> serial_top_k_tunings{

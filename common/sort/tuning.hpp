@@ -73,11 +73,11 @@ inline constexpr tuning_table<sort_tuning> sort_tunings{
 
 // The defaults are measured on PoCL, with an AMD EPYC.
 struct serial_sort_tuning {
-  u32 longest_tile = 32768;  // shared memory may lower it
-  u32 least_split = 16384;   // a shorter lane is sorted before a merge on several cores could be launched
-  u32 piece = 4096;          // of a merge; its words and their order stay in the nearest cache
-  u32 block_keys = 32768;    // enough to repay the start of a block
-  u32 short_lanes_tile = 1024;
+  u32 longest_tile = 32768;      // shared memory may lower it
+  u32 least_split = 16384;       // a shorter lane is sorted before a merge on several cores could be launched
+  u32 piece = 4096;              // of a merge; its words and their order stay in the nearest cache
+  u32 block_keys = 32768;        // enough to repay the start of a block
+  u32 short_lanes_tile = 1024;   // the keys of short dense lanes that are loaded and moved at once
   u32 least_short_lanes = 1024;  // fewer do not repay building a program of their own
 };
 

@@ -18,8 +18,9 @@ typedef struct {
 FUNCTION u32 mask_up_to(SPACE const word* words, u32 count, word limit) {
   const truth_vector bits = (truth_vector)(1, 2, 4, 8, 16, 32, 64, 128);
   truth_vector found = 0;
-  IN_LINE for (int j = 0; j < WORD_GROUP; j += VECTOR_LENGTH) found |=
-      (vector_at(words + j) <= limit) & bits << j;
+  IN_LINE for (int j = 0; j < WORD_GROUP; j += WORD_VECTOR) {
+    found |= (vector_at(words + j) <= limit) & bits << j;
+  }
   found.lo |= found.hi;
   found.s01 |= found.s23;
   return (u32)(found.s0 | found.s1) & (count < WORD_GROUP ? (1u << count) - 1 : ~0u);
@@ -47,7 +48,7 @@ FUNCTION division divide_words(SPACE const word* words, u32 count, word pivot) {
 
 // Keeps the first k candidates of the sort order and at most `slack` more, and returns the greatest word
 // among them. Each step of the search at least halves the range of words, so it takes a step a bit at worst.
-FUNCTION word thin_out(candidate_list* list, u32 k, u32 slack) {
+LARGE_FUNCTION word thin_out(candidate_list* list, u32 k, u32 slack) {
   SPACE word* const words = list->words;
   SPACE u32* const positions = list->positions;
   const u32 count = list->count;
@@ -89,15 +90,15 @@ FUNCTION u32 valid_group(const lane_chunk* chunk, u32 first, u32 count) {
   return bits;
 }
 
-enum { COLUMNS = 2 * VECTOR_LENGTH };
+enum { COLUMNS = 2 * WORD_VECTOR };
 
 // A limit that at least k of the words do not exceed, where k <= COLUMNS <= count. It lays the words out in k
 // or more columns, and takes the greatest of the columns' least words.
 FUNCTION word limit_from_columns(SPACE const word* words, u32 count, u32 k) {
-  word_vector left = vector_at(words), right = vector_at(words + VECTOR_LENGTH);
+  word_vector left = vector_at(words), right = vector_at(words + WORD_VECTOR);
   ROLLED for (u32 i = COLUMNS; i + COLUMNS <= count; i += COLUMNS) {
     left = min(left, vector_at(words + i));
-    right = min(right, vector_at(words + i + VECTOR_LENGTH));
+    right = min(right, vector_at(words + i + WORD_VECTOR));
   }
   left = k <= 8 ? min(left, right) : max(left, right);
   left.lo = k <= 4 ? min(left.lo, left.hi) : max(left.lo, left.hi);

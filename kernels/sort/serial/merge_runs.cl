@@ -66,7 +66,7 @@ FUNCTION __local const u16* merge_words(ordering_room room, u32 middle, u32 coun
   unmerged_runs low = {0, cut, middle, both - cut}, high = {cut, middle, both - cut, count};
 
   // Places in the order start at `middle`, so it may reach into the spare list, which follows it.
-  for (u64 steps; (steps = min(safe_steps(low), safe_steps(high))) >= VECTOR_LENGTH;) {
+  for (u64 steps; (steps = min(safe_steps(low), safe_steps(high))) >= WORD_VECTOR;) {
     ROLLED for (; steps != 0; --steps) {
       step_inwards(words, &low, room.order);
       step_inwards(words, &high, room.order);
@@ -78,8 +78,8 @@ FUNCTION __local const u16* merge_words(ordering_room room, u32 middle, u32 coun
 }
 
 // Writes the places [first, end) of a pass that merges each two runs of `run` elements, of `length` in all.
-FUNCTION void merge_span(const key_order* order, records from, records to, u64 length, u64 run, u64 first,
-                         u64 end, u32 piece, ordering_room room) {
+LARGE_FUNCTION void merge_span(const key_order* order, records from, records to, u64 length, u64 run,
+                               u64 first, u64 end, u32 piece, ordering_room room) {
   ROLLED while (first < end) {
     const u64 start = first - first % (2 * run), middle = min(start + run, length);
     unmerged_runs runs = {start, middle, middle, min(middle + run, length)};

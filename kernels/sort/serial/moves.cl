@@ -42,8 +42,8 @@ typedef struct {
 
 // `to` starts at the first element to write, and `order` is as `order_words` returns it. Without values, an
 // index is a place in `from`, and there is no second range.
-FUNCTION void move_in_order(records from, two_ranges ranges, __local const u16* order, records to,
-                            __local void* staged) {
+LARGE_FUNCTION void move_in_order(records from, two_ranges ranges, __local const u16* order, records to,
+                                  __local void* staged) {
   const u32 count = ranges.count + ranges.more;
   if (to.keys) MOVE(key_bits, key_bits, from.keys, from.key_stride, to.keys, to.key_stride);
   if (!to.payload) return;

@@ -82,9 +82,9 @@ FUNCTION void order_below_window(__local const word* words, bit_window window, u
 
 // Returns whichever of the two lists holds the order. The window starts at the lowest bit that varies, unless
 // it would then miss the highest.
-FUNCTION __local const u16* order_by_all_digits(__local const word* words, word_survey found, u32 count,
-                                                __local u16* list, __local u16* spare,
-                                                __local u32* counters) {
+LARGE_FUNCTION __local const u16* order_by_all_digits(__local const word* words, word_survey found, u32 count,
+                                                      __local u16* list, __local u16* spare,
+                                                      __local u32* counters) {
   const u32 word_bits = 8 * sizeof(word);
   const u32 lowest = word_bits - 1 - (u32)clz(found.varying & (0 - found.varying));
   const u32 end = word_bits - (u32)clz(found.greatest - found.least);

@@ -26,9 +26,9 @@ FUNCTION void order_by_ranks(__local const word* words, u32 start, u32 count, __
     return;
   }
   const truth_vector places = (truth_vector)(0, 1, 2, 3, 4, 5, 6, 7);
-  ROLLED for (u32 first = 0; first < count; first += VECTOR_LENGTH) {
+  ROLLED for (u32 first = 0; first < count; first += WORD_VECTOR) {
     const word_vector mine = vector_at(words + first);
-    const u32 end = min(first + VECTOR_LENGTH, count);
+    const u32 end = min(first + WORD_VECTOR, count);
 
     // Both sums count downwards, as Oclgrind miscomputes the subtraction of a comparison of vectors.
     truth_vector before = 0, after = 0, ahead = places;

@@ -8,8 +8,8 @@ enum { MOST_TALLIED = 64, TALLY_SLOT_BITS = 10, TALLY_SLOTS = 1 << TALLY_SLOT_BI
 
 // Returns false, and leaves the order unwritten, on meeting too many distinct words. The tables take the
 // place of the radix sort's counters, and `ids` gets a number for each word.
-FUNCTION bool order_by_tally(__local const word* words, u32 count, __local u16* order, __local u16* ids,
-                             __local u32* counters) {
+LARGE_FUNCTION bool order_by_tally(__local const word* words, u32 count, __local u16* order, __local u16* ids,
+                                   __local u32* counters) {
   __local word* distinct = (__local word*)(counters + MOST_TALLIED);
   __local u16* ranked = (__local u16*)(distinct + padded_count(MOST_TALLIED));
   __local u8* slots = (__local u8*)(ranked + padded_count(MOST_TALLIED));  // an id plus 1, or 0 if empty

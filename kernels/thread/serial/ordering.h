@@ -11,8 +11,8 @@
 BEGIN_COMMON
 
 enum {
-  VECTOR_LENGTH = 8,
-  WORD_GROUP = 32,        // are compared with a limit at once
+  WORD_VECTOR = 8,         // words in a vector
+  WORD_GROUP = 32,         // words that are compared with a limit at once
   SHORT_LANE = 16,         // so few words are ranked sooner than they are seen to be in order
   MOST_ORDERED = 1 << 16,  // a position has 16 bits
   DIGIT_VALUES = 256,
@@ -25,9 +25,7 @@ typedef struct {
 } ordering_layout;
 
 // An array of words has room to be read in whole groups, from any word on.
-COMMON_FUNCTION u32 padded_count(u32 count) {
-  return (count / VECTOR_LENGTH + 1) * VECTOR_LENGTH + WORD_GROUP;
-}
+COMMON_FUNCTION u32 padded_count(u32 count) { return (count / WORD_VECTOR + 1) * WORD_VECTOR + WORD_GROUP; }
 
 // A slot is as large as a word, or larger if the kernel has another use for the array of words.
 COMMON_FUNCTION ordering_layout lay_out_ordering(u32 count, u32 slot_bytes) {

@@ -8,6 +8,13 @@
 // Unrolls a loop, which UNROLL does only on a GPU.
 #define IN_LINE _Pragma("unroll")
 
+// PoCL compiles all that is inlined into a kernel three times, and any other function once.
+#if FOR_MESA
+#define LARGE_FUNCTION FUNCTION
+#else
+#define LARGE_FUNCTION static __attribute__((noinline))
+#endif
+
 // A comparison of two vectors of words gives -1 where it holds, and 0 elsewhere.
 #if KEY_BYTES == 8
 typedef ulong8 word_vector;
@@ -19,8 +26,8 @@ typedef int8 truth_vector;
 
 FUNCTION word_vector vector_at(SPACE const word* words) { return vload8(0, words); }
 
-FUNCTION void read_words(const key_order* given, __global const key_bits* restrict keys, i64 stride,
-                         u32 count, SPACE word* restrict words) {
+LARGE_FUNCTION void read_words(const key_order* given, __global const key_bits* restrict keys, i64 stride,
+                               u32 count, SPACE word* restrict words) {
   const key_order order = *given;
   if (kind_of_order(&order) == ORDER_INTEGERS) {
     ROLLED for (i64 i = 0; i < count; ++i) words[i] = integer_word(&order, keys[i * stride]);
