@@ -56,6 +56,7 @@ void on_table_rows(const std::function<void(const target&)>& body) {
     other.has_forward_progress = !on.q.device().is_gpu();
     body(with_profile(on, other));
   });
+  on_serial_rows(body);
 }
 
 host_array reference_rows(const std::vector<host_column>& columns, i64 length, i64 limit) {

@@ -12,7 +12,8 @@ namespace lanesort::test {
 // Keys drawn from this many that cover the type's range and its special values.
 host_array among_few(dtype type, i64 rows, i64 choices, u64 seed);
 
-// On the miniature row, both with blocks that wait for each other and without.
+// On the miniature row, both with blocks that wait for each other and without, and with a CPU's serial
+// kernels.
 void on_table_rows(const std::function<void(const target&)>& body);
 
 struct host_column {
