@@ -64,7 +64,8 @@ device_profile profile_of(const compute::device& device, const driver_traits& dr
           .specializes = !driver.is_cpu,
           .fast_double = nvidia != 0 && has_fast_double(device.name()),
           .has_forward_progress = nvidia != 0,
-          .fragile_barriers = driver.fragile_barriers};
+          .fragile_barriers = driver.fragile_barriers,
+          .has_serial_kernels = driver.is_cpu};
 }
 
 // Finds the open device under a key, or makes it. The table holds no driver handle alive.

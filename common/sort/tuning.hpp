@@ -30,7 +30,7 @@ struct sort_tuning {
   // merge passes take no longer than it would.
   u32 merged_length = 280000;
   u32 merged_words_length = 1200000;  // The same for keys alone, which merge faster.
-  bool serial = false;                // long lanes are radix sorted by threads that each take a chunk alone
+  bool serial = false;                // the threads of a radix sort each take a chunk alone
 };
 
 // Only the Hopper row is measured. There, two blocks of 512 threads on a multiprocessor beat one of 1,024 and
@@ -51,8 +51,7 @@ inline constexpr tuning_table<sort_tuning> sort_tunings{
                .bitonic_tile_bits = 11,
                .oversize_threads = 512},
     .gpu = {},
-    .cpu =
-        {.network_length = 16, .network_threads = 32, .lane_threads = 64, .bucket_bits = 11, .serial = true},
+    .cpu = {.bucket_bits = 11, .serial = true},
     .miniature = {.network_length = 64,
                   .network_threads = 32,
                   .lane_threads = 32,
@@ -71,6 +70,25 @@ inline constexpr tuning_table<sort_tuning> sort_tunings{
                   .merged_length = 2500,
                   .merged_words_length = 2500},
 };
+
+// The defaults are measured on PoCL, with an AMD EPYC.
+struct serial_sort_tuning {
+  u32 longest_tile = 32768;      // shared memory may lower it
+  u32 least_split = 16384;       // a shorter lane is sorted before a merge on several cores could be launched
+  u32 piece = 4096;              // of a merge; its words and their order stay in the nearest cache
+  u32 block_keys = 32768;        // enough to repay the start of a block
+  u32 short_lanes_tile = 1024;   // the keys of short dense lanes that are loaded and moved at once
+  u32 least_short_lanes = 1024;  // fewer do not repay building a program of their own
+};
+
+inline constexpr serial_tuning_table<serial_sort_tuning> serial_sort_tunings{
+    .cpu = {},
+    .miniature = {.longest_tile = 500,
+                  .least_split = 420,
+                  .piece = 70,
+                  .block_keys = 160,
+                  .short_lanes_tile = 40,
+                  .least_short_lanes = 2}};
 
 // The defaults suit NVIDIA's GPUs, and are measured on Hopper.
 struct counting_tuning {

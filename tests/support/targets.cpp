@@ -12,7 +12,7 @@ namespace {
 
 using detail::tuning_row;
 
-constexpr std::array row_names{"hopper", "nvidia", "gpu", "cpu", "miniature"};
+constexpr std::array row_names{"hopper", "nvidia", "gpu", "cpu", "miniature", "serial miniature"};
 
 // These queues stay open, so that each OpenCL program is built once for the whole suite.
 const std::vector<target>& open_devices() {
@@ -48,6 +48,7 @@ target with_profile(const target& base, detail::device_profile profile) {
   profile.has_double = profile.has_double && seen.has_double;
   profile.has_subgroups = seen.has_subgroups;
   profile.fragile_barriers = seen.fragile_barriers;
+  profile.has_serial_kernels = profile.has_serial_kernels && seen.has_serial_kernels;
   profile.handles_are_addresses = seen.handles_are_addresses;
   seen = profile;
   return {q, q.device().id() + " as " + row_names.at(static_cast<std::size_t>(profile.row)), profile};
@@ -91,6 +92,19 @@ void on_miniature_rows(const std::function<void(const target&)>& body) {
   on_each_row({tuning_row::miniature}, [&](const target& on) {
     if (on.profile.row == tuning_row::miniature) body(on);
   });
+}
+
+void on_serial_rows(const std::function<void(const target&)>& body) {
+  on_each_device([&](const target& own) {
+    detail::device_profile profile = own.profile;
+    profile.row = tuning_row::serial_miniature;
+    profile.compute_units = 3;
+    if (profile.has_serial_kernels) body(with_profile(own, profile));
+  });
+}
+
+void on_each_device_and_miniature(const std::function<void(const target&)>& body) {
+  on_each_row({tuning_row::miniature}, body);
 }
 
 void on_general_programs(const std::function<void(const target&)>& body) {
