@@ -3,10 +3,21 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARI
                 OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
-file(GLOB python_sources CONFIGURE_DEPENDS *.cpp)
-nanobind_add_module(lanesort_python NB_SUPPRESS_WARNINGS ${python_sources})
+# JAX needs the headers of XLA that jaxlib carries. As with a backend, it is on if they are found.
+execute_process(COMMAND ${Python_EXECUTABLE} -c "import jaxlib; print(jaxlib.__path__[0])" OUTPUT_VARIABLE jaxlib
+                OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+string(COMPARE NOTEQUAL "${jaxlib}" "" jaxlib_found)
+option(LANESORT_JAX "Let the Python module take JAX's arrays" ${jaxlib_found})
+
+nanobind_add_module(lanesort_python NB_SUPPRESS_WARNINGS calls.cpp gil.cpp module.cpp operations.cpp places.cpp
+                    request.cpp)
+if(LANESORT_JAX)
+  target_sources(lanesort_python PRIVATE xla.cpp)
+  target_include_directories(lanesort_python SYSTEM PRIVATE ${jaxlib}/include)
+endif()
 target_compile_options(nanobind-static PRIVATE -w)
-target_compile_definitions(lanesort_python PRIVATE LANESORT_WITH_CUDA=$<BOOL:${LANESORT_CUDA}>)
+target_compile_definitions(lanesort_python PRIVATE LANESORT_WITH_CUDA=$<BOOL:${LANESORT_CUDA}>
+                                                   LANESORT_WITH_JAX=$<BOOL:${LANESORT_JAX}>)
 target_link_libraries(lanesort_python PRIVATE lanesort::lanesort)
 # Keeps the static CUDA runtime apart from PyTorch's and CuPy's.
 target_link_options(lanesort_python PRIVATE LINKER:--exclude-libs,ALL)

@@ -28,10 +28,10 @@ NB_MODULE(_core, module) {
   lanesort::python::wait_for_calls_at_exit();
   nanobind::register_exception_translator(lanesort::python::translate);
   lanesort::python::define_places(module);
-  lanesort::python::define_quantiles(module);
   lanesort::python::define_calls(module);
-  lanesort::python::define_segments(module);
-  lanesort::python::define_tables(module);
-  lanesort::python::define_scans(module);
-  lanesort::python::define_sampling(module);
+  nanobind::dict xla_handlers;
+#if LANESORT_WITH_JAX
+  lanesort::python::define_xla_handlers(xla_handlers);
+#endif
+  module.attr("xla_handlers") = xla_handlers;
 }

@@ -18,11 +18,7 @@ struct held_view : any_view {
 };
 
 void define_places(nb::module_& module);
-void define_quantiles(nb::module_& module);
 void define_calls(nb::module_& module);
-void define_segments(nb::module_& module);
-void define_tables(nb::module_& module);
-void define_scans(nb::module_& module);
-void define_sampling(nb::module_& module);
+void define_xla_handlers(nb::dict& by_platform);
 
 }  // namespace lanesort::python

@@ -38,15 +38,17 @@ held_view borrow(const any_array& x) {
           x};
 }
 
-held_view allocate_like(const shared_queue& place, const host_input& x) {
+// NumPy exports no bfloat16, so its arrays of that type come as 16-bit integers.
+held_view allocate_like(const shared_queue& place, const host_input& x, bool holds_bfloat16) {
   const std::vector<std::int64_t> shape(x.shape_ptr(), x.shape_ptr() + x.ndim());
-  const dtype type = detail::dtype_of_foreign(type_of(x.dtype()));
+  const dtype type =
+      holds_bfloat16 && x.itemsize() == 2 ? dtype::bfloat16 : detail::dtype_of_foreign(type_of(x.dtype()));
   const without_gil unlocked;
   return {place.run_with_pool([&](const queue& q) { return detail::allocate(q, type, shape).elements; }), {}};
 }
 
-held_view to_device(const shared_queue& place, const host_input& x) {
-  held_view result = allocate_like(place, x);
+held_view to_device(const shared_queue& place, const host_input& x, bool holds_bfloat16) {
+  held_view result = allocate_like(place, x, holds_bfloat16);
   const without_gil unlocked;
   place.run_with_pool([&](const queue& q) { upload(q, x.data(), result); });
   return result;

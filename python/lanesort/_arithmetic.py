@@ -1,80 +1,116 @@
-"""Elementwise operations and reductions. The operands of a call share one dtype."""
+"""Elementwise operations and reductions. The arrays of a call share one dtype, and a number takes it."""
 
+from dataclasses import replace
 from typing import Any, Literal
 
-from . import _core
-from ._dispatch import framework_of
-from ._frameworks import Array, Call, Framework
-from ._options import Axes, axes, integer
+from ._dispatch import call
+from ._parameters import Array, Axes, Out
+from ._plans import Operand, Result, constant, gives
+from ._rules import beside, joint_shape, lane_of, of_one_type, reduced
+from ._types import FLOATS, INTEGERS, sum_type
 
 
-def _binary(on: Framework, call: Call, a: Array, b: Array, tile: bool) -> Array:
-    shape = _core.broadcast_shape(call.__name__, a.shape, b.shape)
-    result: Array
-    (result,) = on.run(call, [a, b], [(shape, a.dtype)], _core.BinaryOptions(tile))
-    return result
+def _binary(a: Any, b: Any, tile: bool) -> dict[str, Any]:
+    if not isinstance(a, Operand) and not isinstance(b, Operand):
+        raise TypeError("a or b must be an array, but both are numbers")
+    a = beside("a", a, b) if isinstance(b, Operand) else a
+    a, b = of_one_type(a, beside("b", b, a))
+    return {"out": Result(joint_shape(a, b, tile), a.dtype), "a": a, "b": b}
 
 
-def add(a: Array, b: Array, *, tile: bool = False, device: str | None = None) -> Array:
-    """a + b, broadcast. With `tile`, an extent that divides the other repeats."""
-    return _binary(framework_of([a, b], device), _core.add, a, b, tile)
+@call(batches=True)
+def add(
+    a: Array | float,
+    b: Array | float,
+    *,
+    tile: bool = False,
+    out: Out[Array] = None,
+    device: str | None = None,
+) -> Array:
+    """a + b, broadcast. Either may be a number. With `tile`, an extent that divides the other repeats."""
+    return gives(**_binary(a, b, tile))
 
 
-def subtract(a: Array, b: Array, *, tile: bool = False, device: str | None = None) -> Array:
+@call(batches=True)
+def subtract(
+    a: Array | float,
+    b: Array | float,
+    *,
+    tile: bool = False,
+    out: Out[Array] = None,
+    device: str | None = None,
+) -> Array:
     """a - b, broadcast as in `add`."""
-    return _binary(framework_of([a, b], device), _core.subtract, a, b, tile)
+    return gives(**_binary(a, b, tile))
 
 
-def multiply(a: Array, b: Array, *, tile: bool = False, device: str | None = None) -> Array:
+@call(batches=True)
+def multiply(
+    a: Array | float,
+    b: Array | float,
+    *,
+    tile: bool = False,
+    out: Out[Array] = None,
+    device: str | None = None,
+) -> Array:
     """a * b, broadcast as in `add`."""
-    return _binary(framework_of([a, b], device), _core.multiply, a, b, tile)
+    return gives(**_binary(a, b, tile))
 
 
+@call(batches=True)
 def divide(
-    a: Array,
-    b: Array,
+    a: Array | float,
+    b: Array | float,
     *,
     rounding: Literal["trunc"] | None = None,
     tile: bool = False,
+    out: Out[Array] = None,
     device: str | None = None,
 ) -> Array:
     """a / b, broadcast as in `add`. With `rounding="trunc"`, the quotient is rounded toward zero.
 
     Integers need that rounding, since the result has their type. For them, x / 0 is 0."""
-    on = framework_of([a, b], device)
-    if rounding not in (None, "trunc"):
-        raise ValueError(f'divide: rounding is {rounding!r}, not None or "trunc"')
-    integers = on.holds_integers(a)
-    if integers and rounding is None:
+    entries = _binary(a, b, tile)
+    dtype = entries["out"].dtype
+    if dtype in INTEGERS and rounding is None:
         raise TypeError(
-            f'divide: a quotient of {a.dtype} is truncated; pass rounding="trunc", or convert to floats first'
+            f'a quotient of {dtype} is truncated; pass rounding="trunc", or convert to floats first'
         )
-    quotient = _binary(on, _core.divide, a, b, tile)
-    result: Array = quotient if integers or rounding is None else on.truncated(quotient)
-    return result
+    if dtype in FLOATS and rounding is not None:
+        entries["out"] = replace(entries["out"], finish=(dtype, lambda on, x: on.truncated(x)))
+    return gives(**entries)
 
 
-def sigmoid(x: Array, *, device: str | None = None) -> Array:
+@call(batches=True)
+def sigmoid(x: Array, *, out: Out[Array] = None, device: str | None = None) -> Array:
     """1 / (1 + exp(-x))."""
-    (x,) = framework_of([x], device).run(_core.sigmoid, [x], [(x.shape, x.dtype)])
-    return x
+    return gives(out=Result(x.shape, x.dtype))
 
 
-def sum_type(x: Any) -> Any:
-    """As in NumPy, the sum of integers or bools has 64 bits."""
-    name = str(getattr(x.dtype, "name", x.dtype)).removeprefix("torch.")
-    return "uint64" if name.startswith("uint") else "int64" if name.startswith(("int", "bool")) else x.dtype
-
-
-def sum(x: Array, axis: Axes = -1, *, keepdims: bool = False, device: str | None = None) -> Array:
+@call(batches=True)
+def sum(
+    x: Array, axis: Axes = -1, *, keepdims: bool = False, out: Out[Array] = None, device: str | None = None
+) -> Array:
     """The sum over one axis, several, or with None all. A sum of integers or bools has 64 bits."""
-    on = framework_of([x], device)
-    axis = axes("sum", axis)
-    shape = _core.reduced_shape("sum", x.shape, axis, bool(keepdims))
-    (x,) = on.run(_core.sum, [x], [(shape, sum_type(x))], _core.SumOptions(axis))
-    return x
+    lane = lane_of(x, axis)
+    return gives(out=Result(reduced(x, lane, keepdims), sum_type(x.dtype), reduced(x, lane, True)), axis=lane)
 
 
+def _affine(x: Any, scale: Any, bias: Any) -> dict[str, Any]:
+    """The library takes both a scale and a bias, and only of the type of `x`."""
+    given = scale or bias
+    scale = scale or constant("scale", 1, given.dtype).broadcast_to(given.shape)
+    bias = bias or constant("bias", 0, given.dtype).broadcast_to(given.shape)
+    dtype = x.dtype
+    if dtype not in ("float16", "bfloat16") or {dtype, scale.dtype, bias.dtype} != {dtype, "float32"}:
+        of_one_type(x, given)
+        return {"scale": scale, "bias": bias}
+    # Widening `x` keeps the precision of the two, and the result is rounded once.
+    wide = {each.name: each.converted("float32") for each in (x, scale, bias)}
+    return wide | {"out": Result(x.shape, dtype, finish=("float32", lambda on, y: on.converted(y, dtype)))}
+
+
+@call(batches=False)
 def group_norm(
     x: Array,
     groups: int,
@@ -84,17 +120,11 @@ def group_norm(
     epsilon: float = 1e-5,
     channel_axis: int = 1,
     silu: bool = False,
+    out: Out[Array] = None,
     device: str | None = None,
 ) -> Array:
-    """Gives each group of channels of each sample mean 0 and variance 1, then applies `scale` and `bias`."""
-    if (scale is None) != (bias is None):
-        raise ValueError("group_norm: give both scale and bias, or neither")
-    options = _core.GroupNormOptions(
-        integer("group_norm", "groups", groups),
-        epsilon,
-        integer("group_norm", "channel_axis", channel_axis),
-        silu,
-    )
-    inputs = [x] if scale is None or bias is None else [x, scale, bias]
-    (x,) = framework_of(inputs, device).run(_core.group_norm, inputs, [(x.shape, x.dtype)], options)
-    return x
+    """Gives each group of channels of each sample mean 0 and variance 1, then applies `scale` and `bias`.
+
+    Those two have the type of `x` or, if that has 16 bits, may be float32."""
+    affine = {} if scale is None and bias is None else _affine(x, scale, bias)
+    return gives(**{"out": Result(x.shape, x.dtype)} | affine)

@@ -11,7 +11,7 @@ from ._numpy import check_subclass
 
 
 class CuPy(OnStream):
-    def empty(self, shape: Sequence[int], dtype: Any) -> Any:
+    def empty(self, shape: Sequence[int], dtype: str) -> Any:
         return cupy.empty(shape, dtype)
 
     def borrow(self, x: Any) -> _core.View:
@@ -20,20 +20,14 @@ class CuPy(OnStream):
     def view(self, x: Any) -> _core.View:
         return self.borrow(x)
 
-    def holds_integers(self, x: Any) -> bool:
-        return x.dtype.kind in "iu"
-
-    def holds_floats(self, x: Any) -> bool:
-        return bool(x.dtype.kind == "f")
-
     def converted(self, x: Any, dtype: str) -> Any:
         return x.astype(dtype, copy=False)
 
+    def filled(self, number: float, dtype: str) -> Any:
+        return cupy.full((), number, dtype)
+
     def counting(self, count: int, dtype: str) -> Any:
         return cupy.arange(count, dtype=dtype)
-
-    def shortened(self, x: Any, count: int) -> Any:
-        return x[:count].copy()
 
     def truncated(self, x: Any) -> Any:
         return cupy.trunc(x, out=x)

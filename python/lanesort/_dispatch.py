@@ -1,36 +1,108 @@
-"""Finds the framework of a call's operands."""
+"""Takes a call from its Python function to the framework of its operands."""
 
 import sys
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable
+from functools import wraps
+from types import NoneType
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from . import _numpy
-from ._frameworks import Framework
+from ._arrays import Finder, adopted, finders, handed_back, is_array, is_foreign
+from ._calls import Arguments, Call, with_arrays
 
-Finder = Callable[[Sequence[Any], str | None], Framework]
-_finders: dict[type, Finder] = {}
+Function = TypeVar("Function", bound=Callable[..., Any])
 
+CALLS: dict[str, Call] = {}
 
-def _finder_of(kind: type) -> Finder:
-    """Neither PyTorch nor CuPy is loaded here: whoever holds one of their arrays has done that."""
-    if issubclass(kind, np.ndarray):
-        return _numpy.framework_of
-    if (torch := sys.modules.get("torch")) and issubclass(kind, torch.Tensor):
-        from . import _torch
-
-        return _torch.framework_of
-    if (cupy := sys.modules.get("cupy")) and issubclass(kind, cupy.ndarray):
-        from . import _cupy
-
-        return _cupy.framework_of
-    raise TypeError(f"lanesort takes NumPy, PyTorch and CuPy arrays, not a {kind.__name__}")
+# Values of these types are checked only when no plan is known for them.
+_SIMPLE = frozenset({int, bool, str, NoneType})
 
 
-def framework_of(operands: Sequence[Any], device: str | None) -> Framework:
-    """Checks all the array operands of a call. The first decides where it runs."""
-    kind = type(operands[0])
-    if kind not in _finders:
-        _finders[kind] = _finder_of(kind)
-    return _finders[kind](operands, device)
+def perform(call: Call, given: Arguments, out: list[Any] | None = None, find: Finder | None = None) -> Any:
+    """The list of a call's results. A small call notices every step here."""
+    arrays: list[Any] = []
+    key: list[Any] = [call]  # with the arrays' shapes and types, all that the plan depends on
+    for name, value in given.items():
+        kind = type(value)
+        if kind in _SIMPLE:
+            key += (name, kind, value)
+        elif kind in finders and name in call.operands:
+            arrays.append(value)
+            key.append(name)
+        elif name in call.operands and _has_foreign(value):
+            return _perform_foreign(call, given, out)
+        else:
+            given[name] = value = call.checked(name, value)
+            key.append((name, repr(with_arrays(value, lambda x: arrays.append(x) or ...))))  # type: ignore[func-returns-value]
+
+    device = given.get("device")
+    if device is not None:
+        call.checked("device", device)
+    everything = arrays if out is None else arrays + out
+    if find is None:
+        find = finders[type(everything[0])] if everything else _finder_of_numpy()
+    return find(everything, device).perform(call, given, arrays, key, out)
+
+
+def _finder_of_numpy() -> Finder:
+    is_array(np.empty(0))
+    return finders[np.ndarray]
+
+
+def _listed(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
+def _has_foreign(value: Any) -> bool:
+    return type(value) is not float and any(map(is_foreign, _listed(value)))
+
+
+def _perform_foreign(call: Call, given: Arguments, out: list[Any] | None) -> Any:
+    operands = {name: value for name, value in given.items() if name in call.operands}
+    like = next(x for value in operands.values() for x in _listed(value) if is_foreign(x))
+    for name, value in operands.items():
+        given[name] = list(map(adopted, value)) if isinstance(value, list | tuple) else adopted(value)
+    results = perform(call, given, out)
+    return results if out is not None else [handed_back(result, like) for result in results]
+
+
+def invoke(call: Call, args: tuple[Any, ...], kwargs: Arguments) -> Any:
+    given = dict(zip(call.positional, args))  # noqa: B905 (any keyword makes zip slower)
+    if kwargs:
+        given.update(kwargs)
+    if len(given) != len(args) + len(kwargs):
+        with call.naming_errors():
+            call.signature.bind(*args, **kwargs)
+
+    if (out := given.pop("out", None)) is None:
+        results = perform(call, given)
+    else:
+        results = _listed(out)
+        targets = list(map(adopted, results))
+        if not all(map(is_array, targets)):
+            raise TypeError(f"{call.name}: out must be an array, or a tuple with an array for each result")
+        perform(call, given, targets)
+    return results[0] if len(results) == 1 else tuple(results)
+
+
+def call(*, batches: bool) -> Callable[[Function], Function]:
+    """Makes a public function of a description, as _calls.py defines that.
+
+    A call `batches` if it works lane by lane or element by element, so that one call serves a whole vmap."""
+
+    def describe(rule: Function) -> Function:
+        described = CALLS[rule.__name__] = Call(rule, batches)
+
+        @wraps(rule)
+        def function(*args: Any, **kwargs: Any) -> Any:
+            torch = sys.modules.get("torch")
+            if torch is not None and torch.compiler.is_dynamo_compiling():
+                from ._dynamo import traced  # Dynamo runs an import for real, so this may be the first call.
+
+                return traced(described, args, kwargs)
+            return invoke(described, args, kwargs)
+
+        return cast(Function, function)
+
+    return describe

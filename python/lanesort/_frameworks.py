@@ -7,61 +7,106 @@ from functools import lru_cache
 from typing import Any, Protocol, TypeVar
 
 from . import _core
+from ._calls import Arguments, Call
+from ._plans import Plan
+from ._types import type_name
 
-
-class Shaped(Protocol):
-    @property
-    def shape(self) -> Any: ...
-    @property
-    def dtype(self) -> Any: ...
-
-
-Array = TypeVar("Array", bound=Shaped)
-Call = Callable[..., int]  # an operation of _core
-Output = tuple[Sequence[int], Any]  # a shape, and a dtype of the framework or its name
 Made = TypeVar("Made")
 
 # Given this, a call that needs scratch only returns how many bytes. Given None, it takes the library's pool.
 _NO_SCRATCH = _core.View()
 
+_MAX_PLANS = 1024
+_plans: dict[tuple[Any, ...], Plan] = {}
+
+
+class Performer(Protocol):
+    def perform(
+        self, call: Call, given: Arguments, arrays: list[Any], key: list[Any], out: list[Any] | None
+    ) -> list[Any]:
+        """The results of a call. `arrays` are those of `given`, and `key` stands for all else in it."""
+
+
+def check_out(plan: Plan, out: list[Any]) -> None:
+    if plan.cuts:
+        raise TypeError(f"{plan.call}: out needs size, since the size of the result depends on the data")
+    if len(out) != len(plan.results):
+        raise TypeError(f"{plan.call}: out has {len(out)} arrays, but there are {len(plan.results)} results")
+    for at, (x, result) in enumerate(zip(out, plan.results.values(), strict=True)):
+        if tuple(x.shape) != result.shape or type_name(x.dtype) != result.dtype:
+            raise ValueError(
+                f"{plan.call}: out{f'[{at}]' if len(out) > 1 else ''} has shape {list(x.shape)} and type "
+                f"{type_name(x.dtype)}, but the result has {list(result.shape)} and {result.dtype}"
+            )
+
+
+def cut(plan: Plan, results: list[Any], copy: Callable[[Any], Any]) -> list[Any]:
+    """The results of a plan that cuts. Each is copied, which frees the memory beyond the count."""
+    count = int(results[-1])
+    listed = zip(results[:-1], plan.results.values(), strict=False)
+    return [copy(x[:count]) if result.cut else x for x, result in listed]
+
 
 class Framework(ABC):
-    """One framework's arrays on one queue. Its methods take operands that `framework_of` has checked."""
+    """One framework's arrays on one queue. Its methods take arrays that `framework_of` has checked."""
 
     on_host: bool
 
     @abstractmethod
-    def empty(self, shape: Sequence[int], dtype: Any) -> Any: ...
+    def run(self, plan: Plan, inputs: list[Any], out: list[Any] | None) -> list[Any]:
+        """Calls the library, and returns its outputs. It may write to `out`, and then returns that."""
 
     @abstractmethod
-    def view(self, x: Any) -> _core.View:
-        """An input as device memory."""
+    def converted(self, x: Any, dtype: str) -> Any: ...
 
     @abstractmethod
-    def run(self, call: Call, inputs: Sequence[Any], outputs: Sequence[Output], *options: object) -> Any:
-        """Makes the call on the inputs and on new outputs, and returns the list of outputs."""
-
-    @abstractmethod
-    def holds_integers(self, x: Any) -> bool: ...
-
-    @abstractmethod
-    def holds_floats(self, x: Any) -> bool: ...
-
-    @abstractmethod
-    def converted(self, x: Any, dtype: str) -> Any:
-        """An option's array as another type. One that has that type is not copied."""
+    def filled(self, number: float, dtype: str) -> Any:
+        """An array of rank 0. A GPU fills it itself, since a graph cannot capture a copy from the host."""
 
     @abstractmethod
     def counting(self, count: int, dtype: str) -> Any:
         """The numbers from 0 to `count` - 1."""
 
     @abstractmethod
-    def shortened(self, x: Any, count: int) -> Any:
-        """A copy of the first entries of a result, which frees the memory of the others."""
-
-    @abstractmethod
     def truncated(self, x: Any) -> Any:
         """A result of floats, rounded toward zero. It may be changed in place."""
+
+    def copied(self, x: Any) -> Any:
+        return x.copy()
+
+    def assign(self, out: Any, x: Any) -> None:
+        out[...] = x
+
+    def perform(
+        self, call: Call, given: Arguments, arrays: list[Any], key: list[Any], out: list[Any] | None
+    ) -> list[Any]:
+        for x in arrays:
+            key += (x.shape, x.dtype)
+        plan = _plans.get(known := tuple(key))
+        if plan is None:
+            if len(_plans) >= _MAX_PLANS:
+                _plans.clear()
+            plan = _plans[known] = call.plan(given)
+        if out is None and plan.takes_arrays_as_given and not plan.finishes and not plan.cuts:
+            return self.run(plan, arrays, None)
+        return self.carry_out(plan, arrays, out)
+
+    def carry_out(self, plan: Plan, arrays: list[Any], out: list[Any] | None) -> list[Any]:
+        if out is not None:
+            check_out(plan, out)
+        try:
+            inputs = [operand.made(self, arrays) for operand in plan.inputs.values()]
+        except (ValueError, OverflowError) as error:
+            error.args = (f"{plan.call}: {error}",)
+            raise
+        results = self.run(plan, inputs, None if plan.finishes else out)
+        if plan.finishes:
+            finishes = [result.finish for result in plan.results.values()]
+            results = [how[1](self, x) if how else x for x, how in zip(results, finishes, strict=True)]
+        if out is not None and results is not out:
+            for target, x in zip(out, results, strict=True):
+                self.assign(target, x)
+        return cut(plan, results, self.copied) if plan.cuts else results
 
 
 class OnHost(Framework):
@@ -73,17 +118,22 @@ class OnHost(Framework):
         self.place = _core.open_device(_core.default_device() if device is None else device)
 
     @abstractmethod
+    def empty(self, shape: Sequence[int], dtype: str) -> Any: ...
+
+    @abstractmethod
     def export(self, x: Any) -> Any:
         """The elements, dense and in the host's byte order, for one use. A new array is not copied."""
 
-    def view(self, x: Any) -> _core.View:
-        return _core.upload(self.place, self.export(x))
-
-    def run(self, call: Call, inputs: Sequence[Any], outputs: Sequence[Output], *options: object) -> Any:
-        sources = [self.view(x) for x in inputs]
-        results = [self.empty(shape, dtype) for shape, dtype in outputs]
-        views = [_core.allocate_like(self.place, self.export(result)) for result in results]
-        call(self.place, None, *sources, *views, *options)
+    def run(self, plan: Plan, inputs: list[Any], out: list[Any] | None) -> list[Any]:
+        sources = [
+            _core.upload(self.place, self.export(x), operand.dtype == "bfloat16")
+            for x, operand in zip(inputs, plan.inputs.values(), strict=True)
+        ]
+        results, views = [], []
+        for shape, dtype in plan.outputs:
+            results.append(result := self.empty(shape, dtype))
+            views.append(_core.allocate_like(self.place, self.export(result), dtype == "bfloat16"))
+        _core.run(self.place, None, plan.request, sources + views)
         for view, result in zip(views, results, strict=True):
             _core.download(self.place, view, self.export(result))
         return results
@@ -99,22 +149,30 @@ class OnStream(Framework):
         self.place = _core.borrow_stream(stream, index)
 
     @abstractmethod
-    def borrow(self, x: Any) -> _core.View:
-        """A new array as device memory."""
+    def empty(self, shape: Sequence[int], dtype: str) -> Any: ...
 
-    def run(self, call: Call, inputs: Sequence[Any], outputs: Sequence[Output], *options: object) -> Any:
+    @abstractmethod
+    def borrow(self, x: Any) -> _core.View:
+        """An output as device memory."""
+
+    @abstractmethod
+    def view(self, x: Any) -> _core.View:
+        """An input as device memory."""
+
+    def run(self, plan: Plan, inputs: list[Any], out: list[Any] | None) -> list[Any]:
         # Plain loops take the least time here, which a small call notices.
-        arguments: list[object] = []
-        results = []
+        views = []
         for x in inputs:
-            arguments.append(self.view(x))
-        for shape, dtype in outputs:
-            results.append(result := self.empty(shape, dtype))
-            arguments.append(self.borrow(result))
-        arguments += options
-        if needed := call(self.place, _NO_SCRATCH, *arguments):
-            call(self.place, self.borrow(self.empty((needed,), "uint8")), *arguments)
-        return results
+            views.append(self.view(x))
+        if out is None:
+            out = []
+            for shape, dtype in plan.outputs:
+                out.append(self.empty(shape, dtype))
+        for x in out:
+            views.append(self.borrow(x))
+        if needed := _core.run(self.place, _NO_SCRATCH, plan.request, views):
+            _core.run(self.place, self.borrow(self.empty((needed,), "uint8")), plan.request, views)
+        return out
 
 
 def kept(make: Callable[..., Made]) -> Callable[..., Made]:

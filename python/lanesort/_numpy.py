@@ -5,38 +5,55 @@ from typing import Any
 
 import numpy as np
 
+from . import _times
 from ._frameworks import Framework, OnHost, kept
+from ._plans import Plan
+
+_NUMBERS = (
+    "?bhilqBHILQefdFD"  # NumPy's codes of bool, the integers, and floats and complex numbers up to double
+)
 
 
 class NumPy(OnHost):
-    def empty(self, shape: Sequence[int], dtype: Any) -> Any:
-        return np.empty(shape, np.dtype(dtype).newbyteorder("="))
+    def empty(self, shape: Sequence[int], dtype: str) -> Any:
+        return np.empty(shape, dtype)
 
     def export(self, x: Any) -> Any:
-        if x.flags.c_contiguous and x.flags.aligned and x.dtype.isnative:
-            return x
-        return np.array(x, x.dtype.newbyteorder("="), order="C")
-
-    def holds_integers(self, x: Any) -> bool:
-        return x.dtype.kind in "iu"
-
-    def holds_floats(self, x: Any) -> bool:
-        return bool(x.dtype.kind == "f")
+        if not (x.flags.c_contiguous and x.flags.aligned and x.dtype.isnative):
+            x = np.array(x, x.dtype.newbyteorder("="), order="C")
+        if x.dtype.kind in "mM":
+            return x.view("int64")
+        return x.view("uint16") if _is_bfloat16(x.dtype) else x
 
     def converted(self, x: Any, dtype: str) -> Any:
-        return x.astype(dtype, copy=False)
+        return np.asarray(x, dtype)
+
+    def filled(self, number: float, dtype: str) -> Any:
+        return np.full((), number, dtype)
 
     def counting(self, count: int, dtype: str) -> Any:
         return np.arange(count, dtype=dtype)
-
-    def shortened(self, x: Any, count: int) -> Any:
-        return x[:count].copy()
 
     def truncated(self, x: Any) -> Any:
         return np.trunc(x, out=x)
 
 
+class WithTimes(NumPy):
+    """For calls with an operand of datetime64 or timedelta64."""
+
+    def __init__(self, plain: NumPy) -> None:
+        self.place = plain.place
+
+    def run(self, plan: Plan, inputs: list[Any], out: list[Any] | None) -> list[Any]:
+        return _times.decoded(plan, super().run(plan, _times.encoded(plan, inputs), None))
+
+
 _on_device = kept(NumPy)
+
+
+def _is_bfloat16(dtype: Any) -> bool:
+    """That of ml_dtypes, which adds it to NumPy's own types."""
+    return bool(dtype.type.__name__ == "bfloat16")
 
 
 def check_subclass(kind: type, base: type) -> None:
@@ -58,9 +75,12 @@ def _check_kind(kind: type) -> None:
 
 
 def framework_of(operands: Sequence[Any], device: str | None) -> Framework:
+    has_times = False
     for x in operands:
         if type(x) is not np.ndarray:
             _check_kind(type(x))
-        if x.dtype.kind not in "biufc" or x.dtype.char in "gG":
+        if x.dtype.kind in "mM":
+            has_times = True
+        elif x.dtype.char not in _NUMBERS and not _is_bfloat16(x.dtype):
             raise TypeError(f"NumPy's {x.dtype} is not supported")
-    return _on_device(device)
+    return WithTimes(_on_device(device)) if has_times else _on_device(device)

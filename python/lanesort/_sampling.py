@@ -2,33 +2,24 @@
 
 from typing import Any, Literal, overload
 
-import numpy as np
-
-from . import _core
-from ._dispatch import framework_of
-from ._frameworks import Array, Framework, Output
-from ._options import IndexType, integer
-from ._per_lane import arrays_among, is_array, per_lane_float, per_lane_integer
+from ._dispatch import call
+from ._parameters import Array, IndexType, Out
+from ._plans import Operand, Result, gives
+from ._rules import joint_shape, lane_of, per_lane_float, per_lane_integer, reduced
+from ._types import INTEGERS
 
 Order = Literal["standard", "min_p_first", "joint", "temperature_last"]
 
 
-def _options(
-    call: str, on: Framework, logits: Any, axis: int, filters: tuple[Any, ...], order: Order, raw: bool
-) -> _core.SampleOptions:
-    if not isinstance(order, str):
-        raise TypeError(f"{call}: order must be a string, not {order!r}")
-    temperature, top_k, top_p, min_p = filters
-    lanes = (on, logits.shape, (axis,))
-    return _core.SampleOptions(
-        axis,
-        per_lane_float(call, "temperature", temperature, *lanes),
-        per_lane_integer(call, "top_k", top_k, *lanes),
-        per_lane_float(call, "top_p", top_p, *lanes),
-        per_lane_float(call, "min_p", min_p, *lanes),
-        order,
-        bool(raw),
-    )
+def _filters(logits: Any, axis: int, temperature: Any, top_k: Any, top_p: Any, min_p: Any) -> dict[str, Any]:
+    lane = lane_of(logits, axis)
+    return {
+        "axis": lane,
+        "temperature": per_lane_float(temperature, logits, lane),
+        "top_k": per_lane_integer(top_k, logits, lane),
+        "top_p": per_lane_float(top_p, logits, lane),
+        "min_p": per_lane_float(min_p, logits, lane),
+    }
 
 
 @overload
@@ -45,6 +36,7 @@ def sample(
     logprobs: Literal[False] = ...,
     raw_logprobs: bool = ...,
     index_dtype: IndexType = ...,
+    out: Out[Array] = ...,
     device: str | None = ...,
 ) -> Array: ...
 @overload
@@ -61,8 +53,10 @@ def sample(
     logprobs: Literal[True],
     raw_logprobs: bool = ...,
     index_dtype: IndexType = ...,
+    out: Out[Array] = ...,
     device: str | None = ...,
 ) -> tuple[Array, Array]: ...
+@call(batches=True)
 def sample(
     logits: Array,
     uniforms: float | Array,
@@ -76,6 +70,7 @@ def sample(
     logprobs: bool = False,
     raw_logprobs: bool = False,
     index_dtype: IndexType = "int64",
+    out: Out[Array] = None,
     device: str | None = None,
 ) -> Array | tuple[Array, Array]:
     """A token for each lane, drawn by its number of `uniforms`; with `logprobs`, its log-probability too.
@@ -83,17 +78,18 @@ def sample(
     Each filter, and `uniforms`, is a number or an array with an entry for each lane. A temperature of 0 is
     greedy. A lane of only NaN and -inf gives -1. With `raw_logprobs`, the log-probability is over the whole
     lane at temperature 1. A lane's result does not depend on the batch or on the device."""
-    filters = (temperature, top_k, top_p, min_p)
-    on = framework_of([logits, *arrays_among(uniforms, *filters)], device)
-    axis = integer("sample", "axis", axis)
-    shape = _core.reduced_shape("sample", logits.shape, axis, False)
-    options = _options("sample", on, logits, axis, filters, order, raw_logprobs)
-    drawn_by = per_lane_float("sample", "uniforms", uniforms, on, logits.shape, (axis,))
-    outputs: list[Output] = [(shape, index_dtype), (shape, "float32")] if logprobs else [(shape, index_dtype)]
-    results: list[Array] = on.run(_core.sample, [logits], outputs, drawn_by, options)
-    return (results[0], results[1]) if logprobs else results[0]
+    filters = _filters(logits, axis, temperature, top_k, top_p, min_p)
+    lane = filters["axis"]
+    shape, kept = reduced(logits, lane, False), reduced(logits, lane, True)
+    return gives(
+        tokens_out=Result(shape, index_dtype, kept),
+        logprobs_out=Result(shape, "float32", kept) if logprobs else None,
+        uniforms=per_lane_float(uniforms, logits, lane),
+        **filters,
+    )
 
 
+@call(batches=True)
 def sample_probabilities(
     logits: Array,
     axis: int = -1,
@@ -103,46 +99,45 @@ def sample_probabilities(
     top_p: float | Array = 1,
     min_p: float | Array = 0,
     order: Order = "standard",
+    out: Out[Array] = None,
     device: str | None = None,
 ) -> Array:
     """The probability with which `sample` draws each token, as float32."""
-    call, filters = "sample_probabilities", (temperature, top_k, top_p, min_p)
-    on = framework_of([logits, *arrays_among(*filters)], device)
-    axis = integer(call, "axis", axis)
-    _core.reduced_shape(call, logits.shape, axis, False)  # It checks the axis.
-    options = _options(call, on, logits, axis, filters, order, False)
-    probabilities: Array
-    (probabilities,) = on.run(_core.sample_probabilities, [logits], [(logits.shape, "float32")], options)
-    return probabilities
+    return gives(
+        out=Result(logits.shape, "float32"), **_filters(logits, axis, temperature, top_k, top_p, min_p)
+    )
 
 
-def _bits_of(name: str, value: Any) -> int:
-    number = integer("uniform", name, value)
+def _bits_of(name: str, number: Any) -> Any:
+    if not isinstance(number, int):  # It is a symbol of torch.compile.
+        return number
     if not -(2**63) <= number < 2**64:
-        raise ValueError(f"uniform: {name} is {number}, but must fit 64 bits")
+        raise ValueError(f"{name} is {number}, but must fit 64 bits")
     return number % 2**64
 
 
-def _wide_integers(name: str, value: Any, on: Framework) -> Any:
-    """An array of 32- or 64-bit integers. A number is filled in on the device, so a graph can capture it."""
-    if not is_array(value):
-        # Assigning a number would copy it from the host, which a CUDA graph cannot capture.
-        made = on.counting(1, "int64").reshape(())
-        made += (_bits_of(name, value) + 2**63) % 2**64 - 2**63
-        return made
-    if not on.holds_integers(value):
-        raise TypeError(f"uniform: {name} must hold integers, not {value.dtype}")
-    return value if value.itemsize >= 4 else on.converted(value, "int32")
+def _signed(seed: Any) -> Any:
+    return (_bits_of("seeds", seed) + 2**63) % 2**64 - 2**63
 
 
-def uniform(seeds: Any, steps: Any = 0, *, device: str | None = None) -> Any:
+def _wide_integers(x: Operand) -> Operand:
+    """Integers of 32 or 64 bits."""
+    if x.dtype not in INTEGERS:
+        raise TypeError(f"{x.name} must hold integers, not {x.dtype}")
+    return x if x.dtype.endswith(("32", "64")) else x.converted("int32")
+
+
+@call(batches=True)
+def uniform(
+    seeds: int | Array, steps: int | Array = 0, *, out: Out[Array] = None, device: str | None = None
+) -> Any:
     """A float32 in [0, 1) for each seed and step, by Philox4x32-10.
 
     Each is an integer or an array of integers, and they broadcast. Two numbers give a NumPy array."""
-    on = framework_of(arrays_among(seeds, steps) or [np.empty(0)], device)
-    seeds = _wide_integers("seeds", seeds, on)
-    if not is_array(steps):
-        return on.run(_core.uniform, [seeds], [(seeds.shape, "float32")], _bits_of("steps", steps))[0]
-    steps = _wide_integers("steps", steps, on)
-    shape = _core.broadcast_shape("uniform", seeds.shape, steps.shape)
-    return on.run(_core.uniform, [seeds, steps], [(shape, "float32")])[0]
+    if isinstance(seeds, Operand):
+        wide = _wide_integers(seeds)
+    else:
+        wide = Operand("seeds", (), "int64", steps=(lambda on, _: on.filled(_signed(seeds), "int64"),))
+    if not isinstance(steps, Operand):
+        return gives(out=Result(wide.shape, "float32"), seeds=wide, steps=_bits_of("steps", steps))
+    return gives(out=Result(joint_shape(wide, steps), "float32"), seeds=wide, steps=_wide_integers(steps))

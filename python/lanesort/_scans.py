@@ -2,125 +2,143 @@
 
 from typing import Any, Literal
 
-from . import _core
-from ._dispatch import framework_of
-from ._frameworks import Array
-from ._options import IndexType, Nans, integer
-from ._per_lane import arrays_among, per_lane_integer
+from ._dispatch import call
+from ._parameters import Array, ElementType, IndexType, Keys, Nans, Out, Queries, Values
+from ._plans import Result, Shape, gives
+from ._rules import Lane, as_indices, beside, checked_lengths, lane_of, of_one_type, spread
 
 
-def _type_name(x: Any) -> str:
-    """The same in every framework and byte order."""
-    return str(getattr(x.dtype, "name", x.dtype)).removeprefix("torch.")
+def _lanes_meet(source: Any, asking: Any, axis: int) -> Shape:
+    """The shape in which the two broadcast on all axes but one, where `asking` has its say."""
+    rank = max(len(source.shape), len(asking.shape))
+    shape = []
+    for at, (m, n) in enumerate(
+        zip(*((1,) * (rank - len(x.shape)) + x.shape for x in (source, asking)), strict=True)
+    ):
+        if at != axis % rank and m != n and m != 1 and n != 1:
+            raise ValueError(
+                f"{asking.name} has shape {list(asking.shape)}, which does not broadcast with {source.name}, "
+                f"of shape {list(source.shape)}, on axis {at}"
+            )
+        shape.append(m if at != axis % rank and n == 1 else n)
+    return tuple(shape)
 
 
+@call(batches=True)
 def gather(
-    x: Array, indices: Array, axis: int = -1, *, fill_zeros: bool = False, device: str | None = None
+    x: Values[Array],
+    indices: Array,
+    axis: int = -1,
+    *,
+    fill_zeros: bool = False,
+    out: Out[Array] = None,
+    device: str | None = None,
 ) -> Array:
     """The elements of each lane of `x` that the same lane of `indices` names, as `numpy.take_along_axis`.
 
     An index outside [0, n), so a negative one too, gives all bits set: -1 for an id and NaN for a float, but
     False for a bool. With `fill_zeros` it gives 0."""
-    on = framework_of([x, indices], device)
-    axis = integer("gather", "axis", axis)
-    if not on.holds_integers(indices):
-        raise TypeError(f"gather: indices must hold integers, not {indices.dtype}")
-    shape = _core.gathered_shape("gather", x.shape, indices.shape, axis)
-    if _type_name(indices) != "int32":
-        indices = on.converted(indices, "int64")
-    out: Array
-    (out,) = on.run(_core.gather, [x, indices], [(shape, x.dtype)], _core.GatherOptions(axis, fill_zeros))
-    return out
+    lane, usable = lane_of(x, axis), as_indices(indices)
+    if len(indices.shape) != len(x.shape):
+        raise ValueError(
+            f"indices has shape {list(indices.shape)}, but must have the rank of x, of shape {list(x.shape)}"
+        )
+    return gives(values_out=Result(_lanes_meet(x, indices, axis), x.dtype), indices=usable, axis=lane)
 
 
+@call(batches=True)
 def cumsum(
-    x: Array, axis: int = -1, *, exclusive: bool = False, dtype: Any = None, device: str | None = None
+    x: Array,
+    axis: int = -1,
+    *,
+    exclusive: bool = False,
+    dtype: ElementType | None = None,
+    out: Out[Array] = None,
+    device: str | None = None,
 ) -> Array:
     """The running sums of each lane. With `exclusive`, each leaves its own element out.
 
     The result has the type of `x`, and integers wrap; bools give int64. For bools and integers, `dtype`
     may be int32 or int64."""
-    on = framework_of([x], device)
-    options = _core.CumsumOptions(integer("cumsum", "axis", axis), exclusive)
-    if dtype is None:
-        dtype = "int64" if _type_name(x) == "bool" else x.dtype
-    out: Array
-    (out,) = on.run(_core.cumsum, [x], [(x.shape, dtype)], options)
-    return out
+    return gives(
+        out=Result(x.shape, dtype or ("int64" if x.dtype == "bool" else x.dtype)), axis=lane_of(x, axis)
+    )
 
 
+@call(batches=True)
 def searchsorted(
-    sorted: Array,
-    queries: Array,
+    sorted: Keys[Array],
+    queries: Queries[Array],
     *,
     side: Literal["left", "right"] = "left",
     descending: bool = False,
     nans: Nans = "largest",
     lengths: Array | int | None = None,
     index_dtype: IndexType = "int64",
+    out: Out[Array] = None,
     device: str | None = None,
 ) -> Array:
     """For each query, how many keys of its lane of `sorted` come before it. With side="right", ties count.
 
     Lanes lie along the last axis, and the other axes broadcast. `descending` and `nans` are those that the
     keys were sorted with, and `lengths` says how much of each lane of them counts."""
-    on = framework_of([sorted, queries, *arrays_among(lengths)], device)
-    shape = _core.searched_shape("searchsorted", sorted.shape, queries.shape)
-    keys: Any = sorted
-    counted = (
-        None
-        if lengths is None
-        else per_lane_integer("searchsorted", "lengths", lengths, on, keys.shape, [-1])
-    )
-    if isinstance(counted, int):
-        if not 0 <= counted <= keys.shape[-1]:
-            raise ValueError(f"searchsorted: lengths is {counted}, but must be from 0 to {keys.shape[-1]}")
-        keys, counted = keys[..., :counted], None
-    options = _core.SearchsortedOptions(side, descending, nans, counted)
-    indices: Array
-    (indices,) = on.run(_core.searchsorted, [keys, queries], [(shape, index_dtype)], options)
-    return indices
+    keys, asking = of_one_type(sorted, beside("queries", queries, sorted))
+    rank = len(keys.shape)
+    if rank == 0:
+        raise ValueError("sorted has rank 0, so it has no axis to search")
+    if rank > 1 and not asking.shape:
+        raise ValueError(
+            f"queries has rank 0, but sorted, of shape {list(keys.shape)}, has more than one axis"
+        )
+    shape = asking.shape if rank == 1 else _lanes_meet(keys, asking, -1)
+    counted = checked_lengths(lengths, keys, (rank - 1,))
+    return gives(indices_out=Result(shape, index_dtype), sorted=keys, queries=asking, lengths=counted)
 
 
+def _merging(a: Any, b: Any, axis: int) -> dict[str, Any]:
+    a, b = of_one_type(a, b)
+    lane: Lane = lane_of(a, axis)
+    if not lane:
+        raise ValueError("a has rank 0, so it has no axis to merge along")
+    (at,) = lane
+    if len(a.shape) != len(b.shape) or a.shape[:at] + a.shape[at + 1 :] != b.shape[:at] + b.shape[at + 1 :]:
+        raise ValueError(
+            f"b has shape {list(b.shape)}, but a has {list(a.shape)}; they may differ only on axis {at}"
+        )
+    shape = (*a.shape[:at], a.shape[at] + b.shape[at], *a.shape[at + 1 :])
+    return {"keys_out": Result(shape, a.dtype), "a": a, "b": b, "axis": lane}
+
+
+@call(batches=True)
 def merge(
-    a: Array,
-    b: Array,
+    a: Keys[Array],
+    b: Keys[Array],
     axis: int = -1,
     descending: bool = False,
     *,
     nans: Nans = "largest",
+    out: Out[Array] = None,
     device: str | None = None,
 ) -> Array:
     """Each sorted lane of `a` and the same lane of `b` as one sorted lane. The ties of `a` come first."""
-    on = framework_of([a, b], device)
-    axis = integer("merge", "axis", axis)
-    shape = _core.merged_shape("merge", a.shape, b.shape, axis)
-    keys: Array
-    (keys,) = on.run(_core.merge, [a, b], [(shape, a.dtype)], _core.MergeOptions(axis, descending, nans))
-    return keys
+    return gives(**_merging(a, b, axis))
 
 
+@call(batches=True)
 def merge_by_key(
-    a: Array,
-    a_values: Array,
-    b: Array,
-    b_values: Array,
+    a: Keys[Array],
+    a_values: Values[Array],
+    b: Keys[Array],
+    b_values: Values[Array],
     axis: int = -1,
     descending: bool = False,
     *,
     nans: Nans = "largest",
+    out: Out[Array] = None,
     device: str | None = None,
 ) -> tuple[Array, Array]:
-    """The keys of `merge`, and the value of each."""
-    inputs = [a, a_values, b, b_values]
-    on = framework_of(inputs, device)
-    axis = integer("merge_by_key", "axis", axis)
-    shape = _core.merged_shape("merge_by_key", a.shape, b.shape, axis)
-    # The library moves values that are no keys as plain bytes, so it cannot tell two such types apart.
-    if _type_name(a_values) != _type_name(b_values):
-        raise ValueError(
-            f"merge_by_key: b_values has type {b_values.dtype}, but a_values has {a_values.dtype}"
-        )
-    outputs = [(shape, a.dtype), (shape, a_values.dtype)]
-    keys, values = on.run(_core.merge_by_key, inputs, outputs, _core.MergeOptions(axis, descending, nans))
-    return keys, values
+    """The keys of `merge`, and the value of each. Values broadcast to their keys."""
+    entries = _merging(a, b, axis)
+    first, second = of_one_type(a_values, b_values)
+    values_out = Result(entries["keys_out"].shape, first.dtype)
+    return gives(**entries, values_out=values_out, a_values=spread(first, a), b_values=spread(second, b))

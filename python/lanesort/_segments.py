@@ -2,51 +2,34 @@
 
 from typing import Any, Literal, overload
 
-from . import _core
-from ._arithmetic import sum_type
-from ._dispatch import framework_of
-from ._frameworks import Array, Framework
-from ._options import IndexType, Nans, integer
-from ._sorts import _check_offsets
+from ._dispatch import call
+from ._parameters import Array, IndexType, Keys, Nans, Out, Values
+from ._plans import Result, constant, gives
+from ._rules import checked_offsets, not_negative
+from ._types import sum_type
 
 
-def _usable_offsets(call: str, on: Framework, offsets: Any) -> tuple[Any, int]:
-    """The offsets in a type that the library takes, and the number of segments."""
-    if not on.holds_integers(offsets):
-        raise TypeError(f"{call}: offsets must hold integers, not {offsets.dtype}")
-    if offsets.ndim != 1 or offsets.shape[0] == 0:
-        raise ValueError(f"{call}: offsets must have shape [n + 1] for n segments, not {list(offsets.shape)}")
-    if str(offsets.dtype).removeprefix("torch.") != "int32":
-        offsets = on.converted(offsets, "int64")
-    _check_offsets(call, on, offsets)
-    return offsets, offsets.shape[0] - 1
-
-
-def _count(call: str, name: str, value: Any) -> int:
-    count = integer(call, name, value)
-    if count < 0:
-        raise ValueError(f"{call}: {name} is {count}, but must not be negative")
-    return count
-
-
+@call(batches=False)
 def segmented_reduce(
-    x: Array, offsets: Array, op: Literal["sum", "mean", "min", "max"] = "sum", *, device: str | None = None
+    x: Array,
+    offsets: Array,
+    op: Literal["sum", "mean", "min", "max"] = "sum",
+    *,
+    out: Out[Array] = None,
+    device: str | None = None,
 ) -> Array:
     """Row i is the sum, mean, least or greatest of the rows `x[offsets[i]:offsets[i + 1]]`.
 
     Sums of integers have 64 bits, and a mean takes floats. An empty segment gives a sum of 0, a mean of NaN,
     and for `min` and `max` an infinity or the type's limit."""
-    on = framework_of([x, offsets], device)
-    if not isinstance(op, str):
-        raise TypeError(f"segmented_reduce: op must be a string, not {op!r}")
-    offsets, segments = _usable_offsets("segmented_reduce", on, offsets)
-    output = ((segments, *x.shape[1:]), sum_type(x) if op == "sum" else x.dtype)
-    (x,) = on.run(_core.segmented_reduce, [x, offsets], [output], op)
-    return x
+    usable, segments = checked_offsets(offsets)
+    dtype = sum_type(x.dtype) if op == "sum" else x.dtype
+    return gives(out=Result((segments, *x.shape[1:]), dtype), offsets=usable)
 
 
+@call(batches=False)
 def segmented_top_k(
-    keys: Array,
+    keys: Keys[Array],
     offsets: Array,
     k: int,
     largest: bool = True,
@@ -55,35 +38,43 @@ def segmented_top_k(
     nans: Nans = "largest",
     valid: Array | None = None,
     index_dtype: IndexType = "int64",
+    out: Out[Array] = None,
     device: str | None = None,
 ) -> tuple[Array, Array]:
     """The k best of each `keys[offsets[i]:offsets[i + 1]]`, and where in `keys` each came from.
 
     A segment with fewer than k valid keys is padded as in `top_k`."""
-    on = framework_of([keys, offsets] if valid is None else [keys, offsets, valid], device)
-    offsets, segments = _usable_offsets("segmented_top_k", on, offsets)
-    shape = (segments, _count("segmented_top_k", "k", k))
-    options = _core.TopKOptions(-1, largest, sorted, nans, None, None if valid is None else on.view(valid))
-    outputs = [(shape, keys.dtype), (shape, index_dtype)]
-    keys, indices = on.run(_core.segmented_top_k, [keys, offsets], outputs, options)
-    return keys, indices
+    usable, segments = checked_offsets(offsets)
+    shape = (segments, not_negative("k", k))
+    return gives(
+        keys_out=Result(shape, keys.dtype), indices_out=Result(shape, index_dtype), offsets=usable, axis=-1
+    )
 
 
 @overload
 def compact(x: Array, keep: Array, *, size: None = None, device: str | None = None) -> Array: ...
 @overload
-def compact(x: Array, keep: Array, *, size: int, device: str | None = None) -> tuple[Array, Array]: ...
-def compact(x: Array, keep: Array, *, size: int | None = None, device: str | None = None) -> Any:
+def compact(
+    x: Array, keep: Array, *, size: int, out: Out[Array] = None, device: str | None = None
+) -> tuple[Array, Array]: ...
+@call(batches=False)
+def compact(
+    x: Values[Array],
+    keep: Array,
+    *,
+    size: int | None = None,
+    out: Out[Array] = None,
+    device: str | None = None,
+) -> Any:
     """`x[keep]`, for one bool of `keep` to each row.
 
     It waits for the device to learn the result's size, unless `size` gives it. The rows are then cut or
     padded with zeros to that size, and come with the true count."""
-    on = framework_of([x, keep], device)
-    if size is None:
-        kept, count = on.run(_core.compact, [x, keep], [(x.shape, x.dtype), ((), "int64")])
-        return on.shortened(kept, int(count))
-
-    shape = (_count("compact", "size", size), *x.shape[1:])
-    zero = on.empty((), x.dtype)
-    zero[...] = 0
-    return tuple(on.run(_core.compact, [x, keep], [(shape, x.dtype), ((), "int64")], on.view(zero)))
+    if not x.shape:
+        raise ValueError("x has rank 0, but needs an axis of rows")
+    rows = x.shape[0] if size is None else not_negative("size", size)
+    return gives(
+        values_out=Result((rows, *x.shape[1:]), x.dtype, cut=size is None),
+        count_out=Result((), "int64"),
+        zero=None if size is None else constant("zero", 0, x.dtype),
+    )

@@ -4,19 +4,25 @@ from collections.abc import Sequence
 from typing import Any
 
 import torch
+from torch._subclasses.fake_tensor import FakeTensor
+from torch._subclasses.functional_tensor import FunctionalTensor
 from torch.autograd import forward_ad
 
 from . import _core
-from ._frameworks import Call, Framework, OnHost, OnStream, Output, kept
-from ._gradients import run_recorded, unwrapped_view
+from ._frameworks import Framework, OnHost, OnStream, Performer, kept
+from ._plans import Plan
 
 # Unlike __dlpack__, this orders no streams and takes a tensor that requires a gradient.
 _to_dlpack = torch.to_dlpack
 # These are looked up once, since every call asks them.
 _is_tracing = torch._C._is_tracing
 _is_transforming = torch._C._are_functorch_transforms_active
+_dispatch_modes = torch._C._len_torch_dispatch_stack
 _PLAIN = (torch.Tensor, torch.nn.Parameter)
 _STRIDED = torch.strided
+
+# torch.compile and torch.export trace with these.
+TRACING = (FakeTensor, FunctionalTensor)
 
 
 def _resolved(x: Any) -> Any:
@@ -27,28 +33,27 @@ def _resolved(x: Any) -> Any:
 class PyTorch(Framework):
     home: Any  # the device of the tensors
 
-    def empty(self, shape: Sequence[int], dtype: Any) -> Any:
-        if type(dtype) is str:
-            dtype = getattr(torch, dtype)
-        return torch.empty(size=shape, dtype=dtype, device=self.home)  # It is faster with size named.
-
-    def holds_integers(self, x: Any) -> bool:
-        return not (x.is_floating_point() or x.is_complex() or x.dtype is torch.bool)
-
-    def holds_floats(self, x: Any) -> bool:
-        return bool(x.is_floating_point())
+    def empty(self, shape: Sequence[int], dtype: str) -> Any:
+        # It is faster with size named.
+        return torch.empty(size=shape, dtype=getattr(torch, dtype), device=self.home)
 
     def converted(self, x: Any, dtype: str) -> Any:
         return x.to(getattr(torch, dtype))
 
+    def filled(self, number: float, dtype: str) -> Any:
+        return torch.full((), number, dtype=getattr(torch, dtype), device=self.home)
+
     def counting(self, count: int, dtype: str) -> Any:
         return torch.arange(count, out=self.empty((count,), dtype))
 
-    def shortened(self, x: Any, count: int) -> Any:
-        return x[:count].clone()
-
     def truncated(self, x: Any) -> Any:
         return x.trunc_()
+
+    def copied(self, x: Any) -> Any:
+        return x.clone()
+
+    def assign(self, out: Any, x: Any) -> None:
+        out.copy_(x)
 
 
 class OnCpu(PyTorch, OnHost):
@@ -69,27 +74,12 @@ class OnCuda(PyTorch, OnStream):
     def view(self, x: Any) -> _core.View:
         return _core.borrow(_to_dlpack(_resolved(x)))
 
-
-class Recording(PyTorch):
-    """Makes the calls of another framework, and tells autograd of them."""
-
-    def __init__(self, plain: Framework) -> None:
-        self.plain = plain
-        self.on_host = plain.on_host
-
-    def empty(self, shape: Sequence[int], dtype: Any) -> Any:
-        return self.plain.empty(shape, dtype)
-
-    def view(self, x: Any) -> _core.View:
-        return unwrapped_view(self.plain, x)
-
-    def converted(self, x: Any, dtype: str) -> Any:
-        if x.requires_grad and torch.is_grad_enabled():
-            raise NotImplementedError("lanesort has no derivative with respect to an option; detach it")
-        return super().converted(x, dtype)
-
-    def run(self, call: Call, inputs: Sequence[Any], outputs: Sequence[Output], *options: object) -> Any:
-        return run_recorded(self.plain, call, inputs, outputs, *options)
+    def carry_out(self, plan: Plan, arrays: list[Any], out: list[Any] | None) -> list[Any]:
+        if out is not None:
+            if any(x.is_neg() or x.is_conj() for x in out):
+                raise TypeError(f"{plan.call}: out has its conjugate or negative bit set")
+            torch.autograd.graph.increment_version(out)  # Autograd cannot see the library write.
+        return super().carry_out(plan, arrays, out)
 
 
 _on_cpu = kept(OnCpu)
@@ -114,12 +104,29 @@ def _storage_error(x: Any) -> TypeError:
     return TypeError(f"the tensor's layout is {x.layout}; call .to_dense() first")
 
 
-def framework_of(operands: Sequence[Any], device: str | None) -> Framework:
+def plain_framework(operands: Sequence[Any], device: str | None) -> Framework:
+    """Makes a call on tensors that have memory, and records nothing."""
     first = operands[0]
-    requires_grad = False
+    if first.is_cuda:
+        if device is not None:
+            raise TypeError("device= is for NumPy arrays and CPU tensors, not for a CUDA tensor")
+        index = first.get_device()
+        # torch.cuda.current_stream(index).cuda_stream, without the cost of making a Stream.
+        return _on_cuda(index, torch._C._cuda_getCurrentRawStream(index))
+    if first.is_cpu:
+        return _on_cpu(device)
+    raise TypeError(f"the tensor is on {first.device}; move it to a CUDA device or to the CPU")
+
+
+def framework_of(operands: Sequence[Any], device: str | None) -> Performer:
+    first = operands[0]
+    requires_grad = is_traced = False
     for x in operands:
         if type(x) not in _PLAIN:
-            _check_kind(type(x))
+            if isinstance(x, TRACING):
+                is_traced = True
+            else:
+                _check_kind(type(x))
         if x.layout is not _STRIDED or x.is_nested or x.is_quantized:
             raise _storage_error(x)
         if x is not first and x.device != first.device:
@@ -128,19 +135,10 @@ def framework_of(operands: Sequence[Any], device: str | None) -> Framework:
     if _is_tracing():
         raise NotImplementedError("torch.jit.trace cannot record a call of lanesort")
 
-    plain: Framework
-    if first.is_cuda:
-        if device is not None:
-            raise TypeError("device= is for NumPy arrays and CPU tensors, not for a CUDA tensor")
-        index = first.get_device()
-        # torch.cuda.current_stream(index).cuda_stream, without the cost of making a Stream.
-        plain = _on_cuda(index, torch._C._cuda_getCurrentRawStream(index))
-    elif first.is_cpu:
-        plain = _on_cpu(device)
-    else:
-        raise TypeError(f"the tensor is on {first.device}; move it to a CUDA device or to the CPU")
-
     # Neither a tangent of forward mode nor a wrapper of torch.func need show in requires_grad.
-    if (requires_grad and torch.is_grad_enabled()) or forward_ad._current_level >= 0 or _is_transforming():
-        return Recording(plain)
-    return plain
+    is_recorded = (requires_grad and torch.is_grad_enabled()) or forward_ad._current_level >= 0
+    if is_recorded or is_traced or _is_transforming() or _dispatch_modes():
+        from .torch_ops import THROUGH_OPERATOR
+
+        return THROUGH_OPERATOR
+    return plain_framework(operands, device)

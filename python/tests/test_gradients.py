@@ -245,13 +245,12 @@ def test_router_that_works_in_place_under_autocast(device: str) -> None:
     assert_close(gradient(lanesort.top_k), gradient(torch.topk))
 
 
-@pytest.mark.filterwarnings("ignore:Dynamo")  # It warns of each function that it leaves out of its graph.
 def test_under_torch_compile(device: str) -> None:
     def gradient(top_k: Any, seed: int) -> Any:
         x = normal(device, 4, 6, seed=seed).requires_grad_()
         return torch.autograd.grad(loss(top_k(x)), x)
 
-    compiled = torch.compile(lambda x: lanesort.top_k(x * 2, 3)[0], backend="aot_eager")
+    compiled = torch.compile(lambda x: lanesort.top_k(x * 2, 3)[0], backend="aot_eager", fullgraph=True)
     for seed in (1, 2):
         assert_close(gradient(compiled, seed), gradient(lambda x: (x * 2).topk(3)[0], seed))
 

@@ -165,7 +165,7 @@ def test_division_names_its_rounding() -> None:
         quotient = lanesort.divide(a.astype(dtype), b.astype(dtype), rounding="trunc")
         assert_same_bits(quotient, np.trunc(a / b).astype(dtype))
     wrong: Any = "floor"
-    with pytest.raises(ValueError, match="rounding is 'floor'"):
+    with pytest.raises(ValueError, match='rounding is "floor"'):
         lanesort.divide(a, b, rounding=wrong)
 
 
@@ -290,7 +290,7 @@ def test_errors() -> None:
         lanesort.sort(x, nans=wrong)
     with pytest.raises(TypeError, match="not a str"):
         lanesort.sort(wrong)
-    with pytest.raises(TypeError, match="another is a str"):
+    with pytest.raises(TypeError, match="add: b must be a number or an array"):
         lanesort.add(x, wrong)
     with pytest.raises(TypeError, match="object"):
         lanesort.sort(x.astype(object))

@@ -157,8 +157,8 @@ def test_derivatives_are_refused(device: str) -> None:
     assert lanesort.sample(logits, 0.5, top_k=1).item() == 1
     with pytest.raises(NotImplementedError, match="sample_probabilities has no derivative"):
         lanesort.sample_probabilities(logits)[0].backward()
-    with pytest.raises(NotImplementedError, match="option"):
-        lanesort.sample_probabilities(logits.detach(), temperature=logits[0])
+    with pytest.raises(NotImplementedError, match="sample_probabilities has no derivative"):
+        lanesort.sample_probabilities(logits.detach(), temperature=logits[0])[0].backward()
 
 
 def test_a_graph_replays_on_new_logits_and_options() -> None:

@@ -8,21 +8,21 @@ from lanesort import _core
 from numpy.testing import assert_array_equal
 
 # A radix sort takes scratch at any length.
-OPTIONS = _core.SortOptions(-1, False, "largest", None, "radix", None)
+SORT = _core.Request("sort x=#0 keys_out=#1 axis=-1 descending=False nans=largest algorithm=radix")
 
 
 def sort_with_scratch(place: _core.Place, length: int, missing_bytes: int = 0, rounds: int = 1) -> None:
     x = np.random.default_rng(length).integers(0, 256, length, "uint8")
     result = np.zeros_like(x)
-    keys, out = _core.upload(place, x), _core.upload(place, result)
+    keys, out = _core.upload(place, x, False), _core.upload(place, result, False)
 
-    needed = _core.sort(place, _core.View(), keys, out, OPTIONS)
+    needed = _core.run(place, _core.View(), SORT, [keys, out])
     _core.download(place, out, result)
     assert needed > 0 and not result.any()
 
-    scratch = _core.allocate_like(place, np.empty(needed - missing_bytes, "uint8"))
+    scratch = _core.allocate_like(place, np.empty(needed - missing_bytes, "uint8"), False)
     for _ in range(rounds):
-        assert _core.sort(place, scratch, keys, out, OPTIONS) == 0
+        assert _core.run(place, scratch, SORT, [keys, out]) == 0
     _core.download(place, out, result)
     assert_array_equal(result, np.sort(x))
 
@@ -30,9 +30,10 @@ def sort_with_scratch(place: _core.Place, length: int, missing_bytes: int = 0, r
 def test_a_call_that_needs_no_scratch_runs_at_once() -> None:
     place = _core.open_device(_core.default_device())
     x = np.arange(5, dtype="int32")
-    result, source = np.zeros_like(x), _core.upload(place, x)
-    out = _core.upload(place, result)
-    assert _core.add(place, _core.View(), source, source, out, _core.BinaryOptions(False)) == 0
+    result, source = np.zeros_like(x), _core.upload(place, x, False)
+    out = _core.upload(place, result, False)
+    add = _core.Request("add a=#0 b=#0 out=#1 tile=False")
+    assert _core.run(place, _core.View(), add, [source, out]) == 0
     _core.download(place, out, result)
     assert_array_equal(result, x + x)
 
@@ -42,8 +43,8 @@ def test_scratch_is_taken_back_after_an_error() -> None:
     with pytest.raises(MemoryError, match="bytes of scratch"):
         sort_with_scratch(place, 1000, missing_bytes=1)
     x = np.arange(5000).astype("uint8")
-    keys, result = _core.upload(place, x), np.empty_like(x)
-    _core.sort(place, None, keys, keys, OPTIONS)
+    keys, result = _core.upload(place, x, False), np.empty_like(x)
+    _core.run(place, None, SORT, [keys, keys])
     _core.download(place, keys, result)
     assert_array_equal(result, np.sort(x))
 

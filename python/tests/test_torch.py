@@ -130,9 +130,8 @@ def test_tracing_is_refused() -> None:
         torch.jit.trace(lambda x: lanesort.sort(x), normal(4))
 
 
-@pytest.mark.filterwarnings("ignore:Dynamo")  # It warns of each function that it leaves out of its graph.
 def test_compiled_function_follows_its_input(device: str) -> None:
-    compiled = torch.compile(lambda x: lanesort.top_k(x * 2, 3), backend="aot_eager")
+    compiled = torch.compile(lambda x: lanesort.top_k(x * 2, 3), backend="aot_eager", fullgraph=True)
     for seed in (1, 2):
         host = normal(4, 9, seed=seed)
         assert_same(compiled(host.to(device)), (host * 2).topk(3), device)

@@ -1,0 +1,69 @@
+#include "request.hpp"
+
+namespace lanesort::python {
+namespace {
+
+// An empty text has no parts, but any other may have empty ones.
+std::vector<std::string> split(std::string_view text, char separator) {
+  std::vector<std::string> parts;
+  for (std::size_t start = 0; !text.empty() && start <= text.size();) {
+    const std::size_t end = std::min(text.find(separator, start), text.size());
+    parts.emplace_back(text.substr(start, end - start));
+    start = end + 1;
+  }
+  return parts;
+}
+
+dims shape_of(std::string_view text) {
+  dims shape;
+  for (const std::string& extent : split(text, ',')) shape.push_back(std::stoll(extent));
+  return shape;
+}
+
+}  // namespace
+
+request::request(std::string_view text)
+    : call_(text.substr(0, text.find(' '))), operation_(operation_named(call_)) {
+  for (const std::string& argument : split(text.substr(call_.size() + 1), ' ')) {
+    const std::string name = argument.substr(0, argument.find('='));
+    const std::string value = argument.substr(name.size() + 1);
+    if (!value.starts_with('#')) {
+      options_[name] = split(value, ',');
+      continue;
+    }
+    const std::vector<std::string> parts = split(value.substr(1), ':');
+    operand& found = operands_[name];
+    found.place = std::stoul(parts.at(0));
+    if (parts.size() > 1) found.reshaped = shape_of(parts[1]);
+    if (parts.size() > 2) found.broadcast = shape_of(parts[2]);
+  }
+}
+
+void request::operator()(const queue& q, view_list views) const { operation_(q, arguments(*this, views)); }
+
+any_view arguments::operator[](std::string_view name) const {
+  const auto found = asked_.operands_.find(name);
+  if (found == asked_.operands_.end() || found->second.place >= views_.size()) refuse(name, "is missing");
+  const auto& [place, reshaped, broadcast] = found->second;
+  if (!reshaped) return *views_[place];
+  const any_view seen = views_[place]->reshape(*reshaped);
+  return broadcast ? seen.broadcast_to(*broadcast) : seen;
+}
+
+std::optional<any_view> arguments::view_if(std::string_view name) const {
+  return has_view(name) ? std::optional((*this)[name]) : std::nullopt;
+}
+
+axes arguments::lane() const { return has_option("axis") ? axes(numbers<std::int64_t>("axis")) : all_axes; }
+
+const std::vector<std::string>& arguments::option(std::string_view name) const {
+  const auto found = asked_.options_.find(name);
+  if (found == asked_.options_.end()) refuse(name, "is missing");
+  return found->second;
+}
+
+void arguments::refuse(std::string_view name, const std::string& fault) const {
+  throw error(errc::invalid_argument, asked_.call_ + ": " + std::string(name) + " " + fault);
+}
+
+}  // namespace lanesort::python
