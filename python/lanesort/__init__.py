@@ -1,7 +1,9 @@
-"""Sorts, selects and combines NumPy, PyTorch and CuPy arrays on the GPU."""
+"""Sorts, selects and combines the arrays of NumPy, PyTorch, CuPy and JAX on the GPU."""
 
+from ._library import default_device, devices  # It comes first, to explain a failure to load.
+
+# isort: split
 from ._arithmetic import add, divide, group_norm, multiply, sigmoid, subtract, sum
-from ._core import default_device, devices
 from ._quantiles import kth_value, median, quantile
 from ._sampling import sample, sample_probabilities, uniform
 from ._scans import cumsum, gather, merge, merge_by_key, searchsorted

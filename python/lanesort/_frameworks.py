@@ -8,6 +8,7 @@ from typing import Any, Protocol, TypeVar
 
 from . import _core
 from ._calls import Arguments, Call
+from ._library import default_device
 from ._plans import Plan
 from ._types import type_name
 
@@ -115,7 +116,7 @@ class OnHost(Framework):
     on_host = True
 
     def __init__(self, device: str | None) -> None:
-        self.place = _core.open_device(_core.default_device() if device is None else device)
+        self.place = _core.open_device(default_device() if device is None else device)
 
     @abstractmethod
     def empty(self, shape: Sequence[int], dtype: str) -> Any: ...

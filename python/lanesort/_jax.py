@@ -13,7 +13,7 @@ from ._frameworks import Framework
 from ._plans import Plan
 
 if not _core.xla_handlers:
-    raise ImportError("lanesort was built without JAX; build it again where jaxlib is installed")
+    raise ImportError("lanesort was built without JAX; build it with pip, for Python 3.12 or later")
 for _platform, _handler in _core.xla_handlers.items():
     jax.ffi.register_ffi_target("lanesort", _handler, platform=_platform)
 
