@@ -11,7 +11,7 @@ micromamba create --yes --quiet --prefix "$PWD/build-python" --channel conda-for
   python=3.12 pytorch-cpu=2.13 numpy pip
 PYTHON=$PWD/build-python/bin/python scripts/wheel.sh "$@"
 build-python/bin/pip install --quiet pytest==9.2.0 hypothesis==6.177.3 duckdb==2.0.1 jax==0.11.2 jaxlib==0.11.2 \
-  scipy==1.18.1 scikit-learn==1.10.0 transformers==5.27.1 build-wheel/dist/*.whl
+  array-api-strict==2.6.1 scipy==1.18.1 scikit-learn==1.10.0 transformers==5.27.1 build-wheel/dist/*.whl
 # That PyTorch needs the environment's C++ runtime, and the module would otherwise load the system's first.
 LD_PRELOAD=$PWD/build-python/lib/libstdc++.so.6 \
   POCL_WORK_GROUP_SPECIALIZATION=0 build-python/bin/pytest -q -rs -p no:cacheprovider python/tests

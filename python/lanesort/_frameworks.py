@@ -6,6 +6,8 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any, Protocol, TypeVar
 
+import numpy as np
+
 from . import _core
 from ._calls import Arguments, Call
 from ._library import default_device
@@ -34,9 +36,12 @@ def check_out(plan: Plan, out: list[Any]) -> None:
     if len(out) != len(plan.results):
         raise TypeError(f"{plan.call}: out has {len(out)} arrays, but there are {len(plan.results)} results")
     for at, (x, result) in enumerate(zip(out, plan.results.values(), strict=True)):
+        name = f"out[{at}]" if len(out) > 1 else "out"
+        if isinstance(x, np.ndarray) and not x.flags.writeable:
+            raise ValueError(f"{plan.call}: {name} is read-only")
         if tuple(x.shape) != result.shape or type_name(x.dtype) != result.dtype:
             raise ValueError(
-                f"{plan.call}: out{f'[{at}]' if len(out) > 1 else ''} has shape {list(x.shape)} and type "
+                f"{plan.call}: {name} has shape {list(x.shape)} and type "
                 f"{type_name(x.dtype)}, but the result has {list(result.shape)} and {result.dtype}"
             )
 
@@ -97,7 +102,7 @@ class Framework(ABC):
             check_out(plan, out)
         try:
             inputs = [operand.made(self, arrays) for operand in plan.inputs.values()]
-        except (ValueError, OverflowError) as error:
+        except (TypeError, ValueError, OverflowError) as error:
             error.args = (f"{plan.call}: {error}",)
             raise
         results = self.run(plan, inputs, None if plan.finishes else out)

@@ -61,6 +61,9 @@ def quantile(
     Floats keep their type. Integers give float64 under "linear" and "midpoint". q is read on the host."""
     lane = lane_of(x, axis)
     fractions: Any = q
+    for each in fractions.flat:
+        if not 0 <= each <= 1:
+            raise ValueError(f"a quantile is {each}, but must be from 0 to 1")
     shape = fractions.shape + reduced(x, lane, keepdims)
     result = Result(shape, _quantile_type(x, method), (len(fractions.flat), *reduced(x, lane, True)))
     return gives(out=result, q=fractions.flat, axis=lane)
