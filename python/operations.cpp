@@ -104,6 +104,15 @@ void run_quantile(on q, given a) {
            {a.lane(), method, a.flag("skip_nans")});
 }
 
+// One length for all lanes is a slice.
+void run_searchsorted(on q, given a) {
+  const any_view keys = a["sorted"];
+  searchsorted(
+      q, a.has_option("lengths") ? keys.slice(-1, 0, a.number<int64_t>("lengths")) : keys, a["queries"],
+      a["indices_out"],
+      {a.choice<bool>("side", {"left", "right"}), a.flag("descending"), nans_of(a), a.view_if("lengths")});
+}
+
 void run_order_by(on q, given a) {
   std::vector<column> columns;
   for (std::size_t c = 0; a.has_view("columns" + std::to_string(c)); ++c) {
@@ -203,12 +212,7 @@ constexpr named_operation operations[] = {
      [](on q, given a) {
        cumsum(q, a["x"], a["out"], {a.number<int64_t>("axis"), a.flag("exclusive")});
      }},
-    {"searchsorted",
-     [](on q, given a) {
-       searchsorted(q, a["sorted"], a["queries"], a["indices_out"],
-                    {a.choice<bool>("side", {"left", "right"}), a.flag("descending"), nans_of(a),
-                     a.view_if("lengths")});
-     }},
+    {"searchsorted", run_searchsorted},
     {"merge", [](on q, given a) { merge(q, a["a"], a["b"], a["keys_out"], merge_options_of(a)); }},
     {"merge_by_key",
      [](on q, given a) {

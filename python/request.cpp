@@ -34,7 +34,7 @@ request::request(std::string_view text)
     const std::vector<std::string> parts = split(value.substr(1), ':');
     operand& found = operands_[name];
     found.place = std::stoul(parts.at(0));
-    if (parts.size() > 1) found.reshaped = shape_of(parts[1]);
+    found.shape = shape_of(parts.at(1));
     if (parts.size() > 2) found.broadcast = shape_of(parts[2]);
   }
 }
@@ -44,10 +44,11 @@ void request::operator()(const queue& q, view_list views) const { operation_(q, 
 any_view arguments::operator[](std::string_view name) const {
   const auto found = asked_.operands_.find(name);
   if (found == asked_.operands_.end() || found->second.place >= views_.size()) refuse(name, "is missing");
-  const auto& [place, reshaped, broadcast] = found->second;
-  if (!reshaped) return *views_[place];
-  const any_view seen = views_[place]->reshape(*reshaped);
-  return broadcast ? seen.broadcast_to(*broadcast) : seen;
+  const auto& [place, shape, broadcast] = found->second;
+  any_view seen = *views_[place];
+  if (seen.shape() != shape) seen = seen.reshape(shape);
+  if (broadcast) seen = seen.broadcast_to(*broadcast);
+  return seen;
 }
 
 std::optional<any_view> arguments::view_if(std::string_view name) const {

@@ -18,10 +18,10 @@ using view_list = std::span<const any_view* const>;
 
 operation operation_named(std::string_view name);
 
-// The name of a call and its arguments, from a text such as "sum x=#0 axis=0,2 out=#1:1,4,1".
+// The name of a call and its arguments, from a text such as "sum x=#0:3,4 out=#1:1,4 axis=0".
 //
-// An option is a list of words or numbers. An operand is `#` and its place among the call's views. It may go
-// on with `:` and a shape to reshape the view to, and then with `:` and a shape to broadcast that to.
+// An option is a list of words or numbers. An operand is `#`, its place among the call's views, `:` and the
+// shape to reshape that view to. It may go on with `:` and a shape to broadcast that to.
 class request {
  public:
   explicit request(std::string_view text);
@@ -33,7 +33,7 @@ class request {
 
   struct operand {
     std::size_t place = 0;
-    std::optional<dims> reshaped;
+    dims shape;
     std::optional<dims> broadcast;
   };
 

@@ -9,10 +9,6 @@ from . import _times
 from ._frameworks import Framework, OnHost, kept
 from ._plans import Plan
 
-_NUMBERS = (
-    "?bhilqBHILQefdFD"  # NumPy's codes of bool, the integers, and floats and complex numbers up to double
-)
-
 
 class NumPy(OnHost):
     def empty(self, shape: Sequence[int], dtype: str) -> Any:
@@ -51,6 +47,11 @@ class WithTimes(NumPy):
 _on_device = kept(NumPy)
 
 
+def _is_number(dtype: Any) -> bool:
+    """Long doubles are not, and nor are the types that other packages add."""
+    return bool(dtype.kind in "biufc" and dtype.char not in "gG" and dtype.isbuiltin != 2)
+
+
 def _is_bfloat16(dtype: Any) -> bool:
     """That of ml_dtypes, which adds it to NumPy's own types."""
     return bool(dtype.type.__name__ == "bfloat16")
@@ -81,6 +82,6 @@ def framework_of(operands: Sequence[Any], device: str | None) -> Framework:
             _check_kind(type(x))
         if x.dtype.kind in "mM":
             has_times = True
-        elif x.dtype.char not in _NUMBERS and not _is_bfloat16(x.dtype):
+        elif not _is_number(x.dtype) and not _is_bfloat16(x.dtype):
             raise TypeError(f"NumPy's {x.dtype} is not supported")
     return WithTimes(_on_device(device)) if has_times else _on_device(device)

@@ -6,7 +6,7 @@ import reprlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, Protocol, TypeVar, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, Protocol, TypeAlias, TypeVar, Union, get_args, get_origin
 
 import numpy as np
 
@@ -115,10 +115,9 @@ def _bits(name: str, value: Any) -> tuple[int, ...]:
 def _fractions(name: str, value: Any) -> Fractions:
     if isinstance(value, Fractions):
         return value
-    found = np.asarray(value.tolist() if hasattr(value, "tolist") else value)
-    if found.dtype.kind not in "iuf":
-        raise _wrong(name, "a number from 0 to 1 or a sequence of them", value)
-    return Fractions(tuple(found.astype(float).ravel().tolist()), found.shape)
+    found = np.asarray(value.tolist() if hasattr(value, "tolist") else value, object)
+    wanted = "a number from 0 to 1 or a sequence of them"
+    return Fractions(tuple(float(_number(name, each, wanted)) for each in found.flat), found.shape)
 
 
 def _one_of(words: Sequence[str], spell: Callable[[str, Any], str] = _text) -> Kind:
@@ -156,7 +155,7 @@ Array = TypeVar("Array", bound=Shaped)
 Keys = Annotated[Array, Kind(_array, "Tensor", _is_key)]
 Values = Annotated[Array, Kind(_array, "Tensor", lambda name: True)]
 Queries = Annotated[Array | float, Kind(_number_or_array, "Tensor? Scalar?", _is_key)]
-Out = Array | Sequence[Array] | None
+Out: TypeAlias = Array | Sequence[Array] | None
 
 Axes = int | Sequence[int] | None
 Bits = Annotated[tuple[int, int], Kind(_bits, "int[]")]

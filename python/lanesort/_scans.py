@@ -4,8 +4,8 @@ from typing import Any, Literal
 
 from ._dispatch import call
 from ._parameters import Array, ElementType, IndexType, Keys, Nans, Out, Queries, Values
-from ._plans import Result, Shape, gives
-from ._rules import Lane, as_indices, beside, checked_lengths, lane_of, of_one_type, spread
+from ._plans import Operand, Result, Shape, gives
+from ._rules import as_indices, beside, checked_lengths, lane_of, of_one_type, spread
 
 
 def _lanes_meet(source: Any, asking: Any, axis: int) -> Shape:
@@ -86,18 +86,20 @@ def searchsorted(
     rank = len(keys.shape)
     if rank == 0:
         raise ValueError("sorted has rank 0, so it has no axis to search")
-    if rank > 1 and not asking.shape:
-        raise ValueError(
-            f"queries has rank 0, but sorted, of shape {list(keys.shape)}, has more than one axis"
-        )
-    shape = asking.shape if rank == 1 else _lanes_meet(keys, asking, -1)
+    if rank == 1:
+        result = Result(asking.shape, index_dtype)
+    elif asking.shape:
+        result = Result(_lanes_meet(keys, asking, -1), index_dtype)
+    else:  # One query is put to every lane.
+        asking, result = asking.reshaped((1,)), Result(keys.shape[:-1], index_dtype, (*keys.shape[:-1], 1))
     counted = checked_lengths(lengths, keys, (rank - 1,))
-    return gives(indices_out=Result(shape, index_dtype), sorted=keys, queries=asking, lengths=counted)
+    counted = counted if isinstance(lengths, Operand) else lengths
+    return gives(indices_out=result, sorted=keys, queries=asking, lengths=counted)
 
 
 def _merging(a: Any, b: Any, axis: int) -> dict[str, Any]:
     a, b = of_one_type(a, b)
-    lane: Lane = lane_of(a, axis)
+    lane = lane_of(a, axis)
     if not lane:
         raise ValueError("a has rank 0, so it has no axis to merge along")
     (at,) = lane

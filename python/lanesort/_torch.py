@@ -55,6 +55,13 @@ class PyTorch(Framework):
     def assign(self, out: Any, x: Any) -> None:
         out.copy_(x)
 
+    def carry_out(self, plan: Plan, arrays: list[Any], out: list[Any] | None) -> list[Any]:
+        if out is not None:
+            if any(x.is_neg() or x.is_conj() for x in out):
+                raise TypeError(f"{plan.call}: out has its conjugate or negative bit set")
+            torch.autograd.graph.increment_version(out)  # Autograd cannot see the library write.
+        return super().carry_out(plan, arrays, out)
+
 
 class OnCpu(PyTorch, OnHost):
     home = torch.device("cpu")
@@ -73,13 +80,6 @@ class OnCuda(PyTorch, OnStream):
 
     def view(self, x: Any) -> _core.View:
         return _core.borrow(_to_dlpack(_resolved(x)))
-
-    def carry_out(self, plan: Plan, arrays: list[Any], out: list[Any] | None) -> list[Any]:
-        if out is not None:
-            if any(x.is_neg() or x.is_conj() for x in out):
-                raise TypeError(f"{plan.call}: out has its conjugate or negative bit set")
-            torch.autograd.graph.increment_version(out)  # Autograd cannot see the library write.
-        return super().carry_out(plan, arrays, out)
 
 
 _on_cpu = kept(OnCpu)

@@ -1,5 +1,10 @@
+import os
+
 import pytest
 from hypothesis import settings
+
+# JAX would otherwise take most of the GPU's memory, which the other frameworks need too.
+os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
 
 # No deadline, since the first use of a kernel compiles it.
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)

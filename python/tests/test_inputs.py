@@ -82,6 +82,7 @@ def test_a_number_as_an_operand() -> None:
     assert_same(lanesort.divide(X, np.float64(4)), X / 4)
     assert_same(lanesort.multiply(X.astype("int32"), 3), X.astype("int32") * 3)
     assert_same(lanesort.searchsorted(np.sort(X[0]), 2.5), np.array(2))
+    assert_same(lanesort.searchsorted(np.sort(X), 2.5), (X < 2.5).sum(1))
     for zero in (0.0, -0.0):  # The two are equal, but may not share a plan.
         assert_same(np.signbit(lanesort.multiply(X, zero)), np.signbit(X * zero))
 

@@ -122,15 +122,19 @@ def test_vmap_of_lanes_is_one_call(device: str) -> None:
     assert len(seen.uses) == 1
 
 
-def test_dynamic_shapes_compile_once(device: str) -> None:
-    function = compiled(lambda x, k, step: (*lanesort.top_k(x, k), lanesort.uniform(k, step)), dynamic=True)
+def test_dynamic_shapes_and_integers_compile_once(device: str) -> None:
+    def ours(x: Any, k: int, seeds: Any, step: int) -> Any:
+        return *lanesort.top_k(x, k), lanesort.quantile(x, [0.25]), lanesort.uniform(seeds, step)
+
+    function = compiled(ours, dynamic=True)
     with torch._dynamo.config.patch(error_on_recompile=True):
         for rows, length, k in [(3, 7, 2), (5, 11, 4)]:
-            x, steps = (
+            x, seeds = (
                 normal(device, rows, length, seed=k).requires_grad_(),
                 torch.arange(rows, device=device),
             )
-            assert_close(function(x, k, steps), (*x.topk(k), lanesort.uniform(k, steps)))
+            expected = *x.topk(k), x.quantile(0.25, 1)[None], lanesort.uniform(seeds, 100 + k)
+            assert_close(function(x, k, seeds, 100 + k), expected)
 
 
 def test_a_router_trains_to_the_same_loss(device: str) -> None:

@@ -8,7 +8,7 @@ from lanesort import _core
 from numpy.testing import assert_array_equal
 
 # A radix sort takes scratch at any length.
-SORT = _core.Request("sort x=#0 keys_out=#1 axis=-1 descending=False nans=largest algorithm=radix")
+SORT = _core.Request("sort x=#0:-1 keys_out=#1:-1 axis=-1 descending=False nans=largest algorithm=radix")
 
 
 def sort_with_scratch(place: _core.Place, length: int, missing_bytes: int = 0, rounds: int = 1) -> None:
@@ -32,7 +32,7 @@ def test_a_call_that_needs_no_scratch_runs_at_once() -> None:
     x = np.arange(5, dtype="int32")
     result, source = np.zeros_like(x), _core.upload(place, x, False)
     out = _core.upload(place, result, False)
-    add = _core.Request("add a=#0 b=#0 out=#1 tile=False")
+    add = _core.Request("add a=#0:5 b=#0:5 out=#1:5 tile=False")
     assert _core.run(place, _core.View(), add, [source, out]) == 0
     _core.download(place, out, result)
     assert_array_equal(result, x + x)
