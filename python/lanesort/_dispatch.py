@@ -6,8 +6,7 @@ from functools import wraps
 from types import NoneType
 from typing import Any, TypeVar, cast
 
-import numpy as np
-
+from . import _numpy
 from ._arrays import Finder, adopted, finders, handed_back, is_array, is_foreign
 from ._calls import Arguments, Call, with_arrays
 
@@ -30,32 +29,26 @@ def perform(call: Call, given: Arguments, out: list[Any] | None = None, find: Fi
         elif kind in finders and name in call.operands:
             arrays.append(value)
             key.append(name)
-        elif name in call.operands and _has_foreign(value):
+        elif kind is float:
+            key += (name, value.hex())  # This tells -0.0 from 0.0.
+        elif name in call.operands and any(map(is_foreign, _listed(value))):
             return _perform_foreign(call, given, out)
         else:
             given[name] = value = call.checked(name, value)
-            key.append((name, repr(with_arrays(value, lambda x: arrays.append(x) or ...))))  # type: ignore[func-returns-value]
+            with_arrays(value, arrays.append)
+            key += (name, repr(with_arrays(value, type)))
 
     device = given.get("device")
     if device is not None:
         call.checked("device", device)
     everything = arrays if out is None else arrays + out
     if find is None:
-        find = finders[type(everything[0])] if everything else _finder_of_numpy()
+        find = finders[type(everything[0])] if everything else _numpy.framework_of
     return find(everything, device).perform(call, given, arrays, key, out)
-
-
-def _finder_of_numpy() -> Finder:
-    is_array(np.empty(0))
-    return finders[np.ndarray]
 
 
 def _listed(value: Any) -> list[Any]:
     return list(value) if isinstance(value, list | tuple) else [value]
-
-
-def _has_foreign(value: Any) -> bool:
-    return type(value) is not float and any(map(is_foreign, _listed(value)))
 
 
 def _perform_foreign(call: Call, given: Arguments, out: list[Any] | None) -> Any:

@@ -1,9 +1,6 @@
 """Operands and options as users hold them, against NumPy's own results."""
 
 import inspect
-import os
-import subprocess
-import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -208,10 +205,3 @@ def test_results_go_back_to_a_library_of_the_array_api() -> None:
 def test_another_dlpack_producer_on_a_gpu() -> None:
     cupy = pytest.importorskip("cupy")
     assert_same(lanesort.sort(Producer(cupy.asarray(X))).get(), np.sort(X))
-
-
-def test_without_a_driver_a_call_says_what_to_install(tmp_path: Any) -> None:
-    program = "import lanesort; lanesort.uniform(0)"
-    hidden = {"OCL_ICD_VENDORS": str(tmp_path), "OCL_ICD_FILENAMES": "", "CUDA_VISIBLE_DEVICES": ""}
-    ended = subprocess.run([sys.executable, "-c", program], env=os.environ | hidden, capture_output=True)
-    assert b"lanesort found no device. Install" in ended.stderr and b"pocl-opencl-icd" in ended.stderr

@@ -73,6 +73,16 @@ def test_transforms() -> None:
         jax.grad(lambda x: lanesort.sort(x).sum())(X)
 
 
+def test_64_bit_operands_of_the_library_survive_nested_transforms() -> None:
+    def step(total: Any, row: Any) -> Any:
+        return total + lanesort.sum(row), lanesort.uniform(2**40, row)
+
+    scanned = jax.vmap(jax.jit(lambda rows: jax.lax.scan(step, 0, rows)))
+    totals, uniforms = scanned(IDS.reshape(2, 2, 6))
+    assert_array_equal(totals, IDS.reshape(2, 12).sum(1, "int32"), strict=True)
+    assert_array_equal(uniforms.reshape(4, 6), lanesort.uniform(2**40, IDS))
+
+
 def test_unique_needs_size_only_when_traced() -> None:
     assert_array_equal(lanesort.unique(jnp.asarray(IDS)), np.unique(IDS), strict=True)
     with pytest.raises(TypeError, match="^unique: it needs size"):

@@ -1,5 +1,6 @@
 """Programs that exit or fork while lanesort is in use, each in an interpreter of its own."""
 
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -119,3 +120,38 @@ def test_fork_before_use_works(tmp_path: Path) -> None:
 def test_spawn_after_use_works(tmp_path: Path) -> None:
     program = "if __name__ == '__main__': sort_in_child(); report('spawn')"
     assert output_of(tmp_path, BUSY_THREAD, CHILD, program) == "[1.0, 2.0, 3.0]"
+
+
+def test_without_a_driver_a_call_says_what_to_install(
+    tmp_path: Path, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    monkeypatch.setenv("OCL_ICD_VENDORS", str(tmp_path))
+    monkeypatch.delenv("OCL_ICD_FILENAMES", raising=False)
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    program = """
+        import lanesort
+
+        try:
+            lanesort.uniform(0)
+        except NotImplementedError as error:
+            print(error)
+    """
+    assert re.match("lanesort found no device. Install .*pocl-opencl-icd", output_of(tmp_path, program))
+
+
+def test_without_the_opencl_loader_the_import_says_what_to_install(tmp_path: Path) -> None:
+    program = """
+        import sys
+
+        class NoLoader:
+            def find_spec(name, *rest):
+                if name == "lanesort._core":
+                    raise ImportError("libOpenCL.so.1: cannot open shared object file")
+
+        sys.meta_path.insert(0, NoLoader)
+        try:
+            import lanesort
+        except ImportError as error:
+            print(error)
+    """
+    assert "apt install ocl-icd-libopencl1" in output_of(tmp_path, program)
