@@ -16,6 +16,7 @@ PATH=$here/tools/bin:$PATH auditwheel repair --wheel-dir "$here/dist" "$here"/pl
 
 "${PYTHON:-python3}" -m venv "$here/trial"
 PATH=$here/trial/bin pip install --quiet --only-binary :all: "$here"/dist/*.whl
+ln -s "$(command -v ld)" "$here/trial/bin" # PoCL links its kernels with this, and its package brings it.
 PATH=$here/trial/bin python -c '
 import lanesort, numpy
 assert lanesort.sort(numpy.array([3, 1, 2], "float32")).tolist() == [1, 2, 3]

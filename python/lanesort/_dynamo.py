@@ -26,9 +26,9 @@ def _compiles(call: Call, given: Arguments) -> bool:
     has_tensors = False
     for name, value in given.items():
         for each in value if isinstance(value, (list, tuple)) else [value]:
-            if isinstance(each, torch.Tensor) and (name in call.operands or name == "out"):
+            if isinstance(each, torch.Tensor) and name in call.operands:
                 has_tensors = True
-            elif isinstance(each, (torch.Tensor, np.ndarray)):
+            elif isinstance(each, (torch.Tensor, np.ndarray)) and name != "out":
                 return False
     return has_tensors and ("size" not in call.kinds or given.get("size") is not None)
 
