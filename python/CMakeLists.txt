@@ -9,8 +9,8 @@ execute_process(COMMAND ${Python_EXECUTABLE} -c "import jaxlib; print(jaxlib.__p
 string(COMPARE NOTEQUAL "${jaxlib}" "" jaxlib_found)
 option(LANESORT_JAX "Let the Python module take JAX's arrays" ${jaxlib_found})
 
-nanobind_add_module(lanesort_python NB_SUPPRESS_WARNINGS calls.cpp gil.cpp module.cpp operations.cpp places.cpp
-                    request.cpp)
+nanobind_add_module(lanesort_python NB_SUPPRESS_WARNINGS NOMINSIZE
+                    calls.cpp gil.cpp module.cpp operations.cpp places.cpp request.cpp)
 if(LANESORT_JAX)
   target_sources(lanesort_python PRIVATE xla.cpp)
   target_include_directories(lanesort_python SYSTEM PRIVATE ${jaxlib}/include)

@@ -37,7 +37,7 @@ std::size_t run(const shared_queue& place, std::optional<const held_view*> scrat
 
 void define_calls(nb::module_& module) {
   nb::class_<request>(module, "Request").def(nb::init<std::string_view>());
-  module.def("run", run, nb::arg(), nb::arg().none(), nb::arg(), nb::arg());
+  module.def("run", run);
 }
 
 }  // namespace lanesort::python

@@ -28,11 +28,11 @@ request::request(std::string_view text)
     const std::string name = argument.substr(0, argument.find('='));
     const std::string value = argument.substr(name.size() + 1);
     if (!value.starts_with('#')) {
-      options_[name] = split(value, ',');
+      options_.emplace_back(name, split(value, ','));
       continue;
     }
     const std::vector<std::string> parts = split(value.substr(1), ':');
-    operand& found = operands_[name];
+    operand& found = operands_.emplace_back(name, operand{}).second;
     found.place = std::stoul(parts.at(0));
     found.shape = shape_of(parts.at(1));
     if (parts.size() > 2) found.broadcast = shape_of(parts[2]);
@@ -42,12 +42,11 @@ request::request(std::string_view text)
 void request::operator()(const queue& q, view_list views) const { operation_(q, arguments(*this, views)); }
 
 any_view arguments::operator[](std::string_view name) const {
-  const auto found = asked_.operands_.find(name);
-  if (found == asked_.operands_.end() || found->second.place >= views_.size()) refuse(name, "is missing");
-  const auto& [place, shape, broadcast] = found->second;
-  any_view seen = *views_[place];
-  if (seen.shape() != shape) seen = seen.reshape(shape);
-  if (broadcast) seen = seen.broadcast_to(*broadcast);
+  const request::operand* found = asked_.operands_.find(name);
+  if (found == nullptr || found->place >= views_.size()) refuse(name, "is missing");
+  any_view seen = *views_[found->place];
+  if (seen.shape() != found->shape) seen = seen.reshape(found->shape);
+  if (found->broadcast) seen = seen.broadcast_to(*found->broadcast);
   return seen;
 }
 
@@ -55,12 +54,19 @@ std::optional<any_view> arguments::view_if(std::string_view name) const {
   return has_view(name) ? std::optional((*this)[name]) : std::nullopt;
 }
 
-axes arguments::lane() const { return has_option("axis") ? axes(numbers<std::int64_t>("axis")) : all_axes; }
+axes arguments::lane() const {
+  const std::vector<std::string>* given = asked_.options_.find("axis");
+  if (given == nullptr) return all_axes;
+  dims list;
+  for (std::size_t index = 0; index < given->size(); ++index)
+    list.push_back(number<std::int64_t>("axis", index));
+  return list;
+}
 
 const std::vector<std::string>& arguments::option(std::string_view name) const {
-  const auto found = asked_.options_.find(name);
-  if (found == asked_.options_.end()) refuse(name, "is missing");
-  return found->second;
+  const std::vector<std::string>* found = asked_.options_.find(name);
+  if (found == nullptr) refuse(name, "is missing");
+  return *found;
 }
 
 void arguments::refuse(std::string_view name, const std::string& fault) const {

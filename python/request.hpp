@@ -6,9 +6,12 @@
 
 #include <algorithm>
 #include <charconv>
-#include <map>
+#include <optional>
 #include <span>
+#include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 namespace lanesort::python {
 
@@ -17,6 +20,17 @@ using operation = void (*)(const queue&, const arguments&);
 using view_list = std::span<const any_view* const>;
 
 operation operation_named(std::string_view name);
+
+// A call has so few arguments that a list finds them sooner than a map does.
+template <class T>
+struct by_name : std::vector<std::pair<std::string, T>> {
+  const T* find(std::string_view name) const {
+    for (const auto& [key, value] : *this) {
+      if (key.size() == name.size() && key == name) return &value;
+    }
+    return nullptr;
+  }
+};
 
 // The name of a call and its arguments, from a text such as "sum x=#0:3,4 out=#1:1,4 axis=0".
 //
@@ -39,8 +53,8 @@ class request {
 
   std::string call_;
   operation operation_;
-  std::map<std::string, operand, std::less<>> operands_;
-  std::map<std::string, std::vector<std::string>, std::less<>> options_;
+  by_name<operand> operands_;
+  by_name<std::vector<std::string>> options_;
 };
 
 // What an operation reads, by name.
@@ -48,8 +62,8 @@ class arguments {
  public:
   arguments(const request& asked, view_list views) : asked_(asked), views_(views) {}
 
-  bool has_view(std::string_view name) const { return asked_.operands_.contains(name); }
-  bool has_option(std::string_view name) const { return asked_.options_.contains(name); }
+  bool has_view(std::string_view name) const { return asked_.operands_.find(name) != nullptr; }
+  bool has_option(std::string_view name) const { return asked_.options_.find(name) != nullptr; }
 
   any_view operator[](std::string_view name) const;
   std::optional<any_view> view_if(std::string_view name) const;

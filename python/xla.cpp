@@ -4,6 +4,8 @@
 #include <lanesort/cuda.hpp>
 #include <lanesort/detail/foreign_tensor.hpp>
 
+#include <map>
+
 #include "module.hpp"
 #include "request.hpp"
 #include "shared_queue.hpp"

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 Finder = Callable[[Sequence[Any], str | None], "Performer"]
 finders: dict[type, Finder] = {}
 
+_NO_ARRAYS = frozenset({bool, float, int, str, type(None)})  # These are told at once.
 _DLPACK_HOST = (1, 3)  # pageable and pinned
 _DLPACK_CUDA = (2, 13)  # device and managed
 
@@ -34,6 +35,8 @@ def _module_for(kind: type) -> str | None:
 def is_array(value: Any) -> bool:
     """Whether it is of one of the frameworks, whose finder is then in `finders`."""
     kind = type(value)
+    if kind in _NO_ARRAYS:
+        return False
     if kind not in finders and (module := _module_for(kind)):
         finders[kind] = import_module(module, __package__).framework_of
     return kind in finders

@@ -38,13 +38,10 @@ def perform(call: Call, given: Arguments, out: list[Any] | None = None, find: Fi
             with_arrays(value, arrays.append)
             key += (name, repr(with_arrays(value, type)))
 
-    device = given.get("device")
-    if device is not None:
-        call.checked("device", device)
     everything = arrays if out is None else arrays + out
     if find is None:
         find = finders[type(everything[0])] if everything else _numpy.framework_of
-    return find(everything, device).perform(call, given, arrays, key, out)
+    return find(everything, given.get("device")).perform(call, given, arrays, key, out)
 
 
 def _listed(value: Any) -> list[Any]:
@@ -60,23 +57,41 @@ def _perform_foreign(call: Call, given: Arguments, out: list[Any] | None) -> Any
     return results if out is not None else [handed_back(result, like) for result in results]
 
 
-def invoke(call: Call, args: tuple[Any, ...], kwargs: Arguments) -> Any:
-    given = dict(zip(call.positional, args))  # noqa: B905 (any keyword makes zip slower)
-    if kwargs:
-        given.update(kwargs)
+def _perform_into(call: Call, given: Arguments, out: Any) -> list[Any]:
+    targets = list(map(adopted, _listed(out)))
+    if not all(map(is_array, targets)):
+        raise TypeError(f"{call.name}: out must be an array, or a tuple with an array for each result")
+    perform(call, given, targets)
+    return _listed(out)
+
+
+def _add_keywords(call: Call, given: Arguments, args: tuple[Any, ...], kwargs: Arguments) -> Any:
+    """Returns `out`, which is kept apart from the other arguments."""
+    given.update(kwargs)
     if len(given) != len(args) + len(kwargs):
         with call.naming_errors():
             call.signature.bind(*args, **kwargs)
+    if "device" in given:
+        call.checked("device", given["device"])
+    return given.pop("out", None)
 
-    if (out := given.pop("out", None)) is None:
-        results = perform(call, given)
-    else:
-        results = _listed(out)
-        targets = list(map(adopted, results))
-        if not all(map(is_array, targets)):
-            raise TypeError(f"{call.name}: out must be an array, or a tuple with an array for each result")
-        perform(call, given, targets)
-    return results[0] if len(results) == 1 else tuple(results)
+
+def _public_function(call: Call) -> Callable[..., Any]:
+    positional = call.positional
+
+    def function(*args: Any, **kwargs: Any) -> Any:
+        torch = sys.modules.get("torch")
+        if torch is not None and torch.compiler.is_dynamo_compiling():
+            from ._dynamo import traced  # Dynamo runs an import for real, so this may be the first call.
+
+            return traced(call, args, kwargs)
+
+        given = dict(zip(positional, args))  # noqa: B905 (any keyword makes zip slower)
+        out = _add_keywords(call, given, args, kwargs) if kwargs or len(given) != len(args) else None
+        results = perform(call, given) if out is None else _perform_into(call, given, out)
+        return results[0] if len(results) == 1 else tuple(results)
+
+    return function
 
 
 def call(*, batches: bool) -> Callable[[Function], Function]:
@@ -86,16 +101,6 @@ def call(*, batches: bool) -> Callable[[Function], Function]:
 
     def describe(rule: Function) -> Function:
         described = CALLS[rule.__name__] = Call(rule, batches)
-
-        @wraps(rule)
-        def function(*args: Any, **kwargs: Any) -> Any:
-            torch = sys.modules.get("torch")
-            if torch is not None and torch.compiler.is_dynamo_compiling():
-                from ._dynamo import traced  # Dynamo runs an import for real, so this may be the first call.
-
-                return traced(described, args, kwargs)
-            return invoke(described, args, kwargs)
-
-        return cast(Function, function)
+        return cast(Function, wraps(rule)(_public_function(described)))
 
     return describe

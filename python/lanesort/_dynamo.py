@@ -1,22 +1,22 @@
 """What a call does while Dynamo, the front end of torch.compile, reads it."""
 
+import sys
 from typing import Any
 
 import numpy as np
 import torch
 
 from ._calls import Arguments, Call
-from ._dispatch import CALLS, invoke
 
 
-def _invoke_by_name(name: str, args: tuple[Any, ...], kwargs: Arguments) -> Any:
-    return invoke(CALLS[name], args, kwargs)
+def _invoke(name: str, args: tuple[Any, ...], kwargs: Arguments) -> Any:
+    return getattr(sys.modules["lanesort"], name)(*args, **kwargs)
 
 
 # Dynamo does not look into this. The later stages run it on fake tensors, and so find the operator.
-_in_graph: Any = torch.compiler.allow_in_graph(_invoke_by_name)  # type: ignore[no-untyped-call, unused-ignore]
+_in_graph: Any = torch.compiler.allow_in_graph(_invoke)  # type: ignore[no-untyped-call, unused-ignore]
 _outside_graph: Any = torch.compiler.disable(  # type: ignore[no-untyped-call, unused-ignore]
-    invoke,
+    _invoke,
     reason="a call of lanesort compiles only on tensors, with Python's own values as its other options, "
     "and unique and compact only with size",
 )
@@ -36,4 +36,4 @@ def _compiles(call: Call, given: Arguments) -> bool:
 def traced(call: Call, args: tuple[Any, ...], kwargs: Arguments) -> Any:
     if _compiles(call, dict(zip(call.positional, args, strict=False)) | kwargs):
         return _in_graph(call.name, args, kwargs)
-    return _outside_graph(call, args, kwargs)
+    return _outside_graph(call.name, args, kwargs)

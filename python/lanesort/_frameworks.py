@@ -30,6 +30,18 @@ class Performer(Protocol):
         """The results of a call. `arrays` are those of `given`, and `key` stands for all else in it."""
 
 
+def known_plan(call: Call, given: Arguments, arrays: list[Any], key: list[Any]) -> Plan:
+    """As `call.plan`, which it spares a call that is like an earlier one."""
+    for x in arrays:
+        key += (x.shape, x.dtype)
+    plan = _plans.get(known := tuple(key))
+    if plan is None:
+        if len(_plans) >= _MAX_PLANS:
+            _plans.clear()
+        plan = _plans[known] = call.plan(given)
+    return plan
+
+
 def check_out(plan: Plan, out: list[Any]) -> None:
     if plan.cuts:
         raise TypeError(f"{plan.call}: out needs size, since the size of the result depends on the data")
@@ -86,14 +98,8 @@ class Framework(ABC):
     def perform(
         self, call: Call, given: Arguments, arrays: list[Any], key: list[Any], out: list[Any] | None
     ) -> list[Any]:
-        for x in arrays:
-            key += (x.shape, x.dtype)
-        plan = _plans.get(known := tuple(key))
-        if plan is None:
-            if len(_plans) >= _MAX_PLANS:
-                _plans.clear()
-            plan = _plans[known] = call.plan(given)
-        if out is None and plan.takes_arrays_as_given and not plan.finishes and not plan.cuts:
+        plan = known_plan(call, given, arrays, key)
+        if out is None and plan.is_direct:
             return self.run(plan, arrays, None)
         return self.carry_out(plan, arrays, out)
 
@@ -131,17 +137,15 @@ class OnHost(Framework):
         """The elements, dense and in the host's byte order, for one use. A new array is not copied."""
 
     def run(self, plan: Plan, inputs: list[Any], out: list[Any] | None) -> list[Any]:
-        sources = [
-            _core.upload(self.place, self.export(x), operand.dtype == "bfloat16")
-            for x, operand in zip(inputs, plan.inputs.values(), strict=True)
-        ]
-        results, views = [], []
+        place, sources, results, views = self.place, [], [], []
+        for x, dtype in zip(inputs, plan.input_types):  # noqa: B905 (any keyword makes zip slower)
+            sources.append(_core.upload(place, self.export(x), dtype == "bfloat16"))
         for shape, dtype in plan.outputs:
             results.append(result := self.empty(shape, dtype))
-            views.append(_core.allocate_like(self.place, self.export(result), dtype == "bfloat16"))
-        _core.run(self.place, None, plan.request, sources + views)
-        for view, result in zip(views, results, strict=True):
-            _core.download(self.place, view, self.export(result))
+            views.append(_core.allocate_like(place, self.export(result), dtype == "bfloat16"))
+        _core.run(place, None, plan.request, sources + views)
+        for view, result in zip(views, results):  # noqa: B905
+            _core.download(place, view, self.export(result))
         return results
 
 
@@ -173,9 +177,10 @@ class OnStream(Framework):
         if out is None:
             out = []
             for shape, dtype in plan.outputs:
-                out.append(self.empty(shape, dtype))
-        for x in out:
-            views.append(self.borrow(x))
+                out.append(x := self.empty(shape, dtype))
+                views.append(self.borrow(x))
+        else:
+            views += map(self.borrow, out)
         if needed := _core.run(self.place, _NO_SCRATCH, plan.request, views):
             _core.run(self.place, self.borrow(self.empty((needed,), "uint8")), plan.request, views)
         return out

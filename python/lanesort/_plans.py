@@ -98,9 +98,10 @@ class Plan:
         self.outputs = [(x.shape, x.finish[0] if x.finish else x.dtype) for x in results]
         self.finishes = any(x.finish for x in results)
         self.cuts = any(x.cut for x in results)
-        self.takes_arrays_as_given = [(x.source, x.steps) for x in self.inputs.values()] == [
-            (source, ()) for source in range(arrays)
-        ]
+        self.input_types = [x.dtype for x in self.inputs.values()]
+        as_given = [x.source for x in self.inputs.values() if not x.steps] == list(range(arrays))
+        # Whether the library's inputs are the call's arrays, and its outputs the call's results.
+        self.is_direct = as_given and len(inputs) == arrays and not self.finishes and not self.cuts
 
     @property
     def has_empty_lane(self) -> bool:

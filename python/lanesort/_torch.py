@@ -14,11 +14,13 @@ from ._plans import Plan
 
 # Unlike __dlpack__, this orders no streams and takes a tensor that requires a gradient.
 _to_dlpack = torch.to_dlpack
-# These are looked up once, since every call asks them.
+# These are looked up once, since every call uses them.
+_empty = torch.empty
 _is_tracing = torch._C._is_tracing
 _is_transforming = torch._C._are_functorch_transforms_active
 _dispatch_modes = torch._C._len_torch_dispatch_stack
 _PLAIN = (torch.Tensor, torch.nn.Parameter)
+_NAMES = vars(torch)
 _STRIDED = torch.strided
 
 # torch.compile and torch.export trace with these.
@@ -35,13 +37,13 @@ class PyTorch(Framework):
 
     def empty(self, shape: Sequence[int], dtype: str) -> Any:
         # It is faster with size named.
-        return torch.empty(size=shape, dtype=getattr(torch, dtype), device=self.home)
+        return _empty(size=shape, dtype=_NAMES[dtype], device=self.home)
 
     def converted(self, x: Any, dtype: str) -> Any:
-        return x.to(getattr(torch, dtype))
+        return x.to(_NAMES[dtype])
 
     def filled(self, number: float, dtype: str) -> Any:
-        return torch.full((), number, dtype=getattr(torch, dtype), device=self.home)
+        return torch.full((), number, dtype=_NAMES[dtype], device=self.home)
 
     def counting(self, count: int, dtype: str) -> Any:
         return torch.arange(count, out=self.empty((count,), dtype))
@@ -135,10 +137,13 @@ def framework_of(operands: Sequence[Any], device: str | None) -> Performer:
     if _is_tracing():
         raise NotImplementedError("torch.jit.trace cannot record a call of lanesort")
 
-    # Neither a tangent of forward mode nor a wrapper of torch.func need show in requires_grad.
-    is_recorded = (requires_grad and torch.is_grad_enabled()) or forward_ad._current_level >= 0
-    if is_recorded or is_traced or _is_transforming() or _dispatch_modes():
+    if is_traced or _is_transforming() or _dispatch_modes():
         from .torch_ops import THROUGH_OPERATOR
 
         return THROUGH_OPERATOR
+    # A tangent of forward mode does not show in requires_grad.
+    if (requires_grad and torch.is_grad_enabled()) or forward_ad._current_level >= 0:
+        from .torch_ops import RECORDING
+
+        return RECORDING
     return plain_framework(operands, device)

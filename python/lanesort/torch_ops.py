@@ -10,10 +10,10 @@ import torch
 from torch._C import _functorch
 from torch.autograd import forward_ad
 
-from ._batching import batched
+from ._batching import Operate, batched
 from ._calls import Arguments, Call, arrays_of, with_arrays
 from ._dispatch import CALLS, perform
-from ._frameworks import check_out, cut
+from ._frameworks import check_out, cut, known_plan
 from ._gradients import with_derivatives
 from ._parameters import Fractions, Kind
 from ._torch import TRACING, plain_framework
@@ -80,15 +80,19 @@ def _is_differentiated(tensors: Sequence[Any]) -> bool:
     return in_reverse or (forward_ad._current_level >= 0 and torch._C._is_fwd_grad_enabled())
 
 
-def _differentiably(call: Call, arguments: Arguments) -> list[Any]:
+def _eagerly(call: Call, arguments: Arguments) -> Any:
+    return perform(call, arguments, find=plain_framework)
+
+
+def _differentiably(call: Call, arguments: Arguments, operate: Operate) -> list[Any]:
     if call.name == "top_k_by_key":
         arguments = arguments | {"sorted": True}  # Its derivative selects again, and only this order repeats.
     detached = {name: with_arrays(value, torch.Tensor.detach) for name, value in arguments.items()}
-    return with_derivatives(call, arguments, _operate(call, detached))
+    return with_derivatives(call, arguments, operate(call, detached))
 
 
 def _kernel(call: Call, *flat: Any) -> Any:
-    return perform(call, _named(call, flat), find=plain_framework)
+    return _eagerly(call, _named(call, flat))
 
 
 def _fake(call: Call, *flat: Any) -> list[Any]:
@@ -103,7 +107,7 @@ def _autograd(call: Call, *flat: Any) -> Any:
     arguments = _named(call, flat)
     for x in arrays_of(arguments):
         if (x.requires_grad and torch.is_grad_enabled()) or forward_ad.unpack_dual(x).tangent is not None:
-            return _differentiably(call, arguments)
+            return _differentiably(call, arguments, _operate)
     with torch._C._AutoDispatchBelowAutograd():
         return _operate(call, arguments)
 
@@ -134,13 +138,17 @@ for _call in CALLS.values():
     _register(_call)
 
 
-class _ThroughOperator:
+class _Watched:
     """Makes the calls that PyTorch must know of: those that it differentiates, transforms or traces."""
+
+    def __init__(self, operate: Operate) -> None:
+        self.operate = operate
 
     def perform(
         self, call: Call, given: Arguments, arrays: list[Any], key: list[Any], out: list[Any] | None
     ) -> list[Any]:
-        arguments, plan = call.completed(given), call.plan(given)
+        arguments = call.completed(given)
+        plan = call.plan(given) if self.operate is _operate else known_plan(call, given, arrays, key)
         if out is not None:
             check_out(plan, out)
             if torch.is_grad_enabled() and any(x.requires_grad for x in arrays + out):
@@ -152,10 +160,14 @@ class _ThroughOperator:
             arguments["size"] = plan.outputs[0][0][0]
 
         # An operator's own derivatives serve autograd, but torch.func needs them to be made outside it.
-        results = (_differentiably if _is_differentiated(arrays) else _operate)(call, arguments)
+        if _is_differentiated(arrays):
+            results = _differentiably(call, arguments, self.operate)
+        else:
+            results = self.operate(call, arguments)
         if out is not None:
             return [target.copy_(x) for target, x in zip(out, results, strict=True)]
         return cut(plan, results, torch.clone) if plan.cuts else results
 
 
-THROUGH_OPERATOR = _ThroughOperator()
+THROUGH_OPERATOR = _Watched(_operate)
+RECORDING = _Watched(_eagerly)  # Autograd alone needs no operator.
