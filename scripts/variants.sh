@@ -5,6 +5,8 @@
 #   fetched     OpenCL only and static, through FetchContent from this repository's last commit
 #   static      OpenCL only and static, installed
 #   ptx         CUDA only and static, with nothing but compute_75 PTX, as on any GPU but Hopper
+#   cuda12      the CUDA library alone, for sm_75 and sm_80, by CUDA 12 from conda-forge; it needs micromamba
+#   cards       the CUDA library alone, with machine code for Ampere, Ada and Blackwell
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -14,7 +16,9 @@ build() {
   cmake --build "$directory" --parallel "$(nproc)"
 }
 
-for variant in "${@:?name a variant: sanitized, fetched, static or ptx}"; do
+cuda_alone=(-DLANESORT_CUDA=ON -DLANESORT_OPENCL=OFF -DLANESORT_TESTS=OFF -DLANESORT_WERROR=ON -DCMAKE_BUILD_TYPE=None)
+
+for variant in "${@:?name a variant: sanitized, fetched, static, ptx, cuda12 or cards}"; do
   echo "== $variant"
   directory=$PWD/build-$variant
   case $variant in
@@ -36,6 +40,13 @@ for variant in "${@:?name a variant: sanitized, fetched, static or ptx}"; do
       build -DLANESORT_OPENCL=OFF -DLANESORT_SHARED=OFF -DCMAKE_CUDA_ARCHITECTURES=75-virtual
       ctest --test-dir "$directory" --output-on-failure --no-tests=error
       ;;
+    cuda12)
+      toolkit=$PWD/build-drivers/cuda12
+      [[ -x $toolkit/bin/nvcc ]] || micromamba create --quiet --yes --prefix "$toolkit" --override-channels \
+        --channel conda-forge cuda-nvcc-impl=12 cuda-cudart-static=12
+      CUDACXX=$toolkit/bin/nvcc build "${cuda_alone[@]}" '-DCMAKE_CUDA_ARCHITECTURES=75-real;80-real'
+      ;;
+    cards) build "${cuda_alone[@]}" '-DCMAKE_CUDA_ARCHITECTURES=86-real;89-real;100-real;120-real' ;;
     *) echo "there is no variant $variant" >&2 && exit 2 ;;
   esac
 done

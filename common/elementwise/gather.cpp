@@ -1,12 +1,12 @@
 #include "common/elementwise/gather.hpp"
 
-#include <lanesort/detail/output_shapes.hpp>
 #include <lanesort/gather.hpp>
 
 #include "common/arithmetic.hpp"
 #include "common/elementwise/tuning.hpp"
 #include "common/failure.hpp"
 #include "common/layout/layout.hpp"
+#include "common/layout/output_shapes.hpp"
 #include "common/runtime/execute.hpp"
 
 namespace lanesort {

@@ -1,7 +1,5 @@
 // The public order statistics: each checks its operands and hands them to its planner.
 
-#include <lanesort/detail/output_shapes.hpp>
-
 #include <array>
 #include <bit>
 #include <iomanip>
@@ -9,6 +7,7 @@
 #include "common/elementwise/per_lane.hpp"
 #include "common/failure.hpp"
 #include "common/kth/kth.hpp"
+#include "common/layout/output_shapes.hpp"
 #include "common/order/key_order.hpp"
 #include "common/runtime/execute.hpp"
 
@@ -54,7 +53,7 @@ void run_quantile(const queue& q, const any_view& keys, std::span<const double> 
 }  // namespace
 
 dims entries_shape(const dims& keys, const axes& lane, i64 entries) {
-  dims shape = reduced_shape(keys, lane, true);
+  dims shape = reduced_shape(keys, lane);
   if (shape.empty()) return entries == 1 ? shape : dims{entries};
   shape[std::countr_zero(checked_axes(lane, keys.size()).to_ulong())] = entries;
   return shape;

@@ -1,4 +1,4 @@
-#include <lanesort/detail/output_shapes.hpp>
+#include "common/layout/output_shapes.hpp"
 
 #include <algorithm>
 
@@ -6,11 +6,6 @@
 #include "common/layout/shapes.hpp"
 
 namespace lanesort::detail {
-
-dims sorted_shape(const dims& keys, const axes& lane) {
-  checked_axes(lane, keys.size());
-  return lane.all() ? dims(element_count(keys)) : keys;
-}
 
 dims top_k_shape(const dims& keys, i64 k, const axes& lane, bool keep_axes) {
   const axis_set chosen = checked_axes(lane, keys.size());
@@ -71,25 +66,11 @@ dims merged_shape(const dims& a, const dims& b, i64 axis) {
   return shape;
 }
 
-dims reduced_shape(const dims& x, const axes& reduced, bool keep_axes) {
+dims reduced_shape(const dims& x, const axes& reduced) {
   const axis_set chosen = checked_axes(reduced, x.size());
-  dims shape;
+  dims shape = x;
   for (int axis = 0; axis < x.size(); ++axis) {
-    if (!chosen[static_cast<std::size_t>(axis)]) {
-      shape.push_back(x[axis]);
-    } else if (keep_axes) {
-      shape.push_back(1);
-    }
-  }
-  return shape;
-}
-
-dims broadcast_shape(const dims& a, const dims& b) {
-  if (a.size() < b.size()) return broadcast_shape(b, a);
-  dims shape = a;
-  for (int axis = 0; axis < b.size(); ++axis) {
-    i64& extent = shape[a.size() - b.size() + axis];
-    extent = extent == 0 || b[axis] == 0 ? 0 : std::max(extent, b[axis]);
+    if (chosen[static_cast<std::size_t>(axis)]) shape[axis] = 1;
   }
   return shape;
 }

@@ -1,10 +1,10 @@
 #include <lanesort/arithmetic.hpp>
-#include <lanesort/detail/output_shapes.hpp>
 
 #include "common/elementwise/integers.hpp"
 #include "common/elementwise/operations.hpp"
 #include "common/elementwise/reals.hpp"
 #include "common/layout/layout.hpp"
+#include "common/layout/output_shapes.hpp"
 #include "common/reduce/kernels.hpp"
 #include "common/runtime/execute.hpp"
 
@@ -46,7 +46,7 @@ fold_operation summing(dtype type) {
 void sum(const queue& q, const any_view& x, const any_view& out, const sum_options& options) {
   named("sum", [&] {
     check_sum_types({"x", &x}, {"out", &out});
-    const dims wanted = reduced_shape(x.shape(), options.axis, true);
+    const dims wanted = reduced_shape(x.shape(), options.axis);
     require(out.shape() == wanted, "out has shape ", out.shape(), ", but the sum of x, of shape ", x.shape(),
             ", has ", wanted);
     const checked_call checked(q, {{"x", &x}}, {{"out", &out, {&x}}});

@@ -1,11 +1,10 @@
 // The public sampling calls: each checks its operands and hands them to plan_sampling.
 
-#include <lanesort/detail/output_shapes.hpp>
-
 #include <cmath>
 
 #include "common/elementwise/per_lane.hpp"
 #include "common/failure.hpp"
+#include "common/layout/output_shapes.hpp"
 #include "common/runtime/execute.hpp"
 #include "common/sample/sample.hpp"
 
@@ -50,7 +49,7 @@ void check_outputs(const input& logits, const input& out, const input& logprobs_
     return;
   }
   check_indices(out, logits.view->shape()[axis]);
-  const dims lanes = reduced_shape(logits.view->shape(), axis, true);
+  const dims lanes = reduced_shape(logits.view->shape(), axis);
   require(out.view->shape() == lanes, "tokens_out has shape ", out.view->shape(), ", but must have ", lanes,
           ", the shape of logits with extent 1 on axis ", axis);
   if (logprobs_out.view == nullptr) return;

@@ -1,6 +1,5 @@
 // Checks and plans `searchsorted`; see kernels/search/search.h.
 
-#include <lanesort/detail/output_shapes.hpp>
 #include <lanesort/searchsorted.hpp>
 
 #include "common/arithmetic.hpp"
@@ -8,6 +7,7 @@
 #include "common/elementwise/per_lane.hpp"
 #include "common/failure.hpp"
 #include "common/layout/layout.hpp"
+#include "common/layout/output_shapes.hpp"
 #include "common/order/key_order.hpp"
 #include "common/runtime/execute.hpp"
 #include "common/search/kernels.hpp"

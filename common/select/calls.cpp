@@ -1,12 +1,11 @@
 // The public top-k calls: each checks its operands and hands them to plan_top_k.
 
-#include <lanesort/detail/output_shapes.hpp>
-
 #include <algorithm>
 #include <limits>
 
 #include "common/elementwise/lengths.hpp"
 #include "common/failure.hpp"
+#include "common/layout/output_shapes.hpp"
 #include "common/layout/shapes.hpp"
 #include "common/order/key_order.hpp"
 #include "common/runtime/execute.hpp"
@@ -67,7 +66,7 @@ void plan_call(plan& out, const top_k_operands& given, const top_k_options& opti
                                ? *options.lengths
                                : plan_narrow_lengths(out, *options.lengths);
   top_k_options narrowed = options;
-  narrowed.lengths = lengths.broadcast_to(reduced_shape(given.keys->shape(), options.axis, true));
+  narrowed.lengths = lengths.broadcast_to(reduced_shape(given.keys->shape(), options.axis));
   plan_top_k(out, given, narrowed);
 }
 

@@ -1,10 +1,10 @@
 #include "common/sort/merge.hpp"
 
-#include <lanesort/detail/output_shapes.hpp>
 #include <lanesort/merge.hpp>
 
 #include "common/elementwise/extra_operand.hpp"
 #include "common/failure.hpp"
+#include "common/layout/output_shapes.hpp"
 #include "common/order/key_order.hpp"
 #include "common/runtime/execute.hpp"
 #include "common/sort/kernels.hpp"
