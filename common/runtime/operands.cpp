@@ -59,7 +59,9 @@ checked_call::checked_call(const queue& q, std::span<const input> inputs,
     require(within == overlap::none, out->name, " ", verb_for(within), " itself: shape ", out->view->shape(),
             ", strides ", out->view->strides(), advice_for(within));
     for (const input& in : inputs) {
-      const bool may_alias = std::ranges::find(out->in_place, in.view) != out->in_place.end();
+      // One view may serve as several inputs, and the output must then be allowed to overwrite each.
+      const bool may_alias =
+          std::ranges::count(out->in_place, in.view) >= std::ranges::count(inputs, in.view, &input::view);
       if (in.view != nullptr && !(may_alias && same_view(*out->view, *in.view))) check_apart(written, in);
     }
     for (const output* earlier = outputs.begin(); earlier != out; ++earlier)

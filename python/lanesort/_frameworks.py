@@ -111,7 +111,7 @@ class Framework(ABC):
         except (TypeError, ValueError, OverflowError) as error:
             error.args = (f"{plan.call}: {error}",)
             raise
-        results = self.run(plan, inputs, None if plan.finishes else out)
+        results = self.run(plan, inputs, out if out is not None and plan.takes_out else None)
         if plan.finishes:
             finishes = [result.finish for result in plan.results.values()]
             results = [how[1](self, x) if how else x for x, how in zip(results, finishes, strict=True)]

@@ -62,6 +62,12 @@ class Result:
     finish: tuple[str, Step] | None = None
     cut: bool = False  # to the count that ends the results, which is then dropped
 
+    @property
+    def merges_axes(self) -> bool:
+        return self.seen_as is not None and [n for n in self.seen_as if n != 1] != [
+            n for n in self.shape if n != 1
+        ]
+
 
 def gives(**entries: Any) -> Returned:  # type: ignore[type-var]
     """Ends a rule. It takes each result, in order, and whatever the library gets in place of an argument.
@@ -102,6 +108,15 @@ class Plan:
         as_given = [x.source for x in self.inputs.values() if not x.steps] == list(range(arrays))
         # Whether the library's inputs are the call's arrays, and its outputs the call's results.
         self.is_direct = as_given and len(inputs) == arrays and not self.finishes and not self.cuts
+
+    @cached_property
+    def takes_out(self) -> bool:
+        """Whether the library may write the caller's own arrays.
+
+        Padding is written first, and would destroy an input that is the output too. Axes that the library
+        sees as one may have strides that do not allow it."""
+        pads = "zero" in self.inputs
+        return not (self.finishes or pads or any(x.merges_axes for x in self.results.values()))
 
     @property
     def has_empty_lane(self) -> bool:

@@ -11,6 +11,8 @@ from ._types import FLOATS, INTEGERS, is_time
 
 Lane = tuple[int, ...]  # axes, counted from the front and in order
 
+_LARGEST_BFLOAT16 = 2**128 - 2**120
+
 
 def lane_of(x: Any, axis: Any) -> Lane:
     """As in PyTorch, axes 0 and -1 of an array of rank 0 stand for its one element."""
@@ -80,6 +82,9 @@ def of_one_type(a: Any, b: Any) -> tuple[Any, Any]:
 
 
 def _in_type(name: str, number: Any, dtype: str) -> Any:
+    if dtype == "bfloat16" and abs(number) > _LARGEST_BFLOAT16:
+        is_finite = abs(number) < _LARGEST_BFLOAT16 + 2**119  # It is less than half a step away.
+        return math.copysign(_LARGEST_BFLOAT16 if is_finite else math.inf, number)
     if dtype in FLOATS:
         with np.errstate(over="ignore"):  # It becomes infinite, which not every framework allows a number to.
             return float(np.array(float(number)).astype("float32" if dtype == "bfloat16" else dtype))

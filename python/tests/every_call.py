@@ -47,7 +47,7 @@ USES: dict[str, dict[str, Any]] = {
     "searchsorted": dict(sorted=np.sort(X[0]), queries=Y, lengths=5),
     "merge": dict(a=np.sort(X), b=np.sort(Y)),
     "merge_by_key": dict(a=np.sort(X), a_values=IDS, b=np.sort(Y), b_values=IDS[0]),
-    "segmented_reduce": dict(x=X.T, offsets=OFFSETS),
+    "segmented_reduce": dict(x=X.T.copy(), offsets=OFFSETS),
     "segmented_top_k": dict(keys=X[0], offsets=OFFSETS, k=2),
     "compact": dict(x=X, keep=LENGTHS > 0, size=4),
     "order_by": dict(columns=[IDS[0] // 2, X[0]], descending=[False, True], valid=[None, Y[0] > 0], limit=4),

@@ -70,6 +70,31 @@ def test_the_path_of_a_gpu_with_scratch_from_the_framework(use: str) -> None:
         assert_as_in_numpy(use, results if out is None else out)
 
 
+class Aliasing(Streamed):
+    """An array has one twin, however many operands it is."""
+
+    def view(self, x: Any) -> _core.View:
+        return next((twin for known, twin in self.twins if known is x), None) or self.borrow(x)
+
+    def borrow(self, x: Any) -> _core.View:
+        if not any(known is x for known, _ in self.twins):
+            self.twins.append((x, Streamed.view(self, x)))
+        return self.view(x)
+
+
+def test_the_path_of_a_gpu_pads_without_destroying_the_input() -> None:
+    x, count = np.array([3, 1, 3, 2]), np.array(0)
+    _dispatch.perform(_dispatch.CALLS["unique"], dict(x=x, size=4), [x, count], lambda *_: Aliasing())
+    assert (x.tolist(), count) == ([1, 2, 3, 0], 3)
+
+
+def test_quantiles_of_rank_2_into_axes_that_cannot_merge(device: str) -> None:
+    torch = pytest.importorskip("torch")
+    q, out = [[0.1, 0.2], [0.3, 0.4]], torch.empty(4, 2, 2, device=device).permute(2, 1, 0)
+    lanesort.quantile(torch.tensor(X, device=device), q, method="lower", out=out)
+    assert_array_equal(out.cpu(), np.quantile(X, q, axis=-1, method="lower"))
+
+
 def test_snippet_of_the_manual() -> None:
     x = np.array([[3, 1, 2], [5, 5, 0]], "float32")
     lanesort.sort(x, out=x)
