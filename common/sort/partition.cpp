@@ -105,8 +105,10 @@ partition_arguments partitioner::shape_of_pass(u32 parent_bits, u32 bucket_bits)
   pass.bucket_bits = static_cast<u16>(bucket_bits);
   pass.claims = !in_order_ && task_.length >> 32 == 0;
   if (tuning_.serial) {
-    // A few chunks for each core, within what 32-bit counters hold.
-    const u64 per_block = divide_up(task_.length, divide_up(2 * units, task_.lanes));
+    // A few chunks for each core, within what 32-bit counters hold. They are too long to divide the lane
+    // exactly, which would add an empty chunk to a lane that has a length, and leave one core more work than
+    // another.
+    const u64 per_block = task_.length / divide_up(2 * units, task_.lanes) + 1;
     pass.tile = static_cast<u32>(std::clamp<u64>(per_block, 1U << 14, 1U << 30));
   } else {
     // Longer chunks make the tables smaller, but leave more tiles empty and fewer blocks to count.
