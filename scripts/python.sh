@@ -7,7 +7,7 @@ cd "$(dirname "$0")/.."
 
 # PyPI's build of PyTorch for Linux brings gigabytes of CUDA libraries, and conda-forge has one without them.
 rm -rf build-python
-micromamba create --yes --quiet --prefix "$PWD/build-python" --channel conda-forge \
+micromamba create --yes --quiet --prefix "$PWD/build-python" --override-channels --channel conda-forge \
   python=3.12 pytorch-cpu=2.13 numpy pip
 PYTHON=$PWD/build-python/bin/python scripts/wheel.sh "$@"
 build-python/bin/pip install --quiet pytest==9.2.0 hypothesis==6.177.3 duckdb==2.0.1 jax==0.11.2 jaxlib==0.11.2 \

@@ -53,7 +53,7 @@ void check_private_memory(const std::string& architecture) {
     const std::string assembly = describe(std::ifstream(name + ".s").rdbuf());
     std::smatch bytes;
     REQUIRE(std::regex_search(assembly, bytes, std::regex(R"(\.private_segment_fixed_size: +(\d+))")));
-    // The compiler may reserve a few words that it never uses. draw_token keeps 24 bytes of a lane's rule
+    // The compiler may reserve up to 64 bytes that it never uses. draw_token keeps 24 bytes of a lane's rule
     // there, which it writes and reads once.
     CHECK(std::stoi(bytes[1]) <= 64);
     const bool is_used = std::regex_search(assembly, std::regex("\t(buffer|scratch)_(load|store)"));
