@@ -93,10 +93,11 @@ TEST_CASE("sort: refuses outputs that overlap") {
     check_refusal({"sort_with_indices: ", "overlaps keys_out"},
                   [&] { sort_with_indices(x.q, x.values, x.values_out, x.values_out); });
     const array<int> both(x.q, {3}), other(x.q, {3});
-    check_refusal({"sort_by_key: ", "keys_out overlaps"}, [&] { sort_by_key(x.q, both, both, both, other); });
-    check_refusal({"sort_by_key: ", "values_out overlaps"},
+    check_refusal({"sort_by_key: ", "keys_out", "several inputs"},
+                  [&] { sort_by_key(x.q, both, both, both, other); });
+    check_refusal({"sort_by_key: ", "values_out", "several inputs"},
                   [&] { sort_by_key(x.q, both, both, other, both); });
-    check_refusal({"top_k_by_key: ", "keys_out overlaps"},
+    check_refusal({"top_k_by_key: ", "keys_out", "several inputs"},
                   [&] { top_k_by_key(x.q, both, both, both, other); });
     check_refusal({"sort_by_key: ", "overlaps values"},
                   [&] { sort_by_key(x.q, x.keys, x.keys_out, x.keys_out, x.keys); });

@@ -59,10 +59,14 @@ checked_call::checked_call(const queue& q, std::span<const input> inputs,
     require(within == overlap::none, out->name, " ", verb_for(within), " itself: shape ", out->view->shape(),
             ", strides ", out->view->strides(), advice_for(within));
     for (const input& in : inputs) {
-      // One view may serve as several inputs, and the output must then be allowed to overwrite each.
-      const bool may_alias =
-          std::ranges::count(out->in_place, in.view) >= std::ranges::count(inputs, in.view, &input::view);
-      if (in.view != nullptr && !(may_alias && same_view(*out->view, *in.view))) check_apart(written, in);
+      if (in.view == nullptr) continue;
+      const auto allowed = std::ranges::count(out->in_place, in.view);
+      if (allowed == 0 || !same_view(*out->view, *in.view)) {
+        check_apart(written, in);
+      } else {
+        require(in.view->empty() || allowed >= std::ranges::count(inputs, in.view, &input::view), out->name,
+                " is a view that serves as several inputs, but it may overwrite only one of them");
+      }
     }
     for (const output* earlier = outputs.begin(); earlier != out; ++earlier)
       check_apart(written, {earlier->name, earlier->view});
