@@ -48,7 +48,7 @@ driver_traits with_subgroups(const driver_traits& plain, const compute::context&
                              const compute::device& device, const disk_cache& saved) {
   const char* variable = std::getenv("LANESORT_OPENCL_SUBGROUPS");
   const std::string_view asked = variable != nullptr ? variable : "";
-  if (asked.empty() && (plain.is_cpu || plain.nvidia != 0 || is_asked_to_be_portable())) return plain;
+  if (is_asked_to_be_portable() || (asked.empty() && (plain.is_cpu || plain.nvidia != 0))) return plain;
   for (const auto& [name, extension] :
        {std::pair("khronos", subgroup_extension::khronos), std::pair("intel", subgroup_extension::intel)}) {
     for (const u32 width : {0U, 8U, 16U, 32U, 64U}) {
