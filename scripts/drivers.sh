@@ -7,7 +7,7 @@
 #   rusticl     Mesa's Rusticl on llvmpipe, from Debian 13
 #   intel       Intel's CPU runtime, from conda-forge
 #   pocl        a current PoCL, from conda-forge
-#   subgroups   Intel's runtime again, with sub-groups of each width from 8 to 64
+#   subgroups   Intel's runtime again, with sub-groups of each width from 8 to 64, and of the width that its compiler chooses
 # A driver that is missing is installed in build-drivers/. That takes Debian 12 or later, and micromamba.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -80,7 +80,7 @@ for driver; do
       run=(env OCL_ICD_VENDORS=/etc/OpenCL/vendors/rusticl.icd RUSTICL_ENABLE=llvmpipe MESA_SHADER_CACHE_DIR=/cache
         GALLIVM_PERF=nopt LP_NATIVE_VECTOR_WIDTH=128 chroot "$prefix" /lanesort_tests)
       ;;
-    subgroups) subgroups=(intel:8 khronos:16 khronos:32 intel:32 khronos:64 intel:64) ;&
+    subgroups) subgroups=(khronos intel:8 khronos:16 intel:32 khronos:64) ;&
     intel) install_once create_from_conda_forge intel-opencl-rt=2026.2 ;;
     pocl) install_once create_from_conda_forge pocl-cpu=7.1 ;;
   esac

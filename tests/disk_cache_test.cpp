@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <lanesort/opencl.hpp>
 
+#include <algorithm>
 #include <cstdlib>
 #include <fstream>
 #include <future>
@@ -163,8 +164,10 @@ TEST_CASE("disk cache: a new context loads a saved program, and builds a damaged
     if (!detail::traits_of(device).saves_programs) return;
     const temporary_folder folder;
     add_afresh(device, folder.path());
-    REQUIRE(folder.files().size() == 1);
-    const fs::path file = *folder.files().begin();
+    // A device that tries sub-groups also saves that trial, which is a far smaller program.
+    REQUIRE(!folder.files().empty());
+    const fs::path file =
+        std::ranges::max(folder.files(), {}, [](const fs::path& each) { return fs::file_size(each); });
     const ino_t first = inode_of(file);
     add_afresh(device, folder.path());
     CHECK(inode_of(file) == first);
