@@ -188,7 +188,8 @@ def _quantiles(a: Any, result: Any, quantiles: Sequence[float], method: str) -> 
     rows = _as_rows(x.detach(), lane)
     sources = _as_rows(_positions(x), lane).gather(1, argsort(rows, device=a.device))
     last = (rows.isnan().logical_not().sum(1, keepdim=True) - 1).clamp(min=0)
-    ranks = last * torch.tensor(quantiles, dtype=torch.float64, device=x.device)
+    # A tensor of the quantiles would be copied from the host, which a graph cannot capture.
+    ranks = torch.cat([last.double() * q for q in quantiles], 1)
     below, above = ranks.floor(), ranks.ceil()
     chosen = {"lower": below, "higher": above, "nearest": ranks.round(), "midpoint": (below + above) / 2}
     share = chosen.get(method, ranks) - below
