@@ -1,7 +1,7 @@
 """Tells the arrays of each framework apart, and takes in those of any other DLPack producer."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -58,6 +58,15 @@ def adopted(value: Any) -> Any:
     raise TypeError(
         f"a {type(value).__name__} on DLPack's device type {int(place)} is not on the host or CUDA"
     )
+
+
+def wait_for_adopted(values: Iterable[Any]) -> None:
+    """Waits for a call that used another producer's memory on a GPU. That producer's stream is unknown, so
+    nothing else keeps it from reading or reusing the memory too early."""
+    if any(is_foreign(x) and x.__dlpack_device__()[0] in _DLPACK_CUDA for x in values):
+        stream = import_module("cupy").cuda.get_current_stream()
+        if not stream.is_capturing():
+            stream.synchronize()
 
 
 def handed_back(result: Any, like: Any) -> Any:

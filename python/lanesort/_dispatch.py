@@ -7,7 +7,7 @@ from types import NoneType
 from typing import Any, TypeVar, cast
 
 from . import _numpy
-from ._arrays import Finder, adopted, finders, handed_back, is_array, is_foreign
+from ._arrays import Finder, adopted, finders, handed_back, is_array, is_foreign, wait_for_adopted
 from ._calls import Arguments, Call, with_arrays
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -50,11 +50,12 @@ def _listed(value: Any) -> list[Any]:
 
 def _perform_foreign(call: Call, given: Arguments, out: list[Any] | None) -> Any:
     operands = {name: value for name, value in given.items() if name in call.operands}
-    like = next(x for value in operands.values() for x in _listed(value) if is_foreign(x))
+    foreign = [x for value in operands.values() for x in _listed(value) if is_foreign(x)]
     for name, value in operands.items():
         given[name] = list(map(adopted, value)) if isinstance(value, list | tuple) else adopted(value)
     results = perform(call, given, out)
-    return results if out is not None else [handed_back(result, like) for result in results]
+    wait_for_adopted(foreign)
+    return results if out is not None else [handed_back(result, foreign[0]) for result in results]
 
 
 def _perform_into(call: Call, given: Arguments, out: Any) -> list[Any]:
@@ -62,6 +63,7 @@ def _perform_into(call: Call, given: Arguments, out: Any) -> list[Any]:
     if not all(map(is_array, targets)):
         raise TypeError(f"{call.name}: out must be an array, or a tuple with an array for each result")
     perform(call, given, targets)
+    wait_for_adopted(_listed(out))
     return _listed(out)
 
 

@@ -46,6 +46,10 @@ def test_division_names_its_rounding() -> None:
         assert_array_equal(quotient.get(), np.trunc(a / b))
 
 
+def test_a_zero_keeps_its_sign() -> None:
+    assert_array_equal(lanesort.divide(cupy.ones(3, "float32"), -0.0).get(), np.full(3, -np.inf))
+
+
 def test_errors() -> None:
     x = cupy.arange(4, dtype="float32")
     with pytest.raises(TypeError, match="must be a CuPy array"):

@@ -1,7 +1,9 @@
 """Operands and options as users hold them, against NumPy's own results."""
 
 import inspect
+import sys
 from collections.abc import Callable
+from types import SimpleNamespace
 from typing import Any
 
 import lanesort
@@ -202,6 +204,27 @@ def test_results_go_back_to_a_library_of_the_array_api() -> None:
     assert strict.all(keys == strict.sort(strict.asarray(X), descending=True)[:, :2])
 
 
+@pytest.mark.parametrize("capturing", [False, True])
+@pytest.mark.parametrize("foreign", ["input", "out"])
+def test_a_call_waits_for_another_producers_gpu_memory(monkeypatch, foreign, capturing) -> None:
+    """A stand-in for CuPy gives NumPy's arrays, and records what the output holds at each wait."""
+    written, waits = np.zeros_like(X), []
+    stream = SimpleNamespace(
+        is_capturing=lambda: capturing, synchronize=lambda: waits.append(written.tolist())
+    )
+    cuda = SimpleNamespace(get_current_stream=lambda: stream)
+    monkeypatch.setitem(
+        sys.modules, "cupy", SimpleNamespace(ndarray=(), from_dlpack=np.from_dlpack, cuda=cuda)
+    )
+    operands = {"input": X, "out": written}
+    operands[foreign] = Producer(operands[foreign])
+    operands[foreign].__dlpack_device__ = lambda: (2, 0)  # CUDA
+    lanesort.sort(operands["input"], out=operands["out"])
+    assert waits == ([] if capturing else [np.sort(X).tolist()])
+
+
 def test_another_dlpack_producer_on_a_gpu() -> None:
     cupy = pytest.importorskip("cupy")
+    if not cupy.cuda.is_available():
+        pytest.skip("CuPy finds no GPU")
     assert_same(lanesort.sort(Producer(cupy.asarray(X))).get(), np.sort(X))
