@@ -38,6 +38,11 @@ held_view borrow(const any_array& x) {
           x};
 }
 
+bool is_read_only(const nb::capsule& tensor) {
+  nb::ndarray<> writable;
+  return !nb::try_cast(tensor, writable, false);
+}
+
 // NumPy exports no bfloat16, so its arrays of that type come as 16-bit integers.
 held_view allocate_like(const shared_queue& place, const host_input& x, bool holds_bfloat16) {
   const std::vector<std::int64_t> shape(x.shape_ptr(), x.shape_ptr() + x.ndim());
@@ -82,6 +87,7 @@ std::unique_ptr<shared_queue> borrow_stream([[maybe_unused]] std::uintptr_t stre
 void define_places(nb::module_& module) {
   nb::class_<held_view>(module, "View").def(nb::init<>());
   module.def("borrow", borrow);
+  module.def("is_read_only", is_read_only);
   const nb::class_<shared_queue> places(module, "Place");
   // These are not methods, because torch.compile drops the `self` of nanobind's.
   module.def("allocate_like", allocate_like);

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from . import _core
+
 if TYPE_CHECKING:
     from ._frameworks import Performer
 
@@ -60,10 +62,25 @@ def adopted(value: Any) -> Any:
     )
 
 
+def _is_foreign_on_gpu(value: Any) -> bool:
+    return is_foreign(value) and value.__dlpack_device__()[0] in _DLPACK_CUDA
+
+
+def is_read_only_on_gpu(value: Any) -> bool:
+    """Whether another producer forbids writes to this GPU memory. CuPy drops that flag when it adopts it."""
+    if not _is_foreign_on_gpu(value):
+        return False
+    try:
+        capsule = value.__dlpack__(stream=-1, max_version=(1, 0))  # This stream asks for no ordering.
+    except TypeError:  # Producers from before DLPack 1.0 have neither that keyword nor the flag.
+        return False
+    return _core.is_read_only(capsule)
+
+
 def wait_for_adopted(values: Iterable[Any]) -> None:
     """Waits for a call that used another producer's memory on a GPU. That producer's stream is unknown, so
     nothing else keeps it from reading or reusing the memory too early."""
-    if any(is_foreign(x) and x.__dlpack_device__()[0] in _DLPACK_CUDA for x in values):
+    if any(map(_is_foreign_on_gpu, values)):
         stream = import_module("cupy").cuda.get_current_stream()
         if not stream.is_capturing():
             stream.synchronize()

@@ -7,7 +7,16 @@ from types import NoneType
 from typing import Any, TypeVar, cast
 
 from . import _numpy
-from ._arrays import Finder, adopted, finders, handed_back, is_array, is_foreign, wait_for_adopted
+from ._arrays import (
+    Finder,
+    adopted,
+    finders,
+    handed_back,
+    is_array,
+    is_foreign,
+    is_read_only_on_gpu,
+    wait_for_adopted,
+)
 from ._calls import Arguments, Call, with_arrays
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -62,6 +71,8 @@ def _perform_into(call: Call, given: Arguments, out: Any) -> list[Any]:
     targets = list(map(adopted, _listed(out)))
     if not all(map(is_array, targets)):
         raise TypeError(f"{call.name}: out must be an array, or a tuple with an array for each result")
+    if any(map(is_read_only_on_gpu, _listed(out))):
+        raise ValueError(f"{call.name}: out is read-only")
     perform(call, given, targets)
     wait_for_adopted(_listed(out))
     return _listed(out)

@@ -204,23 +204,51 @@ def test_results_go_back_to_a_library_of_the_array_api() -> None:
     assert strict.all(keys == strict.sort(strict.asarray(X), descending=True)[:, :2])
 
 
+class ProducerOnGpu:
+    """It claims that a NumPy array lies on a CUDA device."""
+
+    def __init__(self, x: Any) -> None:
+        self.x = x
+
+    def __dlpack__(self, stream: int | None = None, max_version: Any = None) -> Any:
+        return self.x.__dlpack__(max_version=max_version)
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return 2, 0
+
+
+def replace_cupy(monkeypatch, stream) -> None:
+    """The stand-in gives NumPy's arrays. Like CuPy's, they are writable whatever the producer said."""
+
+    def from_dlpack(producer):
+        return producer.x if producer.x.flags.writeable else producer.x.base
+
+    cuda = SimpleNamespace(get_current_stream=lambda: stream)
+    monkeypatch.setitem(sys.modules, "cupy", SimpleNamespace(ndarray=(), from_dlpack=from_dlpack, cuda=cuda))
+
+
 @pytest.mark.parametrize("capturing", [False, True])
 @pytest.mark.parametrize("foreign", ["input", "out"])
 def test_a_call_waits_for_another_producers_gpu_memory(monkeypatch, foreign, capturing) -> None:
-    """A stand-in for CuPy gives NumPy's arrays, and records what the output holds at each wait."""
     written, waits = np.zeros_like(X), []
-    stream = SimpleNamespace(
-        is_capturing=lambda: capturing, synchronize=lambda: waits.append(written.tolist())
+    replace_cupy(
+        monkeypatch,
+        SimpleNamespace(is_capturing=lambda: capturing, synchronize=lambda: waits.append(written.tolist())),
     )
-    cuda = SimpleNamespace(get_current_stream=lambda: stream)
-    monkeypatch.setitem(
-        sys.modules, "cupy", SimpleNamespace(ndarray=(), from_dlpack=np.from_dlpack, cuda=cuda)
-    )
-    operands = {"input": X, "out": written}
-    operands[foreign] = Producer(operands[foreign])
-    operands[foreign].__dlpack_device__ = lambda: (2, 0)  # CUDA
+    operands = {"input": X.copy(), "out": written}
+    operands[foreign] = ProducerOnGpu(operands[foreign])
     lanesort.sort(operands["input"], out=operands["out"])
     assert waits == ([] if capturing else [np.sort(X).tolist()])
+
+
+def test_another_producers_read_only_gpu_memory_is_not_written(monkeypatch) -> None:
+    replace_cupy(monkeypatch, SimpleNamespace(is_capturing=lambda: True))
+    memory = np.zeros_like(X)
+    locked = memory.view()
+    locked.flags.writeable = False
+    with pytest.raises(ValueError, match="^sort: out is read-only"):
+        lanesort.sort(X, out=ProducerOnGpu(locked))
+    assert not memory.any()
 
 
 def test_another_dlpack_producer_on_a_gpu() -> None:
