@@ -16,8 +16,6 @@
 namespace lanesort::test {
 namespace {
 
-using detail::tuning_row;
-
 // Where each output element comes from, or -1 outside every segment.
 numbers reference_sources(const host_array& keys, const numbers& offsets, const key_comparison& order) {
   std::vector<key_comparison::key> decoded;
