@@ -2,14 +2,25 @@
 
 // Turns a kernel file's `run` into a __global__ function, and lists its instances for the backend.
 
+#include <algorithm>
+
 #include "common/runtime/instantiate.hpp"
 #include "common/runtime/kernel.hpp"
 #include "cuda/dialect.cuh"
 
 namespace lanesort::detail {
 
+// The threads that a multiprocessor holds at once. ptxas ignores a launch bound that asks for more.
+#if __CUDA_ARCH__ == 750
+inline constexpr int resident_threads = 1024;
+#elif __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000 || __CUDA_ARCH__ == 1030
+inline constexpr int resident_threads = 2048;
+#else
+inline constexpr int resident_threads = 1536;
+#endif
+
 template <class Body, int max_threads, int min_blocks, class Arguments, class Buffers, class Shared>
-__global__ void __launch_bounds__(max_threads, min_blocks)
+__global__ void __launch_bounds__(max_threads, std::min(min_blocks, resident_threads / max_threads))
     entry(const __grid_constant__ Arguments arguments, const Buffers buffers) {
   __shared__ u32 exchange[EXCHANGE_WORDS];
   extern __shared__ uint4 dynamic_shared[];
