@@ -45,7 +45,8 @@ def is_array(value: Any) -> bool:
 
 
 def is_foreign(value: Any) -> bool:
-    return hasattr(value, "__dlpack__") and not is_array(value)
+    """NumPy's scalars have `__dlpack__` from version 2.6 on, but they are numbers."""
+    return hasattr(value, "__dlpack__") and not is_array(value) and not isinstance(value, np.generic)
 
 
 def adopted(value: Any) -> Any:
