@@ -15,10 +15,12 @@ def _invoke(name: str, args: tuple[Any, ...], kwargs: Arguments) -> Any:
 
 # Dynamo does not look into this. The later stages run it on fake tensors, and so find the operator.
 _in_graph: Any = torch.compiler.allow_in_graph(_invoke)  # type: ignore[no-untyped-call, unused-ignore]
+_REASON = (
+    "a call of lanesort compiles only on tensors, with Python's own values as its other options, "
+    "and unique and compact only with size"
+)
 _outside_graph: Any = torch.compiler.disable(  # type: ignore[no-untyped-call, unused-ignore]
-    _invoke,
-    reason="a call of lanesort compiles only on tensors, with Python's own values as its other options, "
-    "and unique and compact only with size",
+    _invoke, **({"reason": _REASON} if torch.__version__ >= "2.9" else {})
 )
 
 
@@ -34,6 +36,8 @@ def _compiles(call: Call, given: Arguments) -> bool:
 
 
 def traced(call: Call, args: tuple[Any, ...], kwargs: Arguments) -> Any:
-    if _compiles(call, dict(zip(call.positional, args, strict=False)) | kwargs):
+    # The Dynamo of PyTorch 2.9 cannot follow a zip of unequal lengths here.
+    named = {name: args[at] for at, name in enumerate(call.positional[: len(args)])}
+    if _compiles(call, {**named, **kwargs}):
         return _in_graph(call.name, args, kwargs)
     return _outside_graph(call.name, args, kwargs)

@@ -61,7 +61,8 @@ class PyTorch(Framework):
         if out is not None:
             if any(x.is_neg() or x.is_conj() for x in out):
                 raise TypeError(f"{plan.call}: out has its conjugate or negative bit set")
-            torch.autograd.graph.increment_version(out)  # Autograd cannot see the library write.
+            for x in out:
+                torch.autograd.graph.increment_version(x)  # Autograd cannot see the library write.
         return super().carry_out(plan, arrays, out)
 
 

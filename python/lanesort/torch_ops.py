@@ -20,6 +20,12 @@ from ._torch import TRACING, plain_framework
 
 __all__: list[str] = []
 
+if torch.__version__ < "2.5":
+    raise ImportError(
+        f"lanesort needs PyTorch 2.5 or later for gradients, torch.compile and vmap, but this is "
+        f"{torch.__version__}; upgrade it, or make the call eagerly on detached tensors"
+    )
+
 _library = torch.library.Library("lanesort", "FRAGMENT")  # type: ignore[no-untyped-call, unused-ignore]
 
 

@@ -139,7 +139,7 @@ def test_dynamic_shapes_and_integers_compile_once(device: str) -> None:
 
 def test_a_router_trains_to_the_same_loss(device: str) -> None:
     def losses(top_k: Any) -> list[float]:
-        @torch.compile(fullgraph=True, backend="aot_eager")
+        @torch.compile(fullgraph=True)
         def error(tokens: Any, gate: Any, experts: Any) -> Any:
             scores, chosen = top_k(tokens @ gate, 2)
             outputs = torch.einsum("td,tkd->tk", tokens, experts[chosen])

@@ -124,6 +124,7 @@ def test_plain_subclasses(device: str) -> None:
         assert_same(lanesort.sort_with_indices(x), host.sort(), device)
 
 
+@pytest.mark.skipif(not hasattr(torch.jit, "trace"), reason="this PyTorch has no jit.trace")
 @pytest.mark.filterwarnings("ignore:.*jit.trace")
 def test_tracing_is_refused() -> None:
     with pytest.raises(NotImplementedError, match="jit.trace"):
