@@ -43,7 +43,8 @@ class host_array {
 
   template <class T>
   host_array(const std::vector<T>& elements, const dims& shape) : host_array(dtype_of<T>, shape) {
-    std::memcpy(data(), elements.data(), std::min(bytes_.size(), elements.size() * sizeof(T)));
+    const std::size_t bytes = std::min(bytes_.size(), elements.size() * sizeof(T));
+    if (bytes != 0) std::memcpy(data(), elements.data(), bytes);
   }
 
   dtype type() const { return type_; }
