@@ -45,7 +45,7 @@ def is_array(value: Any) -> bool:
 
 
 def is_foreign(value: Any) -> bool:
-    """NumPy's scalars have `__dlpack__` from version 2.6 on, but they are numbers."""
+    """Whether it is another DLPack producer's array. NumPy 2.6's scalars have `__dlpack__`, but are none."""
     return hasattr(value, "__dlpack__") and not is_array(value) and not isinstance(value, np.generic)
 
 
