@@ -15,6 +15,10 @@ cudaDeviceProp properties_of(int index) {
   return properties;
 }
 
+bool is_new_enough(const cudaDeviceProp& properties) {
+  return 10 * properties.major + properties.minor >= oldest_architecture();
+}
+
 device_profile profile_of(const cudaDeviceProp& properties) {
   return {.row = properties.major == 9 ? tuning_row::hopper : tuning_row::nvidia,
           .max_threads = static_cast<u32>(properties.maxThreadsPerBlock),
@@ -25,7 +29,8 @@ device_profile profile_of(const cudaDeviceProp& properties) {
           .has_subgroups = true,
           .handles_are_addresses = true,
           .fast_double = has_fast_double(properties.name),
-          .has_forward_progress = true};
+          .has_forward_progress = true,
+          .has_cub = true};
 }
 
 // A pool of our own, which keeps what it is given back, so that the device's default pool stays as it is.
@@ -48,10 +53,17 @@ std::vector<device> cuda_devices() {
     cudaGetLastError();
     return {};
   }
+  std::vector<cudaDeviceProp> present;
+  present.reserve(static_cast<std::size_t>(count));
+  for (int index = 0; index < count; ++index) present.push_back(properties_of(index));
+  return usable_cuda_devices(present);
+}
+
+std::vector<device> usable_cuda_devices(std::span<const cudaDeviceProp> present) {
   std::vector<device> found;
-  found.reserve(static_cast<std::size_t>(count));
-  for (int index = 0; index < count; ++index) {
-    found.emplace_back(backend::cuda, index, properties_of(index).name, true);
+  for (int index = 0; const cudaDeviceProp& properties : present) {
+    if (is_new_enough(properties)) found.emplace_back(backend::cuda, index, properties.name, true);
+    ++index;
   }
   return found;
 }
@@ -74,12 +86,16 @@ const cuda_device& open_cuda_device(int index) {
   int count = 0;
   check(cudaGetDeviceCount(&count), "count the devices");
   require(index >= 0 && index < count, "there is no CUDA device ", index, " among the ", count, " present");
+  const cudaDeviceProp properties = properties_of(index);
+  if (!is_new_enough(properties)) {
+    fail(errc::unsupported, properties.name, " is sm_", properties.major, properties.minor,
+         ", but this build's kernels need sm_", oldest_architecture(), " or later");
+  }
   const current_device current(index);
   const relaxed_capture relaxed;
-  const cudaDeviceProp properties = properties_of(index);
+  cudaMemPool_t pool = properties.memoryPoolsSupported != 0 ? make_pool(index) : nullptr;
   const device description(backend::cuda, index, properties.name, true);
-  cuda_device made{description, profile_of(properties), make_pool(index), nullptr,
-                   properties.pageableMemoryAccess != 0};
+  cuda_device made{description, profile_of(properties), pool, nullptr, properties.pageableMemoryAccess != 0};
   check(cudaStreamCreateWithFlags(&made.releases, cudaStreamNonBlocking), "create a stream");
   return opened.emplace(index, made).first->second;
 }

@@ -11,13 +11,17 @@ namespace {
 constexpr u64 barred_by_capture = ~u64{0};
 
 struct recorded_event {
-  recorded_event() { check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "create an event"); }
+  recorded_event() {
+    check(cudaGetDevice(&device), "name the current device");
+    check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "create an event");
+  }
   recorded_event(const recorded_event&) = delete;
   recorded_event& operator=(const recorded_event&) = delete;
   ~recorded_event() {
-    if (!in_forked_child()) cudaEventDestroy(event);
+    if (!in_forked_child()) destroy_on(device, [&] { cudaEventDestroy(event); });
   }
 
+  int device = 0;
   cudaEvent_t event = nullptr;
   u64 capture = 0;
 };

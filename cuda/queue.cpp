@@ -10,6 +10,7 @@
 
 #include "common/runtime/queue_state.hpp"
 #include "cuda/device.hpp"
+#include "cuda/library_call.hpp"
 #include "cuda/ordering.hpp"
 #include "cuda/runtime.hpp"
 
@@ -35,7 +36,7 @@ class cuda_queue final : public backend_queue {
   }
 
   ~cuda_queue() override {
-    if (owns_stream_) cudaStreamDestroy(stream_);
+    if (owns_stream_) destroy_on(index(), [&] { cudaStreamDestroy(stream_); });
   }
 
   cudaStream_t stream() const { return stream_; }
@@ -59,8 +60,16 @@ class cuda_queue final : public backend_queue {
     const current_device current(index());
     last_thread_ = std::this_thread::get_id();
     void* memory = nullptr;
-    const cudaError_t status =
-        cudaMallocFromPoolAsync(&memory, static_cast<std::size_t>(bytes), device_.pool, stream_);
+    if (device_.pool == nullptr && capture_of(stream_) != 0) {
+      fail(errc::unsupported, device_.description.name(),
+           " has no memory pools, so a graph cannot allocate; make arrays before the capture, and use "
+           "set_scratch");
+    }
+    const relaxed_capture relaxed;
+    const auto size = static_cast<std::size_t>(bytes);
+    const cudaError_t status = device_.pool == nullptr
+                                   ? cudaMalloc(&memory, size)
+                                   : cudaMallocFromPoolAsync(&memory, size, device_.pool, stream_);
     if (status != cudaSuccess) check(status, describe("allocate ", bytes, " bytes").c_str());
     return memory;
   }
@@ -93,7 +102,20 @@ class cuda_queue final : public backend_queue {
 
   void* take_scratch(int /*slot*/, i64 bytes) override { return allocate(bytes); }
   void return_scratch(void* handle) noexcept override { release(handle); }
-  void trim_pool() override { check(cudaMemPoolTrimTo(device_.pool, 0), "trim the memory pool"); }
+
+  void trim_pool() override {
+    const current_device current(index());
+    if (device_.pool != nullptr) check(cudaMemPoolTrimTo(device_.pool, 0), "trim the memory pool");
+  }
+
+  // The pool gives back only memory whose release the host has seen end.
+  void finish_releases() override {
+    const current_device current(index());
+    if (capture_of(stream_) != 0) return;
+    const relaxed_capture relaxed;
+    for (cudaStream_t stream : {stream_, device_.releases})
+      check(cudaStreamSynchronize(stream), "wait for memory to be freed");
+  }
 
   void write(const region& destination, const void* source, i64 bytes) override {
     transfer(address_of(destination), source, bytes);
@@ -123,6 +145,9 @@ class cuda_queue final : public backend_queue {
     if (work.variant.functor != nullptr) return enqueue_functor(work, pointers.data());
     std::array<void*, 2> arguments{const_cast<std::byte*>(work.arguments.data()), pointers.data()};
     const loaded_kernel& kernel = loaded(work.variant);
+    const current_device current(index());
+    if (work.variant.source->is_library_call)
+      return as_library_call(kernel.function).enqueue(work.arguments.data(), pointers.data(), stream_);
     cudaLaunchAttribute overlap{};
     overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     overlap.val.programmaticStreamSerializationAllowed = 1;
@@ -132,8 +157,12 @@ class cuda_queue final : public backend_queue {
                                            stream_,
                                            &overlap,
                                            work.follows_own_launch && kernel.waits_for_previous ? 1U : 0U};
-    const current_device current(index());
     check(cudaLaunchKernelExC(&configuration, kernel.function, arguments.data()), "launch a kernel");
+  }
+
+  i64 library_scratch(const kernel_variant& variant, const void* arguments) override {
+    const current_device current(index());
+    return as_library_call(loaded(variant).function).scratch_bytes(arguments);
   }
 
  private:
@@ -152,13 +181,13 @@ class cuda_queue final : public backend_queue {
   }
 
   void free_on(cudaStream_t stream, void* handle, std::span<const marker> points) const noexcept {
-    try {
-      const current_device current(index());
+    destroy_on(index(), [&] {
       const relaxed_capture relaxed;
       for (const marker& point : points) make_stream_wait(stream, point);
-      check(cudaFreeAsync(handle, stream), "free memory");
-    } catch (const error&) {  // The runtime is shutting down, and frees everything itself.
-    }
+      if (device_.pool != nullptr) return check(cudaFreeAsync(handle, stream), "free memory");
+      check(cudaStreamSynchronize(stream), "wait for the last use of memory");
+      check(cudaFree(handle), "free memory");
+    });
   }
 
   // Stream 0 is spelled out, since it may mean the thread's own stream where the functor was compiled.
@@ -183,6 +212,10 @@ class cuda_queue final : public backend_queue {
     const void* function = find_instance(variant);
     const current_device current(index());
     const relaxed_capture relaxed;
+    if (variant.source->is_library_call) {
+      as_library_call(function).load();
+      return kernels_[variant] = {function, device_.profile.max_threads, false};
+    }
     cudaFuncAttributes attributes{};
     check(cudaFuncGetAttributes(&attributes, function), "load a kernel");
     check(cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize,
@@ -201,9 +234,11 @@ class cuda_queue final : public backend_queue {
 
 }  // namespace
 
-std::unique_ptr<backend_queue> open_cuda_queue(int index) {
-  return std::make_unique<cuda_queue>(open_cuda_device(index));
+std::unique_ptr<backend_queue> open_cuda_queue(const cuda_device& device) {
+  return std::make_unique<cuda_queue>(device);
 }
+
+std::unique_ptr<backend_queue> open_cuda_queue(int index) { return open_cuda_queue(open_cuda_device(index)); }
 
 queue borrow_cuda_stream(cudaStream_t stream, int device, bool per_thread_default) {
   return named("from_cuda", [&] {

@@ -5,6 +5,7 @@
 #include <cuda_runtime_api.h>
 
 #include "common/failure.hpp"
+#include "cuda/context.hpp"
 
 namespace lanesort::detail {
 
@@ -15,23 +16,15 @@ inline void check(cudaError_t status, const char* action) {
        action, ": ", cudaGetErrorString(status));
 }
 
-// Makes a device current and puts the application's back.
-class current_device {
- public:
-  explicit current_device(int device) : device_(device) {
-    check(cudaGetDevice(&previous_), "name the current device");
-    if (previous_ != device_) check(cudaSetDevice(device_), "select the device");
+// For a destructor. Even destroying a handle would make a context on GPU 0, on a thread that has none.
+template <class Destroy>
+void destroy_on(int device, const Destroy& destroy) noexcept {
+  try {
+    const current_device current(device);
+    destroy();
+  } catch (const error&) {  // The driver is shutting down, and frees everything itself.
   }
-  ~current_device() {
-    if (previous_ != device_) cudaSetDevice(previous_);
-  }
-  current_device(const current_device&) = delete;
-  current_device& operator=(const current_device&) = delete;
-
- private:
-  int device_;
-  int previous_ = 0;
-};
+}
 
 // Allows this thread the set-up calls that would otherwise invalidate a graph capture in progress.
 class relaxed_capture {

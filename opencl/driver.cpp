@@ -50,9 +50,8 @@ driver_traits traits_of(const compute::device& device) {
           // PoCL loads a kernel anew whenever one of the first two dimensions of its grid grows. Before
           // version 6 it confuses those copies, and aborts if several queues run them at once.
           .grid_dimension = is_pocl && is_cpu ? 2U : 0U,
-          // These two have caches of their own. PoCL would compile a kernel twice to hand out its binary, and
-          // NVIDIA's binary is PTX, which it has to compile again.
-          .saves_programs = !is_pocl && !is_nvidia(device)};
+          // PoCL has a cache of its own, and would compile a kernel twice to hand out its binary.
+          .saves_programs = !is_pocl};
 }
 
 }  // namespace lanesort::detail

@@ -6,7 +6,8 @@
 #   test        CTest, with both backends required
 #   huge        arrays of more than 2^32 elements, which take about 60 GB of the GPU's memory
 #   sanitize    the suite "races" under each tool of compute-sanitizer
-#   variants    the suite again, from a build with nothing but compute_75 PTX
+#   variants    the suite as on other cards: with the shared memory of Ampere and Ada, and with that of Turing from a
+#               build with nothing but compute_75 PTX
 #   python      a wheel of the module, against the NumPy, PyTorch and CuPy of python3, and its host time
 #   benchmark   every named case, into build/benchmark.json
 set -euo pipefail
@@ -38,7 +39,10 @@ for stage in "$@"; do
         compute-sanitizer --tool $tool --error-exitcode 1 $tests --backend=cuda --test-suite=races
       done
       ;;
-    variants) LANESORT_REQUIRE=cuda scripts/variants.sh ptx ;;
+    variants)
+      for kib in 163 99; do LANESORT_TEST_SHARED_KIB=$kib ctest --test-dir build --output-on-failure --tests-regex '^cuda'; done
+      LANESORT_TEST_SHARED_KIB=64 LANESORT_REQUIRE=cuda scripts/variants.sh ptx
+      ;;
     python)
       rm -rf build/wheel
       CUDAARCHS=native python3 -m pip wheel --quiet --no-build-isolation --no-deps --wheel-dir build/wheel .

@@ -4,9 +4,9 @@
 #   sanitized   OpenCL only, with the host code under ASan and UBSan
 #   fetched     OpenCL only and static, through FetchContent from this repository's last commit
 #   static      OpenCL only and static, installed
-#   ptx         CUDA only and static, with nothing but compute_75 PTX, as on any GPU but Hopper
+#   ptx         CUDA only and static, with nothing but compute_75 PTX, which takes the paths of the oldest GPUs
 #   cuda12      the CUDA library alone, for sm_75 and sm_80, by CUDA 12 from conda-forge; it needs micromamba
-#   cards       the CUDA library alone, with machine code for Ampere, Ada and Blackwell
+#   cards       the CUDA library alone, with machine code for each of the default architectures
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -46,7 +46,10 @@ for variant in "${@:?name a variant: sanitized, fetched, static, ptx, cuda12 or 
         --channel conda-forge cuda-nvcc-impl=12 cuda-cudart-static=12
       CUDACXX=$toolkit/bin/nvcc build "${cuda_alone[@]}" '-DCMAKE_CUDA_ARCHITECTURES=75-real;80-real'
       ;;
-    cards) build "${cuda_alone[@]}" '-DCMAKE_CUDA_ARCHITECTURES=86-real;89-real;100-real;120-real' ;;
+    cards)
+      env -u CUDAARCHS cmake -S . -B "$directory" -DLANESORT_EXAMPLES=OFF -DLANESORT_BENCHMARKS=OFF "${cuda_alone[@]}"
+      cmake --build "$directory" --parallel "$(nproc)"
+      ;;
     *) echo "there is no variant $variant" >&2 && exit 2 ;;
   esac
 done

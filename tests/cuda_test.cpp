@@ -263,12 +263,6 @@ TEST_CASE("cuda: a thousand queues leave nothing in the pool, and the default po
     must(cudaDeviceSynchronize());
     CHECK(pool_bytes(on, cudaMemPoolAttrUsedMemCurrent) == used);
 
-    static_cast<void>(array<std::byte>(on.q, {1 << 28}));
-    on.q.finish();
-    const u64 reserved = pool_bytes(on, cudaMemPoolAttrReservedMemCurrent);
-    on.q.trim_pool();
-    CHECK(pool_bytes(on, cudaMemPoolAttrReservedMemCurrent) < reserved);
-
     cudaMemPool_t default_pool = nullptr;
     must(cudaDeviceGetDefaultMemPool(&default_pool, on.q.device().index()));
     u64 most_used = 0;

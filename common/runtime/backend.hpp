@@ -37,6 +37,9 @@ class backend_queue {
   virtual void return_scratch(void* handle) noexcept = 0;
   virtual void trim_pool() = 0;
 
+  // Waits, unless the queue is capturing, until `trim_pool` can give back all that has been released so far.
+  virtual void finish_releases() {}
+
   // Marks the end of all that is enqueued so far.
   virtual marker mark() = 0;
   // Puts later work behind another queue's marker. False if that holds only within a graph, or not at all
@@ -64,6 +67,9 @@ class backend_queue {
   // Makes a kernel ready to launch, and returns the most threads that a block of it may have.
   virtual u32 load(const kernel_variant& variant) = 0;
   virtual void enqueue(const launch& work) = 0;
+
+  // As `plan::library_scratch`, for a backend that has such calls.
+  virtual i64 library_scratch(const kernel_variant& /*variant*/, const void* /*arguments*/) { return 0; }
 };
 
 // Defined by the backends that are built.

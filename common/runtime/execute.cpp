@@ -34,6 +34,10 @@ class rehearsal final : public plan {
     thread_limit_ = std::min(thread_limit_, limit / WARP * WARP);
   }
 
+  i64 library_scratch(const kernel_variant& variant, const void* arguments) override {
+    return backend_.library_scratch(variant, arguments);
+  }
+
   std::span<const i64> sizes() const { return {sizes_.data(), count_}; }
 
   std::span<const kernel_variant> uncompiled() const { return uncompiled_; }
@@ -87,8 +91,12 @@ class performance final : public plan {
   void add_launch(const launch& work) override {
     if (work.grid.blocks == 0) return;
     launch placed = work;
-    placed.follows_own_launch = std::exchange(launched_, true);
+    placed.follows_own_launch = std::exchange(launched_, !work.variant.source->is_library_call);
     state_.backend->enqueue(placed);
+  }
+
+  i64 library_scratch(const kernel_variant& variant, const void* arguments) override {
+    return state_.backend->library_scratch(variant, arguments);
   }
 
  private:

@@ -45,6 +45,7 @@ struct kernel_source {
   void (*list_cuda_instances)(instance_list&);
   std::size_t buffers = 0;
   occupancy (*occupancy_of)(const parameter_values&) = any_block;
+  bool is_library_call = false;  // Its instances are calls of a vendor's library; see cuda/library_call.hpp.
 };
 
 // What the build reads from a kernel's file, and writes to generated/<stem>_kernel.hpp as `<stem>_file`. Its

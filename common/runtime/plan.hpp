@@ -68,6 +68,9 @@ class plan {
 
   virtual void add_launch(const launch& work) = 0;
 
+  // The bytes of scratch that a call of a vendor's library needs. Only the backend can tell.
+  virtual i64 library_scratch(const kernel_variant& /*variant*/, const void* /*arguments*/) { return 0; }
+
  protected:
   // Where a buffer of scratch starts. The plan needs at least `bytes` of that buffer.
   virtual region scratch_buffer(std::size_t index, i64 bytes) = 0;

@@ -43,6 +43,7 @@ struct device_profile {
   // FRAGILE_BARRIERS: the compiler, which is PoCL's, fails on barriers in some branches and loops.
   bool fragile_barriers = false;
   bool has_serial_kernels = false;  // those in folders named `serial`; only an OpenCL CPU has them
+  bool has_cub = false;             // a step of a plan may be a call of CUB
 };
 
 // Whether the sorts and top-k take their serial kernels.

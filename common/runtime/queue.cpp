@@ -83,6 +83,7 @@ void queue::trim_pool() const {
   named("trim_pool", [&] {
     const auto lock = state_->lock();
     release_postponed();
+    state_->backend->finish_releases();
     state_->backend->trim_pool();
   });
 }

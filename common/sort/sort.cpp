@@ -9,6 +9,7 @@
 #include "common/layout/overlap.hpp"
 #include "common/order/key_order.hpp"
 #include "common/sort/counting.hpp"
+#include "common/sort/cub_sort.hpp"
 #include "common/sort/serial.hpp"
 #include "common/sort/task.hpp"
 
@@ -25,12 +26,16 @@ struct sort_method {
   bool gathers_values = false;    // from a dense copy, which its outputs must leave alone
 };
 
+void plan_fastest_radix_sort(plan& out, const sort_task& task) {
+  (suits_cub_sort(out.device, task) ? plan_cub_sort : plan_radix_sort)(out, task);
+}
+
 constexpr sort_method bitonic_sort{
     .planner = plan_bitonic_sort, .takes_any_lane = true, .suits_outer_axes = true, .gathers_values = true};
 constexpr sort_method network_sort{.planner = plan_network_sort, .suits_outer_axes = true};
 constexpr sort_method block_sort{plan_block_sort};
 constexpr sort_method counting_sort{plan_counting_sort};
-constexpr sort_method radix_sort{plan_radix_sort};
+constexpr sort_method radix_sort{plan_fastest_radix_sort};
 constexpr sort_method sample_sort{plan_sample_sort};
 constexpr sort_method serial_radix_sort{plan_serial_radix_sort};
 constexpr sort_method serial_sort{.planner = plan_serial_sort, .suits_outer_axes = true};

@@ -71,6 +71,14 @@ inline constexpr tuning_table<sort_tuning> sort_tunings{
                   .merged_words_length = 2500},
 };
 
+// CUB's radix sort makes each pass in one launch, and lanesort's in three, but CUB takes longer to start.
+struct cub_sort_tuning {
+  u32 least_bytes = 20U << 20;  // of the keys and values of a lane that CUB sorts; measured on Hopper
+};
+
+inline constexpr tuning_table<cub_sort_tuning> cub_sort_tunings{
+    .hopper = {}, .nvidia = {}, .gpu = {}, .cpu = {}, .miniature = {.least_bytes = 4000}};
+
 // The defaults are measured on PoCL, with an AMD EPYC.
 struct serial_sort_tuning {
   u32 longest_tile = 32768;      // shared memory may lower it

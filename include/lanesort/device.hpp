@@ -31,7 +31,8 @@ class device {
   bool is_gpu_;
 };
 
-/// Every device of every backend that was built and has a driver, CUDA's first.
+/// Every device of every backend that was built and has a driver, CUDA's first. CUDA leaves out a GPU that is
+/// older than every architecture of the build.
 LANESORT_API std::vector<device> devices();
 
 /// The device whose `id()` this is.

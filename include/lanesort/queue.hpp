@@ -36,7 +36,8 @@ class LANESORT_API queue {
   /// Refuses, with `errc::out_of_memory`, any call that would take more than this from the pool.
   void limit_pool(std::size_t bytes) const;
 
-  /// Gives the pool's idle memory back to the driver.
+  /// Gives the pool's idle memory back to the driver. On CUDA it first waits for the queue's work, unless the
+  /// queue is capturing a graph.
   void trim_pool() const;
 
  private:

@@ -26,6 +26,9 @@ class forwarding_queue : public backend_queue {
   void finish() override { real_.finish(); }
   void enqueue(const launch& work) override { real_.enqueue(work); }
   u32 load(const kernel_variant& variant) override { return real_.load(variant); }
+  i64 library_scratch(const kernel_variant& variant, const void* arguments) override {
+    return real_.library_scratch(variant, arguments);
+  }
   void* take_scratch(int slot, i64 bytes) override { return real_.take_scratch(slot, bytes); }
   void return_scratch(void* handle) noexcept override { real_.return_scratch(handle); }
 

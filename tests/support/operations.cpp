@@ -37,6 +37,10 @@ void add_sorts(std::vector<operation>& all) {
   }
   all.push_back({"sort of narrow keys in place", rows_of({dtype::uint8}),
                  [](const queue& q, const views& x) { sort(q, x[0], x[0]); }});
+  const auto one_lane = [](i64 length) { return operands(4, {dtype::int32, {length}}); };
+  all.push_back({"radix sort_by_key of one lane", one_lane, [](const queue& q, const views& x) {
+                   sort_by_key(q, x[0], x[1], x[2], x[3], {.algorithm = sort_algorithm::radix});
+                 }});
   all.push_back({"argsort", rows_of({dtype::float32, dtype::int64}),
                  [](const queue& q, const views& x) { argsort(q, x[0], x[1].flip(1)); }});
   const auto columns = [](i64 length) {

@@ -15,12 +15,22 @@ using detail::tuning_row;
 constexpr std::array row_names{"hopper", "nvidia", "gpu", "cpu", "miniature", "serial miniature"};
 
 // These queues stay open, so that each OpenCL program is built once for the whole suite.
+// LANESORT_TEST_SHARED_KIB gives them the plans of an NVIDIA card other than Hopper, with that much shared
+// memory.
 const std::vector<target>& open_devices() {
   static const auto& targets = *[] {
     auto* opened = new std::vector<target>;
     for (const device& found : chosen_devices()) {
       const queue q(found);
-      opened->push_back({q, found.id(), detail::queue_access::state(q).profile});
+      detail::device_profile& profile = detail::queue_access::state(q).profile;
+      if (const char* kib = std::getenv("LANESORT_TEST_SHARED_KIB")) {
+        profile.row = tuning_row::nvidia;
+        profile.shared_bytes =
+            std::min(profile.shared_bytes,
+                     1024 * static_cast<detail::u32>(std::stoul(kib)) - detail::exchange_bytes(0));
+        profile.fast_double = false;
+      }
+      opened->push_back({q, found.id(), profile});
     }
     return opened;
   }();
