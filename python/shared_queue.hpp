@@ -2,9 +2,11 @@
 
 // This file uses no Python, so it also serves threads that never hold the GIL.
 
+#include <lanesort/error.hpp>
 #include <lanesort/queue.hpp>
 
 #include <functional>
+#include <limits>
 #include <memory>
 #include <mutex>
 #include <utility>
@@ -21,6 +23,7 @@ class shared_queue {
   template <class Call>
   auto run_with_pool(const Call& call) const {
     const std::lock_guard lock(mutex_);
+    if (std::exchange(bars_pool_, false)) queue_.limit_pool(std::numeric_limits<std::size_t>::max());
     return call(queue_);
   }
 
@@ -31,6 +34,21 @@ class shared_queue {
     const std::size_t bytes = prepare(queue_, std::cref(call));
     if (bytes == 0) call(queue_);
     return bytes;
+  }
+
+  // The same, but sooner if the call needs no scratch, and much later if it does. A `Call` of several steps
+  // may then have launched the first ones.
+  template <class Call>
+  std::size_t try_or_measure(const Call& call) const {
+    try {
+      const std::lock_guard lock(mutex_);
+      if (!std::exchange(bars_pool_, true)) queue_.limit_pool(0);
+      call(queue_);
+      return 0;
+    } catch (const error& failure) {
+      if (failure.code() != errc::out_of_memory) throw;
+    }
+    return run_or_measure(call);
   }
 
   template <class Call>
@@ -45,6 +63,7 @@ class shared_queue {
  private:
   queue queue_;
   mutable std::mutex mutex_;
+  mutable bool bars_pool_ = false;
 };
 
 }  // namespace lanesort::python

@@ -8,10 +8,11 @@ import cupy
 from . import _core
 from ._frameworks import Framework, OnStream, kept
 from ._numpy import check_subclass
+from ._plans import Shape
 
 
 class CuPy(OnStream):
-    def empty(self, shape: Sequence[int], dtype: str) -> Any:
+    def empty(self, shape: Shape, dtype: str) -> Any:
         return cupy.empty(shape, dtype)
 
     def borrow(self, x: Any) -> _core.View:

@@ -2,7 +2,7 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, Protocol, TypeVar
 
@@ -11,7 +11,7 @@ import numpy as np
 from . import _core
 from ._calls import Arguments, Call
 from ._library import default_device
-from ._plans import Plan
+from ._plans import Plan, Shape
 from ._types import type_name
 
 Made = TypeVar("Made")
@@ -130,7 +130,7 @@ class OnHost(Framework):
         self.place = _core.open_device(default_device() if device is None else device)
 
     @abstractmethod
-    def empty(self, shape: Sequence[int], dtype: str) -> Any: ...
+    def empty(self, shape: Shape, dtype: str) -> Any: ...
 
     @abstractmethod
     def export(self, x: Any) -> Any:
@@ -159,7 +159,7 @@ class OnStream(Framework):
         self.place = _core.borrow_stream(stream, index)
 
     @abstractmethod
-    def empty(self, shape: Sequence[int], dtype: str) -> Any: ...
+    def empty(self, shape: Shape, dtype: str) -> Any: ...
 
     @abstractmethod
     def borrow(self, x: Any) -> _core.View:
@@ -174,6 +174,7 @@ class OnStream(Framework):
         views = []
         for x in inputs:
             views.append(self.view(x))
+        tries = out is None and not plan.needed_scratch
         if out is None:
             out = []
             for shape, dtype in plan.outputs:
@@ -181,7 +182,12 @@ class OnStream(Framework):
                 views.append(self.borrow(x))
         else:
             views += map(self.borrow, out)
-        if needed := _core.run(self.place, _NO_SCRATCH, plan.request, views):
+        if tries:
+            needed = _core.try_run(self.place, plan.request, views)
+        else:
+            needed = _core.run(self.place, _NO_SCRATCH, plan.request, views)
+        plan.needed_scratch = needed != 0
+        if needed:
             _core.run(self.place, self.borrow(self.empty((needed,), "uint8")), plan.request, views)
         return out
 

@@ -7,11 +7,11 @@ import numpy as np
 
 from . import _times
 from ._frameworks import Framework, OnHost, kept
-from ._plans import Plan
+from ._plans import Plan, Shape
 
 
 class NumPy(OnHost):
-    def empty(self, shape: Sequence[int], dtype: str) -> Any:
+    def empty(self, shape: Shape, dtype: str) -> Any:
         return np.empty(shape, dtype)
 
     def export(self, x: Any) -> Any:

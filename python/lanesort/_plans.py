@@ -84,6 +84,8 @@ class Plan:
     def __init__(self, call: str, arguments: dict[str, Any], arrays: int) -> None:
         """`arguments` are the library's, by name. Operands in a list get their place in it after the name."""
         self.call = call
+        # Of its last call on a stream. It is only a guess for the next, since strides count too.
+        self.needed_scratch = True
         self.results: dict[str, Result] = {}
         self.options: dict[str, Any] = {}
         inputs = {}

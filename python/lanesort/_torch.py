@@ -1,6 +1,8 @@
 """PyTorch's tensors, on a CUDA device or on the CPU."""
 
+import math
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import torch
@@ -10,12 +12,13 @@ from torch.autograd import forward_ad
 
 from . import _core
 from ._frameworks import Framework, OnHost, OnStream, Performer, kept
-from ._plans import Plan
+from ._plans import Plan, Shape
 
 # Unlike __dlpack__, this orders no streams and takes a tensor that requires a gradient.
 _to_dlpack = torch.to_dlpack
 # These are looked up once, since every call uses them.
 _empty = torch.empty
+_empty_on_current_gpu = torch._C._dynamo.guards._empty_strided_cuda
 _is_tracing = torch._C._is_tracing
 _is_transforming = torch._C._are_functorch_transforms_active
 _dispatch_modes = torch._C._len_torch_dispatch_stack
@@ -32,10 +35,15 @@ def _resolved(x: Any) -> Any:
     return x.resolve_neg().resolve_conj() if x.is_neg() or x.is_conj() else x
 
 
+@lru_cache(maxsize=1024)
+def _dense_strides(shape: Shape) -> Shape:
+    return tuple(math.prod(max(n, 1) for n in shape[axis + 1 :]) for axis in range(len(shape)))
+
+
 class PyTorch(Framework):
     home: Any  # the device of the tensors
 
-    def empty(self, shape: Sequence[int], dtype: str) -> Any:
+    def empty(self, shape: Shape, dtype: str) -> Any:
         # It is faster with size named.
         return _empty(size=shape, dtype=_NAMES[dtype], device=self.home)
 
@@ -77,6 +85,13 @@ class OnCuda(PyTorch, OnStream):
     def __init__(self, index: int, stream: int) -> None:
         super().__init__(index, stream)
         self.home = torch.device("cuda", index)
+        self.index = index
+
+    def empty(self, shape: Shape, dtype: str) -> Any:
+        # Inductor's allocator skips the dispatcher, and so takes half the time of torch.empty.
+        if torch._C._cuda_getDevice() != self.index:
+            return super().empty(shape, dtype)
+        return _empty_on_current_gpu(shape, _dense_strides(shape), _NAMES[dtype])
 
     def borrow(self, x: Any) -> _core.View:
         return _core.borrow(_to_dlpack(x))

@@ -38,6 +38,24 @@ def test_a_call_that_needs_no_scratch_runs_at_once() -> None:
     assert_array_equal(result, x + x)
 
 
+def test_a_call_that_is_tried_without_scratch_never_takes_the_pool() -> None:
+    place = _core.open_device(_core.default_device())
+    x = np.arange(5000).astype("uint8")
+    result = np.zeros_like(x)
+    keys, out = _core.upload(place, x, False), _core.upload(place, result, False)
+    assert _core.try_run(place, SORT, [keys, out]) == _core.run(place, _core.View(), SORT, [keys, out]) > 0
+    _core.run(place, None, SORT, [keys, out])
+    _core.download(place, out, result)
+    assert_array_equal(result, np.sort(x))
+
+    assert (
+        _core.try_run(place, _core.Request("add a=#0:5000 b=#0:5000 out=#1:5000 tile=False"), [keys, out])
+        == 0
+    )
+    _core.download(place, out, result)
+    assert_array_equal(result, x + x)
+
+
 def test_scratch_is_taken_back_after_an_error() -> None:
     place = _core.open_device(_core.default_device())
     with pytest.raises(MemoryError, match="bytes of scratch"):

@@ -66,6 +66,12 @@ def test_scratch_is_from_pytorch() -> None:
     assert torch.cuda.max_memory_allocated() > torch.cuda.memory_allocated() >= x.nbytes + result.nbytes
 
 
+def test_strides_that_need_scratch_after_those_that_do_not(device: str) -> None:
+    dense = torch.randn(16, 1000, device=device)
+    for x in [dense, dense, dense.T.contiguous().T, dense]:
+        assert torch.equal(lanesort.sort(x), x.sort().values)
+
+
 @needs_gpu
 def test_graph_replays_on_new_data() -> None:
     x = torch.zeros(2, 200_000, device="cuda")
