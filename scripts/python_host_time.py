@@ -8,25 +8,24 @@ import lanesort
 import torch
 
 CALLS = 100  # few enough that the launch queue never fills, so the host never waits for the device
-BATCHES = 21
+BATCHES = 101
 
 
 def microseconds(call: Callable[[torch.Tensor, int], object], x: torch.Tensor, k: int) -> float:
-    times = []
-    for _ in range(BATCHES):
-        torch.cuda.synchronize()
-        start = perf_counter()
-        for _ in range(CALLS):
-            call(x, k)
-        times.append(perf_counter() - start)
-    return median(times) / CALLS * 1e6
+    torch.cuda.synchronize()
+    start = perf_counter()
+    for _ in range(CALLS):
+        call(x, k)
+    return (perf_counter() - start) / CALLS * 1e6
 
 
 def main() -> None:
     print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}: host microseconds for a call")
     for lanes, length, k in [(4, 32, 4), (16, 256, 8), (1, 151936, 50)]:
         x = torch.randn(lanes, length, device="cuda")
-        ours, theirs = microseconds(lanesort.top_k, x, k), microseconds(torch.topk, x, k)
+        # The two take turns, since a host's speed drifts by more than they differ.
+        turns = [[microseconds(call, x, k) for call in (lanesort.top_k, torch.topk)] for _ in range(BATCHES)]
+        ours, theirs = map(median, zip(*turns, strict=True))
         print(f"[{lanes}, {length}] k={k}: lanesort.top_k {ours:.1f}, torch.topk {theirs:.1f}")
 
 
