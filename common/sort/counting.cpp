@@ -11,7 +11,7 @@ u32 bins_of(const sort_task& task) { return 1U << 8 * task.key_bytes; }
 count_keys_arguments shape_of_count(const device_profile& device, const sort_task& task) {
   const counting_tuning& tuning = counting_tunings[device.row];
   const bool serial = tuning.threads == 1;
-  const u32 room = std::min(tuning.most_slice_bins, device.shared_bytes / 4 - WARP);
+  const u32 room = std::min(tuning.most_slice_bins, (device.shared_bytes - lay_out_slice(0, 0).bytes) / 4);
   count_keys_arguments count{};
   count.lanes = static_cast<u32>(task.lanes);
   count.slices = serial ? 1 : divide_up(bins_of(task), room);
@@ -40,7 +40,7 @@ void add_count(plan& out, const sort_task& task, const count_keys_arguments& cou
   const bool serial = threads == 1;
   const u64 blocks = task.lanes * count.slices * divide_up<u64>(task.length, count.chunk_length);
   out.add(count_keys_kernel, {task.key_parameter(), serial},
-          {blocks, threads, serial ? 0 : 4 * ((count.slice_bins << count.copies_log2) + WARP)}, count,
+          {blocks, threads, serial ? 0 : lay_out_slice(count.slice_bins, count.copies_log2).bytes}, count,
           {.tables = tables, .keys = task.memory[KEYS]});
 }
 

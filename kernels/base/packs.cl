@@ -71,6 +71,26 @@ FUNCTION bool is_aligned(__global const u8* address, const int bytes) {
   return ((u32)(size_t)address & (u32)(bytes - 1)) == 0;
 }
 
+// Some elements in a row, as `head` single ones, then whole aligned vectors of 16 bytes, then single ones
+// again.
+typedef struct {
+  u32 head;
+  u32 vectors;
+  u32 in_vectors;  // the elements that those hold
+  u32 singles;     // and all others
+} vector_split;
+
+// Elements that are not `dense` make no vectors.
+FUNCTION vector_split split_into_vectors(__global const u8* first, u32 count, bool dense, const int bytes) {
+  const u32 head = min(count, (0u - (u32)(size_t)first) % 16 / bytes);
+  const u32 vectors = dense ? (count - head) / (16 / bytes) : 0;
+  const vector_split split = {head, vectors, vectors * (16 / bytes), count - vectors * (16 / bytes)};
+  return split;
+}
+
+// The place in the row of the i-th element that is in no vector.
+FUNCTION u32 place_of_single(vector_split split, u32 i) { return i < split.head ? i : i + split.in_vectors; }
+
 // Loads elements that lie `stride` apart, one by one. The vector may cross the end of a row: its elements
 // from index `before_jump` on then lie `jump` elements further.
 FUNCTION pack gather_vector(__global const u8* first, i32 stride, u32 before_jump, i32 jump, const int bytes,

@@ -13,6 +13,7 @@ typedef struct {
   u32 first_bin;
   u32 bin_count;
   u32 copies;
+  u32 spare_bins;
 } bin_copy;
 
 FUNCTION void count_key(const bin_copy* into, u32 key) {
@@ -21,8 +22,8 @@ FUNCTION void count_key(const bin_copy* into, u32 key) {
   } else if (KEY_BYTES == 1) {
     atomic_inc(into->bins + key * into->copies);
   } else {
-    // A key of another slice goes to one of WARP bins after the last, which costs less than a branch.
-    atomic_inc(into->bins + min(key - into->first_bin, into->bin_count + thread_index() % WARP));
+    // A key of another slice goes to one of the spare bins, which costs less than a branch.
+    atomic_inc(into->bins + min(key - into->first_bin, into->spare_bins + thread_index() % WARP));
   }
 }
 
@@ -35,9 +36,9 @@ FUNCTION void count_vector(const bin_copy* into, uint4 vector) {
 
 FUNCTION void count_chunk(const bin_copy* into, records part, u32 count) {
   const u32 threads = block_threads();
-  const vector_split split = split_into_vectors(part, count);
-  for (u32 i = thread_index(); i < single_keys(split, count); i += threads) {
-    count_key(into, part.keys[single_key_place(split, i) * part.key_stride]);
+  const vector_split split = split_part(part, count);
+  for (u32 i = thread_index(); i < split.singles; i += threads) {
+    count_key(into, part.keys[place_of_single(split, i) * part.key_stride]);
   }
   __global const uint4* vectors = (__global const uint4*)(part.keys + split.head);
   u32 i = thread_index();
@@ -62,15 +63,19 @@ FUNCTION void run(const count_keys_arguments* a, count_keys_buffers buffers, __l
   const u32 chunk_index = block_index() / a->slices / a->lanes;
   const u64 first = (u64)chunk_index * a->chunk_length;
   const u32 copies = 1u << a->copies_log2;
+  const u32 bin_count = min(a->slice_bins, BINS - first_bin);
   const bin_copy into = {shared + (KEY_BYTES == 1 ? thread_index() % copies : 0),
                          buffers.tables + ((u64)lane * a->tables + chunk_index / a->chunks_per_table) * BINS,
-                         first_bin, min(a->slice_bins, BINS - first_bin), copies};
+                         first_bin,
+                         bin_count,
+                         copies,
+                         lay_out_slice(bin_count, a->copies_log2).spare_bins};
 
   // Start from zero, and count.
   if (SERIAL) {
     for (u32 bin = 0; bin < BINS; ++bin) into.table[bin] = 0;
   } else {
-    for (u32 i = thread_index(); i < into.bin_count * copies; i += block_threads()) shared[i] = 0;
+    for (u32 i = thread_index(); i < into.spare_bins; i += block_threads()) shared[i] = 0;
     block_barrier();
   }
   count_chunk(&into, records_after(lane_records(&a->operands, KEYS, lane, buffers.keys, 0), first),

@@ -23,6 +23,17 @@ typedef struct {
   u32 unused;
 } count_keys_arguments;
 
+// The shared memory of count_keys holds the copies of each bin of a slice side by side. WARP spare bins
+// follow them, which count the keys of other slices.
+typedef struct {
+  u32 spare_bins, bytes;
+} slice_layout;
+
+COMMON_FUNCTION slice_layout lay_out_slice(u32 bins, u32 copies_log2) {
+  const slice_layout at = {bins << copies_log2, 4 * ((bins << copies_log2) + WARP)};
+  return at;
+}
+
 typedef struct {
   key_order order;
   u32 tables;

@@ -65,7 +65,7 @@ FUNCTION void run(const write_runs_arguments* a, write_runs_buffers buffers, __l
   const u64 first = (u64)(block_index() / a->lanes) * a->tile_length;
   const u32 count = (u32)min((u64)a->tile_length, a->operands.shape.axis[0].extent - first);
   const records tile = records_after(lane_records(&a->operands, KEYS_OUT, lane, buffers.sorted, 0), first);
-  const vector_split split = split_into_vectors(tile, count);
+  const vector_split split = split_part(tile, count);
 
   // Find the run in which the tile starts.
   cursor start = {buffers.ends + (u64)lane * BINS, 0, 0, 0};
@@ -78,8 +78,8 @@ FUNCTION void run(const write_runs_arguments* a, write_runs_buffers buffers, __l
     vectors[i] = vector_at(&at, order, first + (split.head + i * KEYS_PER_VECTOR));
   }
   at = start;
-  for (u32 i = thread_index(); i < single_keys(split, count); i += block_threads()) {
-    const u32 place = single_key_place(split, i);
+  for (u32 i = thread_index(); i < split.singles; i += block_threads()) {
+    const u32 place = place_of_single(split, i);
     tile.keys[place * tile.key_stride] = (key_bits)key_at(&at, order, first + place);
   }
 }
