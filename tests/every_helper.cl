@@ -16,6 +16,7 @@
 #include "kernels/sample/fill_bins.cl"
 #include "kernels/search/descent.cl"
 #include "kernels/select/filter/filter.cl"
+#include "kernels/select/radix/progress.cl"
 #include "kernels/select/segmented/segment_slots.cl"
 #include "kernels/sort/bitonic/bitonic.cl"
 #include "kernels/sort/lanes.cl"

@@ -31,7 +31,7 @@ const std::vector<batch_case>& batch_cases() {
   static const std::vector<batch_case> all{{"top_k_network", {3001, 17}, 1, 16},
                                            {"top_k_network", {33, 3001}, 0, 4},
                                            {"top_k_filter", {33, 3001}, 1, 100},
-                                           {"top_k_filter", {33, 3001}, 1, 2048},
+                                           {"top_k_filter", {11, 9001}, 1, 2048},
                                            {"top_k_emit", {1, 300007}, 1, 30000}};
   return all;
 }

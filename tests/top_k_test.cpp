@@ -131,7 +131,7 @@ TEST_CASE("top-k: every distribution on both sides of each change of kernel") {
   on_each_row({tuning_row::hopper, tuning_row::miniature}, [](const target& on) {
     const i64 limit = on.profile.row == tuning_row::miniature ? 3000 : 66000;
     u64 seed = 0;
-    for (const i64 k : {8, 16, 17, 400}) {
+    for (const i64 k : {2, 8, 16, 17, 400}) {
       for (const i64 length : edges_for(on, dtype::float32, 1, k, limit)) {
         for (const distribution kind : all_distributions) {
           CAPTURE(kind);
@@ -223,6 +223,7 @@ TEST_CASE("top-k: up to k = 2048 an H100's scratch is an eighth of the input and
     const i64 length = any_scale(random, i64{1} << 34),
               lanes = any_scale(random, std::min<i64>(300, (i64{1} << 40) / length));
     const i64 k = std::min(length, any_scale(random, 2048));
+    if (length <= 4096 && 4 * k >= length) continue;  // A large batch of such lanes is sorted.
     INFO(name_of(type), " [", lanes, ", ", length, "], k = ", k);
     CHECK(plan_of(known_devices().front().profile, type, lanes, length, k, dtype::int64).scratch_bytes <=
           lanes * length * size_of(type) / 8 + (1 << 20));

@@ -24,7 +24,8 @@ class filter_sizes {
         length_(lane_length(job.select.shape)),
         k_(job.select.k),
         key_bytes_(static_cast<u64>(job.key_bytes)),
-        slot_bytes_(key_bytes_ + job.select.payload_bytes + job.select.has_valid) {}
+        slot_bytes_(key_bytes_ + job.select.payload_bytes + job.select.has_valid),
+        key_cost_(job.select.shape.axis[0].stride[TOP_K_KEYS] == 1 ? divide_up<u64>(key_bytes_, 4) : 4) {}
 
   // Where lanes are too few to fill the device, each is split into chunks. Two things limit their number: the
   // k results of all chunks must be no more keys for the next round than one chunk has, and must fit scratch
@@ -33,15 +34,17 @@ class filter_sizes {
     const u64 scratch = std::max(lanes_ * length_ * key_bytes_ / 10, u64{1} << 19);
     const u64 most = std::min({filling_chunks(), std::bit_floor(length_ / tuning_.min_chunk),
                                root_up(length_ / k_ + 1) - 1, scratch / (lanes_ * k_ * slot_bytes_)});
-    const u64 chunks = most > 1 && keys_saved(most) >= tuning_.round_cost ? most : 1;
+    const u64 chunks = most > 1 && keys_saved(most) * key_cost_ >= tuning_.round_cost ? most : 1;
     const u64 even = divide_up(length_, std::max(chunks, divide_up(length_, max_top_k_chunk)));
     return round_up<u64>(even, SIEVE_LOAD_BYTES);
   }
 
-  // Many small blocks hide each other's pauses; a few blocks must be large to fill the device.
+  // Many small blocks hide each other's pauses; a few blocks must be large to fill the device. Even
+  // a short chunk is then done sooner by many threads, as they share the ranking.
   u64 wanted_threads(u64 blocks, u64 chunk) const {
-    const u64 filling = std::min(u64{device_.compute_units} * tuning_.unit_threads / blocks,
-                                 chunk / tuning_.least_thread_keys);
+    const u64 ranking = std::min(chunk / 2, std::max<u64>(tuning_.min_threads, k_ / 2));
+    const u64 useful = std::max(chunk / tuning_.least_thread_keys, ranking);
+    const u64 filling = std::min(u64{device_.compute_units} * tuning_.unit_threads / blocks, useful);
     return std::max(filling, std::min<u64>(tuning_.min_threads, chunk / 32));
   }
 
@@ -55,13 +58,15 @@ class filter_sizes {
   // How many fewer keys a block has to read, in effect, if its lane is split. Where whole lanes already keep
   // memory busy, that is little.
   u64 keys_saved(u64 chunks) const {
-    const u64 by_memory = length_ / tuning_.saturating_bytes * lanes_ * key_bytes_;
+    const u64 saturating = key_bytes_ < 4 ? tuning_.saturating_narrow_bytes : tuning_.saturating_bytes;
+    const u64 by_memory = length_ / saturating * lanes_ * key_bytes_;
     return length_ - std::max(length_ / chunks, std::min(by_memory, length_ - length_ / 8));
   }
 
   const device_profile& device_;
   const top_k_tuning& tuning_;
   u64 lanes_, length_, k_, key_bytes_, slot_bytes_;
+  u64 key_cost_;  // how long a key takes to read, beside a dense one of up to four bytes
 };
 
 // Merging is quick to start, but its work grows with the square of the number of lists.

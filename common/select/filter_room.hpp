@@ -25,7 +25,7 @@ class filter_room {
         key_bytes_(static_cast<u32>(key_bytes)) {}
 
   bool suffices() const {
-    return k_ <= max_capacity && max_threads() >= WARP && capacity_for(max_threads()) >= min_capacity();
+    return k_ <= max_k && max_threads() >= WARP && capacity_for(max_threads()) >= min_capacity();
   }
 
   // The counters get at most a third of the shared memory.
@@ -52,7 +52,7 @@ class filter_room {
   }
 
  private:
-  static constexpr u64 max_capacity = 0xFFFF;  // candidates are numbered in 16 bits
+  static constexpr u64 max_k = 0x7FFF;  // counts of candidates, with their margins, have 16 bits
   // The shared memory that each thread's counters take.
   static constexpr u32 counter_bytes = lay_out_filter(1, 4, 0, 0).bytes - lay_out_filter(0, 4, 0, 0).bytes;
 
@@ -61,23 +61,42 @@ class filter_room {
 
   u64 capacity_for(u32 threads) const {
     const u64 room = std::min(device_.shared_bytes, threads * tuning_.shared_per_thread);
-    return std::min(max_capacity,
+    return std::min(u64{threads} * LANESORT_CANDIDATE_WINDOW(key_bytes_),
                     (room - std::min<u64>(room, shared_bytes(threads, 0))) / candidate_bytes(key_bytes_));
   }
 
-  // The thinnest sample whose bound will hardly ever admit too few keys, or more than there is room for.
+  static bound_request request_for(u32 step_shift, u64 groups, u64 least, u64 most) {
+    return {static_cast<u16>(step_shift), static_cast<u16>(groups), static_cast<u16>(least),
+            static_cast<u16>(most)};
+  }
+
+  // How many groups give a bound that admits `least` samples and not many more, or 0 if that takes too many.
+  u64 groups_for(u64 least, u32 threads) const {
+    const u64 wanted =
+        std::max<u64>({std::bit_ceil(2 * least), WARP, std::min(threads / 16, tuning_.most_groups)});
+    const u64 groups = std::min<u64>(wanted, threads);
+    return wanted <= tuning_.most_groups && 8 * least <= 5 * groups ? groups : 0;
+  }
+
+  // The leaders of all keys of a short chunk, whose bound cannot admit too few. Otherwise the thinnest sample
+  // whose bound will hardly ever admit too few keys, or more than there is room for.
   bound_request first_try(u64 chunk, u32 threads) const {
     const u64 room = capacity_for(threads), cheap = u64{threads} * tuning_.cheap_candidates;
+    if (const u64 groups = groups_for(k_, threads);
+        groups != 0 && chunk > tuning_.crowd / 4 && chunk <= u64{threads} * tuning_.led_thread_keys) {
+      return request_for(0, groups, k_, std::min(std::max(2 * cheap, 4 * k_), room - SIEVE_LOAD_BYTES));
+    }
     for (auto shift = static_cast<u32>(std::bit_width(chunk / threads / tuning_.samples_per_thread));
          shift > 1;) {
       --shift;
       const u64 least = with_margin(divide_up(k_, u64{1} << shift));
-      const u64 most = std::max(least + least / 8 + 2, cheap >> shift);
-      const bound_request sampled{shift, static_cast<u32>(least), static_cast<u32>(most)};
+      const u64 groups = groups_for(least, threads);
+      const u64 likely = groups == 0 ? least + least / 8 + 2 : least + least * least / groups;
+      const bound_request sampled = request_for(shift, groups, least, std::max(likely, cheap >> shift));
       if (capacity_needed(sampled) <= room) return sampled;
     }
     const u64 most = std::max(cheap, chunk <= 2 * k_ ? chunk : k_ + k_ / 2);
-    return {0, static_cast<u32>(k_), static_cast<u32>(std::min(most, room - SIEVE_LOAD_BYTES))};
+    return request_for(0, 0, k_, std::min(most, room - SIEVE_LOAD_BYTES));
   }
 
   u64 capacity_needed(const bound_request& request) const {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "common/runtime/instantiate.hpp"
-#include "generated/top_k_choose_kernel.hpp"
 #include "generated/top_k_collect_kernel.hpp"
 #include "generated/top_k_count_kernel.hpp"
 #include "generated/top_k_emit_kernel.hpp"
@@ -11,21 +10,21 @@
 
 namespace lanesort::detail {
 
-inline constexpr int few_kept = 8, most_kept = 16;
-using kept_counts = value_list<few_kept, most_kept>;
+inline constexpr int least_kept = 2, most_kept = 16;
+using kept_counts = value_list<least_kept, 4, 8, most_kept>;
 
 // A thread holds two lists of items and one of keys, and perhaps one of their mask.
 constexpr occupancy network_occupancy(const parameter_values& values) {
   const int key_bytes = values[0], kept = values[1];
   const bool masked = values[3] != 0;
-  return {masked ? 192 : 256, (key_bytes == 8 ? 2 : 4) * few_kept / kept};
+  const int blocks = kept >= 8 ? 32 / kept : 5;
+  return {masked ? 192 : 256, key_bytes == 8 ? (blocks + 1) / 2 : blocks};
 }
 
 inline constexpr kernel top_k_network_kernel(top_k_network_file, network_occupancy);
 inline constexpr kernel top_k_filter_kernel(top_k_filter_file);
 inline constexpr kernel top_k_merge_kernel(top_k_merge_file);
 inline constexpr kernel top_k_count_kernel(top_k_count_file);
-inline constexpr kernel top_k_choose_kernel(top_k_choose_file);
 inline constexpr kernel top_k_collect_kernel(top_k_collect_file);
 inline constexpr kernel top_k_emit_kernel(top_k_emit_file);
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "common/arithmetic.hpp"
+#include "common/elementwise/clear_counters.hpp"
 #include "common/layout/layout.hpp"
 #include "common/select/kernels.hpp"
 #include "common/select/top_k.hpp"
@@ -11,14 +12,31 @@ namespace lanesort::detail {
 namespace {
 
 u32 radix_threads(const device_profile& device) {
-  return std::bit_floor(
-      std::min({top_k_tunings[device.row].max_threads, device.max_threads, u32{SELECT_DIGITS}}));
+  return std::bit_floor(std::min(top_k_tunings[device.row].radix_threads, device.max_threads));
+}
+
+top_k_radix_arguments sizes_of_select(const device_profile& device, const top_k_job& job) {
+  const top_k_tuning& tuning = top_k_tunings[device.row];
+  const u64 lanes = lane_count(job.select.shape), length = lane_length(job.select.shape), k = job.select.k;
+  const u64 filling =
+      std::max<u64>(u64{device.compute_units} * tuning.unit_threads / (radix_threads(device) * lanes), 1);
+  const u64 chunk = std::clamp<u64>(round_up<u64>(divide_up(length, filling), 128), tuning.min_radix_chunk,
+                                    std::min<u64>(max_top_k_chunk, tuning.table_keys));
+  const u64 chunks = divide_up(length, chunk), chunks_per_table = tuning.table_keys / chunk;
+  return {.select = job.select,
+          .lanes = lanes,
+          // Sorting a few more long words than k most often spares the last pass over the keys.
+          .slots = job.select.sorted && job.key_bytes >= 4 ? std::min(length, k + k / 32) : k,
+          .chunks = static_cast<u32>(chunks),
+          .chunk_length = static_cast<u32>(chunk),
+          .tables = static_cast<u32>(divide_up(chunks, chunks_per_table)),
+          .chunks_per_table = static_cast<u32>(chunks_per_table)};
 }
 
 }  // namespace
 
-collected_words scratch_for_collected(plan& out, const top_k_job& job) {
-  const dims shape{lane_count(job.select.shape), job.select.k};
+collected_words scratch_for_collected(plan& out, const top_k_job& job, u64 slots) {
+  const dims shape{lane_count(job.select.shape), slots};
   return {out.scratch_view(widened(dtype::uint8, static_cast<std::size_t>(job.key_bytes)), shape),
           out.scratch_view(lane_length(job.select.shape) >> 32 == 0 ? dtype::uint32 : dtype::uint64, shape)};
 }
@@ -27,10 +45,17 @@ void plan_emit(plan& out, const top_k_job& job, const collected_words& found) {
   if (job.select.sorted) plan_sort(out, {&found.words, &found.positions, &found.words, &found.positions}, {});
   const u64 lanes = lane_count(job.select.shape);
   const u32 threads = radix_threads(out.device);
-  out.add(top_k_emit_kernel, {job.key_bytes}, {divide_up(lanes * job.select.k, threads), threads},
+  // Where lanes are neighbours in the outputs, neighbouring threads take up to 16 of them.
+  const u32 lane_shift =
+      lanes_are_denser(job.select.shape, TOP_K_PAYLOAD_OUT) ? std::min(log2_up(lanes), 4U) : 0;
+  const u64 lane_blocks = divide_up<u64>(job.select.k, threads >> lane_shift);
+  out.add(top_k_emit_kernel, {job.key_bytes}, {divide_up(lanes, u64{1} << lane_shift) * lane_blocks, threads},
           {.select = job.select,
            .lanes = lanes,
-           .position_bytes = static_cast<u32>(size_of(found.positions.dtype()))},
+           .slots = static_cast<u64>(found.words.shape()[1]),
+           .position_bytes = static_cast<u32>(size_of(found.positions.dtype())),
+           .lane_shift = lane_shift,
+           .lane_blocks = static_cast<u32>(lane_blocks)},
           {.keys = job.keys,
            .values = job.values,
            .keys_out = job.keys_out,
@@ -40,43 +65,26 @@ void plan_emit(plan& out, const top_k_job& job, const collected_words& found) {
 }
 
 void plan_top_k_radix(plan& out, const top_k_job& job) {
-  const top_k_tuning& tuning = top_k_tunings[out.device.row];
-  const u64 lanes = lane_count(job.select.shape), length = lane_length(job.select.shape);
-  const u32 threads = radix_threads(out.device);
-  const u64 filling = divide_up(u64{out.device.compute_units} * tuning.unit_threads, threads * lanes);
-  const u64 chunk = std::clamp<u64>(divide_up(length, filling), tuning.min_radix_chunk, max_top_k_chunk);
-  const u64 chunks = divide_up(length, chunk), blocks = lanes * chunks;
-
-  const collected_words found = scratch_for_collected(out, job);
-  top_k_radix_arguments arguments{job.select,
-                                  lanes,
-                                  static_cast<u32>(chunks),
-                                  static_cast<u32>(chunk),
-                                  8 * static_cast<u32>(job.key_bytes),
-                                  static_cast<u32>(size_of(found.positions.dtype()))};
+  top_k_radix_arguments arguments = sizes_of_select(out.device, job);
+  const collected_words found = scratch_for_collected(out, job, arguments.slots);
+  arguments.position_bytes = static_cast<u32>(size_of(found.positions.dtype()));
   {
     // The select's own state is free again for the sort.
     const scratch_scope scope(out);
-    const region counts = out.scratch(static_cast<i64>(blocks * SELECT_DIGITS * sizeof(u32)));
-    const region tallies = out.scratch(static_cast<i64>(blocks * sizeof(chunk_tally)));
-    const region progress = out.scratch(static_cast<i64>(lanes * sizeof(select_progress)));
-    while (arguments.shift > 0) {
-      arguments.shift -= SELECT_DIGIT_BITS;
+    const u32 threads = radix_threads(out.device);
+    const u64 blocks = arguments.lanes * arguments.chunks;
+    const select_state_layout at = lay_out_select_state(&arguments, static_cast<u32>(job.key_bytes));
+    const region state = out.scratch(static_cast<i64>(at.bytes));
+    plan_clear_counters(out, state, at.progress / sizeof(u32));
+    for (; arguments.pass < select_passes(static_cast<u32>(job.key_bytes)); ++arguments.pass) {
       out.add(top_k_count_kernel, {job.key_bytes}, {blocks, threads, SELECT_DIGITS * sizeof(u32)}, arguments,
-              {.keys = job.keys,
-               .lengths = job.lengths,
-               .valid = job.valid,
-               .progress = progress,
-               .counts = counts});
-      out.add(top_k_choose_kernel, {job.key_bytes}, {lanes, threads, SELECT_DIGITS * sizeof(u64)}, arguments,
-              {.counts = counts, .progress = progress, .tallies = tallies});
+              {.keys = job.keys, .lengths = job.lengths, .valid = job.valid, .state = state});
     }
-    out.add(top_k_collect_kernel, {job.key_bytes}, {blocks, threads, sizeof(u32)}, arguments,
+    out.add(top_k_collect_kernel, {job.key_bytes}, {blocks, threads, 2 * sizeof(u64)}, arguments,
             {.keys = job.keys,
              .lengths = job.lengths,
              .valid = job.valid,
-             .progress = progress,
-             .tallies = tallies,
+             .state = state,
              .words_out = region_of(found.words),
              .positions_out = region_of(found.positions)});
   }

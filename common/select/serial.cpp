@@ -69,7 +69,7 @@ void plan_in_shared_memory(plan& out, const top_k_job& job) {
 
 void plan_in_scratch(plan& out, const top_k_job& job) {
   const u64 lanes = lane_count(job.select.shape);
-  const collected_words found = scratch_for_collected(out, job);
+  const collected_words found = scratch_for_collected(out, job, job.select.k);
   {
     // The candidates' room is free again for the sort.
     const scratch_scope scope(out);

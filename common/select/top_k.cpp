@@ -2,11 +2,14 @@
 
 #include "common/select/top_k.hpp"
 
+#include <cstdlib>
+
 #include "common/elementwise/copy.hpp"
 #include "common/elementwise/extra_operand.hpp"
 #include "common/layout/layout.hpp"
 #include "common/layout/overlap.hpp"
 #include "common/order/key_order.hpp"
+#include "common/select/kernels.hpp"
 #include "common/select/tuning.hpp"
 #include "common/sort/sort.hpp"
 
@@ -15,14 +18,25 @@ namespace {
 
 const dims* strides_if(const any_view* view) { return view != nullptr ? &view->strides() : nullptr; }
 
+// Whether the keys lie across so many lanes that a transposing copy takes less time than reading them one by
+// one. The network reads such keys well, and a mask would still be read one by one.
+bool is_worth_transposing(const device_profile& device, const any_view& keys, i64 k,
+                          const top_k_options& options) {
+  if (k <= most_kept || options.valid || runs_serially(device)) return false;
+  const top_k_tuning& tuning = top_k_tunings[device.row];
+  const layout alone = collapse(keys.shape(), {&keys.strides()}, checked_axes(options.axis, keys.rank()));
+  return lanes_are_denser(alone, 0) && std::abs(alone.axis[0].stride[0]) >= tuning.transposed_stride &&
+         (lane_length(alone) >= tuning.transposed_length || keys.size() >= tuning.transposed_keys);
+}
+
 // The kernels step along a lane with one stride, and read their inputs while they write. So an input gets a
-// copy if the axes of its lane do not join, or if it is its own output.
+// copy if the axes of its lane do not join, if it is its own output, or if the caller `wants_copy`.
 const any_view* usable_input(plan& out, const any_view* input, const any_view* output, const axes& along,
-                             any_view& copy) {
+                             bool wants_copy, any_view& copy) {
   if (input == nullptr) return input;
   const axis_set lane = checked_axes(along, input->rank());
   const bool joins = lane.count() == 1 || collapse(input->shape(), {&input->strides()}, lane).lane_rank == 1;
-  if (joins && (output == nullptr || !same_view(*input, *output))) return input;
+  if (joins && !wants_copy && (output == nullptr || !same_view(*input, *output))) return input;
   copy = staging_buffer(out, *input, input->dtype(), along);
   plan_copy(out, *input, copy);
   return &copy;
@@ -43,14 +57,19 @@ dims strides_over_keys(const any_view& output, const dims& keys, axis_set lane) 
   return strides;
 }
 
-// One block ranks all k results of a lane, and many equal keys make that slow. A sort does not mind them.
+// A sort spends less on a key than the filter does on a result, and it shares a long lane among many blocks.
 bool suits_sort(const device_profile& device, const top_k_operands& given, const top_k_options& options) {
   const axis_set lane = checked_axes(options.axis, given.keys->rank());
   if (options.lengths || options.valid || !options.sorted || lane.count() != 1) return false;
   const top_k_tuning& tuning = top_k_tunings[device.row];
   const i64 k = given.payload_out->shape()[lowest_axis(lane)];
-  return (k >= tuning.least_sorted_k && 3 * k >= given.keys->shape()[lowest_axis(lane)]) ||
-         (k > tuning.most_ranked_k && given.keys->size() <= tuning.most_sorted_keys);
+  const i64 length = given.keys->shape()[lowest_axis(lane)], keys = given.keys->size();
+  const int key_bytes = size_of(given.keys->dtype());
+  if (k > most_kept && length <= tuning.longest_batch_sorted && keys >= tuning.least_batch_sorted) {
+    return (key_bytes == 8 ? 3 : 4) * k >= length;
+  }
+  return (k >= tuning.least_sorted_k && 3 * k >= length) ||
+         (k > tuning.most_ranked_k && keys * key_bytes <= tuning.most_sorted_bytes);
 }
 
 void plan_by_sort(plan& out, const top_k_operands& given, const top_k_options& options) {
@@ -79,11 +98,13 @@ void plan_top_k(plan& out, top_k_operands given, const top_k_options& options) {
   if (suits_sort(out.device, given, options)) return plan_by_sort(out, given, options);
 
   const scratch_scope scope(out);
-  any_view keys_copy, values_copy;
-  given.keys = usable_input(out, given.keys, given.keys_out, options.axis, keys_copy);
-  given.values = usable_input(out, given.values, given.payload_out, options.axis, values_copy);
-
   const axis_set lane = checked_axes(options.axis, given.keys->rank());
+  const i64 k = given.payload_out->shape()[lowest_axis(lane)];
+  any_view keys_copy, values_copy;
+  given.keys = usable_input(out, given.keys, given.keys_out, options.axis,
+                            is_worth_transposing(out.device, *given.keys, k, options), keys_copy);
+  given.values = usable_input(out, given.values, given.payload_out, options.axis, false, values_copy);
+
   const dims of_payload = strides_over_keys(*given.payload_out, given.keys->shape(), lane);
   const dims of_keys =
       given.keys_out != nullptr ? strides_over_keys(*given.keys_out, given.keys->shape(), lane) : of_payload;
@@ -92,7 +113,7 @@ void plan_top_k(plan& out, top_k_operands given, const top_k_options& options) {
       .select = {.shape = collapse(given.keys->shape(), strides, lane),
                  .order =
                      make_key_order(given.keys->dtype(), options.largest, options.nans, ties::by_position),
-                 .k = static_cast<u64>(given.payload_out->shape()[lowest_axis(lane)]),
+                 .k = static_cast<u64>(k),
                  .padding_key = last_key(given.keys->dtype(), options.largest),
                  .padding_byte = static_cast<u8>(given.payload_out->dtype() == dtype::boolean ? 0 : 0xFF),
                  .has_lengths = options.lengths.has_value(),

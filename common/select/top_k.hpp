@@ -38,7 +38,7 @@ struct top_k_job {
 // those. Sorted chunks in the lane's order keep equal keys in the lane's order, so ties come out the same.
 top_k_job divert_to_next_round(plan& out, top_k_job& job, u64 chunks, u64 chunk_length);
 
-// A small k of short lanes: sorting networks in registers.
+// A small k of short lanes, or of lanes that the filter reads slowly: sorting networks in registers.
 bool suits_network(const device_profile& device, const top_k_job& job);
 void plan_top_k_network(plan& out, const top_k_job& job);
 
@@ -49,11 +49,12 @@ void plan_top_k_filter(plan& out, const top_k_job& job);
 // Any k: a radix select, and a sort of what it finds.
 void plan_top_k_radix(plan& out, const top_k_job& job);
 
-// Scratch for the first k words of each lane and their positions, in the lane's order.
+// Scratch for the first words of each lane and their positions, in at least k slots. Equal words must keep
+// the lane's order there.
 struct collected_words {
   any_view words, positions;
 };
-collected_words scratch_for_collected(plan& out, const top_k_job& job);
+collected_words scratch_for_collected(plan& out, const top_k_job& job, u64 slots);
 
 // Sorts them if the job asks for that, and writes its outputs.
 void plan_emit(plan& out, const top_k_job& job, const collected_words& found);

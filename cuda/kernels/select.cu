@@ -1,7 +1,6 @@
 // The instances of top-k.
 
 #include "common/select/kernels.hpp"
-#include "generated/top_k_choose_kernel.cuh"
 #include "generated/top_k_collect_kernel.cuh"
 #include "generated/top_k_count_kernel.cuh"
 #include "generated/top_k_emit_kernel.cuh"
@@ -23,8 +22,6 @@ LANESORT_INSTANCES(top_k_filter) { LANESORT_BUILD_DOUBLE_TEMPLATE(top_k_filter, 
 LANESORT_INSTANCES(top_k_merge) { LANESORT_BUILD_SINGLE_TEMPLATE(top_k_merge, key_widths); }
 
 LANESORT_INSTANCES(top_k_count) { LANESORT_BUILD_SINGLE_TEMPLATE(top_k_count, key_widths); }
-
-LANESORT_INSTANCES(top_k_choose) { LANESORT_BUILD_SINGLE_TEMPLATE(top_k_choose, key_widths); }
 
 LANESORT_INSTANCES(top_k_collect) { LANESORT_BUILD_SINGLE_TEMPLATE(top_k_collect, key_widths); }
 

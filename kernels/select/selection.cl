@@ -25,6 +25,8 @@ typedef struct {
   __global void* payload_out;
 } selection_memory;
 
+FUNCTION u32 bit_width(word value) { return 8 * sizeof(word) - (u32)clz(value); }
+
 FUNCTION u64 length_of_lane(const selection* s, __global const i32* lengths, u64 lane) {
   const u64 extent = s->shape.axis[0].extent;
   return s->has_lengths ? min(extent, (u64)max(lengths[locate_extra(s->lengths, lane, 0)], 0)) : extent;

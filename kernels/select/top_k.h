@@ -35,12 +35,32 @@ typedef struct {
 typedef struct {
   selection select;
   u64 lanes;
-  u32 team_shift;     // a lane has a team of 2^team_shift threads
-  u32 lanes_fastest;  // neighbouring threads take neighbouring lanes, as those are neighbours in memory
+  u8 team_shift;     // a lane has a team of 2^team_shift threads
+  u8 teams_shift;    // and a block has 2^teams_shift teams
+  u8 reads_across;   // neighbouring threads take neighbouring lanes, as those are neighbours in memory
+  u8 writes_across;  // the same for the outputs
+  u32 chunk_length;  // at least k; each chunk of a lane fills k slots of the outputs
+  u32 lane_blocks;   // that take the same chunk of all lanes
+  u32 unused;
+  divisor by_lane_blocks;
+  divisor by_k;
 } top_k_network_arguments;
 
-// The shared memory of top_k_network is a table of items, with a column for each thread's list and a row for
+// The lists of top_k_network are a table of items, with a column for each thread's list and a row for
 // each entry of a list. One more column than there are threads puts the entries of a list in different banks.
 COMMON_FUNCTION u32 top_k_network_columns(u32 threads) { return threads + 1; }
+
+// Its shared memory starts with the offsets of each team's lane. The lists and the lengths of the teams'
+// chunks follow.
+typedef struct {
+  u32 lists, lengths, bytes;
+} top_k_network_layout;
+
+COMMON_FUNCTION top_k_network_layout lay_out_top_k_network(u32 threads, u32 teams, u32 list_bytes) {
+  top_k_network_layout at = {0, 0, teams * MAX_OPERANDS * 8};
+  at.lists = next_array(&at.bytes, top_k_network_columns(threads) * list_bytes);
+  at.lengths = next_array(&at.bytes, teams * 4);
+  return at;
+}
 
 END_COMMON

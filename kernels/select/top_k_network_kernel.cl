@@ -1,6 +1,6 @@
-// A team of threads selects the first k of a short lane, in a time that does not depend on the keys. A thread
-// keeps the best KEPT of its keys in registers, and the team's lists are merged in pairs. MASKED
-// says whether the call has a mask.
+// A team of threads selects the first k of a short lane, or of a chunk of a lane, in a time that does not
+// depend on the keys. A thread keeps the best KEPT of its keys in registers, and the team's lists are merged
+// in pairs. MASKED says whether the call has a mask.
 
 #pragma parameters KEY_BYTES KEPT AS_DOUBLE MASKED
 
@@ -14,9 +14,12 @@ FUNCTION void keep_best(item* best, const item* others) {
   sort_bitonic(best, KEPT);
 }
 
+// A thread loads this many keys at a time, and sorts them in lists of KEPT.
+enum { LOADED = KEPT < 8 ? 8 : KEPT };
+
 FUNCTION void load_keys(word* keys, const lane_chunk* lane, u32 first, u32 team) {
   __global const key_bits* next = lane->keys + (i64)first * lane->stride;
-  UNROLL for (int j = 0; j < KEPT; ++j, next += team * lane->stride) {
+  UNROLL for (int j = 0; j < LOADED; ++j, next += team * lane->stride) {
     if (first + j * team < lane->length) keys[j] = *next;
   }
 }
@@ -30,26 +33,34 @@ FUNCTION void drop_invalid(item* fresh, const lane_chunk* lane, u32 first, u32 t
   UNROLL for (int j = 0; j < KEPT; ++j) fresh[j] = choose(valid[j] != 0, fresh[j], last_item());
 }
 
-// The best of every team-th key from `first` on. The next KEPT keys are loaded while the ones before are
-// sorted.
+// The items of KEPT words, which lie at every team-th position from `first` on.
+FUNCTION void make_list(item* fresh, word* words, const lane_chunk* lane, u32 first, u32 team) {
+  // A position beyond the lane gets the greatest word, and so comes after every key.
+  if (first + (KEPT - 1) * team >= lane->length) {
+    UNROLL for (int j = 1; j < KEPT; ++j) words[j] = first + j * team < lane->length ? words[j] : KEY_ONES;
+  }
+  UNROLL for (int j = 0; j < KEPT; ++j) fresh[j] = make_item(words[j], first + j * team);
+  if (MASKED) drop_invalid(fresh, lane, first, team);
+}
+
+// The best of every team-th key from `first` on. The next keys are loaded while the ones before are sorted.
 FUNCTION void select_strided(item* best, const key_order* order, const lane_chunk* lane, u32 first,
                              u32 team) {
   UNROLL for (int j = 0; j < KEPT; ++j) best[j] = last_item();
-  word keys[KEPT] = {0};
+  word keys[LOADED] = {0};
   load_keys(keys, lane, first, team);
-  ROLLED for (; first < lane->length; first += KEPT * team) {
-    word words[KEPT];
-    words_of(order, keys, words, KEPT);
-    // A position beyond the lane gets the greatest word, and so comes after every key.
-    if (first + (KEPT - 1) * team >= lane->length) {
-      UNROLL for (int j = 1; j < KEPT; ++j) words[j] = first + j * team < lane->length ? words[j] : KEY_ONES;
+  ROLLED for (; first < lane->length; first += LOADED * team) {
+    word words[LOADED];
+    words_of(order, keys, words, LOADED);
+    UNROLL for (int j = 0; j < LOADED; j += KEPT) {
+      if (j != 0 && first + j * team >= lane->length) continue;
+      item fresh[KEPT];
+      make_list(fresh, words + j, lane, first + j * team, team);
+      const bool loads = j == 0 && (LOADED == KEPT || first + LOADED * team < lane->length);
+      if (loads) load_keys(keys, lane, first + LOADED * team, team);
+      sort_registers(fresh, KEPT);
+      keep_best(best, fresh);
     }
-    item fresh[KEPT];
-    UNROLL for (int j = 0; j < KEPT; ++j) fresh[j] = make_item(words[j], first + j * team);
-    if (MASKED) drop_invalid(fresh, lane, first, team);
-    load_keys(keys, lane, first + KEPT * team, team);
-    sort_registers(fresh, KEPT);
-    keep_best(best, fresh);
   }
 }
 
@@ -67,21 +78,34 @@ typedef struct {
 } top_k_network_buffers;
 
 FUNCTION void run(const top_k_network_arguments* a, top_k_network_buffers buffers, __local u32* exchange,
-                  __local item* lists) {
+                  __local u8* shared) {
   const selection* s = &a->select;
   const selection_memory memory = {buffers.keys, buffers.values, buffers.keys_out, buffers.payload_out};
-  const u32 t = thread_index(), team = 1u << a->team_shift, teams = block_threads() >> a->team_shift;
-  const u32 own_team = a->lanes_fastest ? t & (teams - 1) : t >> a->team_shift;
-  const u32 member = a->lanes_fastest ? t / teams : t & (team - 1);
-  const u64 lane_index = (u64)block_index() * teams + own_team;
-  const offsets lane = locate_lane(&s->shape, min(lane_index, a->lanes - 1));
-  const u32 length = lane_index < a->lanes ? (u32)length_of_lane(s, buffers.lengths, lane_index) : 0;
-  lane_chunk whole = chunk_of_lane(s, buffers.keys, lane, length, 0, length);
-  if (MASKED) mask_chunk(&whole, s, buffers.valid, lane_index, 0);
+  const u32 t = thread_index(), team = 1u << a->team_shift, teams = 1u << a->teams_shift;
+  const u32 own_team = a->reads_across ? t & (teams - 1) : t >> a->team_shift;
+  const u32 member = a->reads_across ? t >> a->teams_shift : t & (team - 1);
+  const u32 chunk_index = quotient(block_index(), a->by_lane_blocks), start = chunk_index * a->chunk_length;
+  const u64 first_lane = (u64)(block_index() - chunk_index * a->lane_blocks) * teams;
+  const u64 lane_index = min(first_lane + own_team, a->lanes - 1);
+  const offsets own_lane = locate_lane(&s->shape, lane_index);
+  lane_chunk chunk = chunk_of_lane(s, buffers.keys, own_lane, length_of_lane(s, buffers.lengths, lane_index),
+                                   start, a->chunk_length);
+  if (first_lane + own_team >= a->lanes) chunk.length = 0;
+  if (MASKED) mask_chunk(&chunk, s, buffers.valid, lane_index, start);
+
+  // Other threads may write this lane's results, so they are told where it lies.
+  const top_k_network_layout at = lay_out_top_k_network(block_threads(), teams, KEPT * sizeof(item));
+  __local offsets* lanes = (__local offsets*)shared;
+  __local u32* lengths = (__local u32*)(shared + at.lengths);
+  __local item* lists = (__local item*)(shared + at.lists);
+  if (member == 0) {
+    lanes[own_team] = own_lane;
+    lengths[own_team] = chunk.length;
+  }
 
   // Each thread selects from its own keys, and lists what it keeps.
   item best[KEPT];
-  select_strided(best, &s->order, &whole, member, team);
+  select_strided(best, &s->order, &chunk, member, team);
   UNROLL for (int j = 0; j < KEPT; ++j) { *list_entry(lists, own_team * team + member, j) = best[j]; }
 
   // Thread t merges lists 2t and 2t + 1, so whole warps fall idle, until list i is that of team i.
@@ -102,14 +126,19 @@ FUNCTION void run(const top_k_network_arguments* a, top_k_network_buffers buffer
     }
   }
 
-  // The team writes out its list.
-  if (lane_index >= a->lanes) return;
-  ROLLED for (u32 slot = member; slot < (u32)s->k; slot += team) {
-    const item found = *list_entry(lists, own_team, slot);
-    if ((MASKED ? item_position(found) : slot) < length) {
-      write_slot(s, &memory, lane, slot, item_word(found), item_position(found));
+  // The block writes out the lists, with neighbouring threads at neighbouring places of the outputs.
+  const u32 k = (u32)s->k;
+  const u32 filled = (u32)min(a->lanes - first_lane, (u64)teams);
+  ROLLED for (u32 i = t; i < teams * k; i += block_threads()) {
+    const u32 list = a->writes_across ? i & (teams - 1) : quotient(i, a->by_k);
+    const u32 slot = a->writes_across ? i >> a->teams_shift : i - list * k;
+    if (list >= filled) continue;
+    const offsets lane = lanes[list];
+    const item found = *list_entry(lists, list, slot);
+    if ((MASKED ? item_position(found) : slot) < lengths[list]) {
+      write_slot(s, &memory, lane, chunk_index * k + slot, item_word(found), start + item_position(found));
     } else {
-      pad_slot(s, &memory, lane, slot);
+      pad_slot(s, &memory, lane, chunk_index * k + slot);
     }
   }
 }

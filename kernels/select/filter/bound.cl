@@ -1,30 +1,17 @@
-// Finds a bound that admits about a given number of a chunk's keys, by a radix select within one block.
+// Finds a bound that admits about a given number of a chunk's keys, within one block. For a small number it
+// ranks the leaders of groups of keys, and for any other it runs a radix select.
 
 #pragma parameters KEY_BYTES
 
 #include "kernels/base/scramble.cl"
-#include "kernels/select/filter/filter.h"
-#include "kernels/select/selection.cl"
+#include "kernels/block/word_range.cl"
+#include "kernels/select/filter/candidate.cl"
 
 #pragma instantiate "kernels/block/scan.cl" as u32 with NUMBER = u32
-
-// A key's word, named `sorted`, and its position in the chunk. Positions make all candidates differ, so ties
-// need no care anywhere. A bound is a candidate too, and admits all that do not come after it.
-typedef struct ALIGNED(2 * sizeof(word)) {
-  u32 position;
-  word sorted;
-} candidate;
 
 typedef struct ALIGNED(16) {
   u32 of[COUNTERS_PER_THREAD];
 } own_counters;
-
-FUNCTION bool comes_before(candidate a, candidate b) {
-  if (KEY_BYTES == 8) return a.sorted < b.sorted || (a.sorted == b.sorted && a.position < b.position);
-  return upsample((u32)a.sorted, a.position) < upsample((u32)b.sorted, b.position);
-}
-
-FUNCTION u32 bit_width(word value) { return 8 * sizeof(word) - (u32)clz(value); }
 
 // A block is a power of two of threads, so its counters are indexed by this many bits.
 FUNCTION u32 counter_bits() { return bit_width(COUNTERS_PER_THREAD * block_threads() - 1); }
@@ -48,18 +35,92 @@ FUNCTION u32 sampled_place(u32 index, u32 step_shift) {
   return ((stratum << step_shift) + place) * SAMPLE_RUN + index % SAMPLE_RUN;
 }
 
-// The digit that a pass counts: the bits [shift, shift + bits) of the word, or of the position once the whole
-// word is fixed. Only candidates whose higher bits equal those of `prefix` count.
+FUNCTION u32 samples_of_chunk(const lane_chunk* chunk, u32 step_shift) {
+  return step_shift == 0 ? chunk->length : (chunk->length >> step_shift) / SAMPLE_RUN * SAMPLE_RUN;
+}
+
+// The first of this thread's samples. Neighbouring threads swap places from load to load, so that each sees
+// all columns of interleaved data.
+FUNCTION candidate best_sample(const key_order* order, const lane_chunk* chunk, u32 samples, u32 step_shift) {
+  enum { BATCH = 4 };
+  candidate best = {~0u, KEY_ONES};
+  const u32 own = thread_index() ^ (warp_index() % SAMPLE_RUN), threads = block_threads();
+  ROLLED for (u32 first = 0; first < samples; first += BATCH * block_threads()) {
+    // A sample past the last is read as the last, and does not count.
+    u32 positions[BATCH];
+    word words[BATCH];
+    UNROLL for (u32 j = 0; j < BATCH; ++j) positions[j] = min(first + j * threads + (own ^ j), samples - 1);
+    if (step_shift != 0) {
+      UNROLL for (int j = 0; j < BATCH; ++j) positions[j] = sampled_place(positions[j], step_shift);
+    }
+    UNROLL for (int j = 0; j < BATCH; ++j) words[j] = key_in(chunk, positions[j]);
+    bool counts[BATCH];
+    UNROLL for (u32 j = 0; j < BATCH; ++j) {
+      counts[j] = is_valid(chunk, positions[j]) & (first + j * threads + (own ^ j) < samples);
+    }
+    words_of(order, words, words, BATCH);
+    UNROLL for (int j = 0; j < BATCH; ++j) {
+      const candidate sample = {positions[j], words[j]};
+      const bool better = counts[j] & comes_before(sample, best);
+      best.position = better ? sample.position : best.position;
+      best.sorted = better ? sample.sorted : best.sorted;
+    }
+  }
+  return best;
+}
+
+// Deals the samples to `request.groups` groups, each of which is led by its first. The leader of rank
+// `request.least` is a bound that admits that many samples, and seldom many more, whatever ties they have.
+// With too few leaders the bound admits everything. `leaders` has room for a candidate a thread, and is free
+// again afterwards.
+FUNCTION void note_leading_bound(const key_order* order, const lane_chunk* chunk, bound_request request,
+                                 __local filter_notes* notes, __local item_stored* leaders) {
+  const u32 t = thread_index(), groups = request.groups;
+  // PoCL cannot compile a branch around the barriers, so there they are passed with no work.
+  if (groups == 0 && !FRAGILE_BARRIERS) return;
+  const u32 samples = groups == 0 ? 0 : samples_of_chunk(chunk, request.step_shift);
+  candidate best = best_sample(order, chunk, samples, request.step_shift);
+  put_candidate(leaders, t, best);
+  if (t == 0) {
+    notes->bound_position = ~0u;
+    notes->bound_word = KEY_ONES;
+  }
+  block_barrier();
+
+  if (t < groups) {
+#pragma unroll 4
+    for (u32 other = t + groups; other < block_threads(); other += groups) {
+      const candidate rival = candidate_at(leaders, other);
+      const bool better = comes_before(rival, best);
+      best.position = better ? rival.position : best.position;
+      best.sorted = better ? rival.sorted : best.sorted;
+    }
+    put_candidate(leaders, t, best);
+  }
+  block_barrier();
+
+  if (t < groups && best.position != ~0u && count_before(leaders, groups, best) + 1 == request.least) {
+    notes->bound_position = best.position;
+    notes->bound_word = best.sorted;
+  }
+  block_barrier();
+}
+
+// The digit that a pass counts: the bits [shift, shift + bits) of a word's distance from that of `prefix`, or
+// of the position's distance once the whole word is fixed. Words that are further than `width` do not count.
 typedef struct {
   candidate prefix;
+  word width;
   bool of_positions;
   u32 shift;
   u32 bits;
 } digit_place;
 
-FUNCTION void count_digits(const key_order* order, const lane_chunk* chunk, u32 samples, u32 step_shift,
-                           digit_place place, __local u32* counters) {
+// Returns the range of the words that this thread has counted.
+FUNCTION word_range count_digits(const key_order* order, const lane_chunk* chunk, u32 samples, u32 step_shift,
+                                 digit_place place, __local u32* counters) {
   enum { BATCH = SAMPLE_RUN / 2 };
+  word_range seen = {KEY_ONES, 0};
   ROLLED for (u32 first = BATCH * thread_index(); first < samples; first += BATCH * block_threads()) {
     const u32 position = sampled_place(first, step_shift);
     word words[BATCH];
@@ -67,25 +128,28 @@ FUNCTION void count_digits(const key_order* order, const lane_chunk* chunk, u32 
     const u32 valid = valid_bits(chunk, position, 1, BATCH);
     words_of(order, words, words, BATCH);
     UNROLL for (int j = 0; j < BATCH; ++j) {
-      // What lies below the prefix wraps around, and fails the test of the digit like what lies above it.
+      // What lies below the prefix wraps around, and fails the tests like what lies above it.
       const word past = words[j] - place.prefix.sorted;
       const word digit = (place.of_positions ? position + j - place.prefix.position : past) >> place.shift;
-      const bool counts = digit >> place.bits == 0 && !(place.of_positions && past != 0);
-      if (counts && first + j < samples && (valid >> j & 1) != 0) atomic_inc(&counters[digit]);
+      const bool counts = past <= place.width && (!place.of_positions || digit >> place.bits == 0);
+      if (counts && first + j < samples && (valid >> j & 1) != 0) {
+        atomic_inc(&counters[digit]);
+        seen.low = min(seen.low, words[j]);
+        seen.high = max(seen.high, words[j]);
+      }
     }
   }
+  return seen;
 }
 
 // Returns a bound that admits from `request.least` to `request.most` of the samples, or that admits
-// everything if too few of them count. A pass fixes one more digit of word and
-// position, and with all of them fixed exactly `least` keys are admitted. It is a barrier, and leaves the
-// counters clear.
+// everything if too few of them count. A pass fixes one more digit of word and position, and with all of them
+// fixed exactly `least` keys are admitted. A request with groups gets the bound that `note_leading_bound`
+// noted. It is a barrier, and leaves the counters clear.
 FUNCTION candidate find_bound(const key_order* order, const lane_chunk* chunk, bound_request request,
                               __local filter_notes* notes, __local u32* counters, __local u32* exchange) {
-  const u32 samples = request.step_shift == 0
-                          ? chunk->length
-                          : (chunk->length >> request.step_shift) / SAMPLE_RUN * SAMPLE_RUN;
-  digit_place place = {{0, 0}, false, 8 * KEY_BYTES, 0};
+  const u32 samples = request.groups != 0 ? 0 : samples_of_chunk(chunk, request.step_shift);
+  digit_place place = {{0, 0}, KEY_ONES, false, 8 * KEY_BYTES, 0};
   candidate bound = {~0u, KEY_ONES};
   for (u32 before = 0, admitted = samples;;) {
     clear_counters(counters);
@@ -98,8 +162,12 @@ FUNCTION candidate find_bound(const key_order* order, const lane_chunk* chunk, b
     }
     place.bits = min(place.shift, counter_bits());
     place.shift -= place.bits;
-    count_digits(order, chunk, samples, request.step_shift, place, counters);
-    block_barrier();
+    word_range seen = count_digits(order, chunk, samples, request.step_shift, place, counters);
+    if (KEY_BYTES == 8) {
+      seen = block_range(seen, exchange);
+    } else {
+      block_barrier();
+    }
 
     // The one counter in which the count reaches `least` names the digit.
     const own_counters own = ((__local const own_counters*)counters)[thread_index()];
@@ -126,8 +194,23 @@ FUNCTION candidate find_bound(const key_order* order, const lane_chunk* chunk, b
       bound.position = place.prefix.position + ((1u << place.shift) - 1);
     } else {
       place.prefix.sorted += (word)notes->digit << place.shift;
-      bound.sorted = place.prefix.sorted + (((word)1 << place.shift) - 1);
+      const word digit_width = ((word)1 << place.shift) - 1;
+      if (KEY_BYTES == 8) {
+        // Long words often share many bits, or all. Closing in on the words that were seen spares the passes
+        // over those bits. The digits may then reach past the range, but a bound must not.
+        const word last = admitted > request.most ? seen.high : bound.sorted;
+        bound.sorted = place.prefix.sorted + min(digit_width, last - place.prefix.sorted);
+        place.prefix.sorted = max(place.prefix.sorted, seen.low);
+        place.shift = bit_width(bound.sorted - place.prefix.sorted);
+      } else {
+        bound.sorted = place.prefix.sorted + digit_width;
+      }
+      place.width = bound.sorted - place.prefix.sorted;
     }
+  }
+  if (request.groups != 0) {
+    bound.position = notes->bound_position;
+    bound.sorted = (word)notes->bound_word;
   }
   return bound;
 }

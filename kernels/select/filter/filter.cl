@@ -11,14 +11,15 @@
 // sieve runs again.
 FUNCTION u32 find_candidates(const key_order* order, const lane_chunk* chunk, u32 k, filter_method method,
                              __local filter_notes* notes, __local u32* counters,
-                             __local candidate* candidates, __local u32* exchange) {
-  const bound_request exact = {0, k, (u32)method.capacity - SIEVE_LOAD_BYTES};
+                             __local item_stored* candidates, __local u32* exchange) {
+  const bound_request exact = {0, 0, (u16)k, (u16)(method.capacity - SIEVE_LOAD_BYTES)};
   sieve through;
   through.kept = candidates;
   through.count = &notes->candidates;
   through.capacity = method.capacity;
 
   bound_request request = method.first_try;
+  note_leading_bound(order, chunk, request, notes, (__local item_stored*)counters);
   u32 count, least;
   do {
     if (thread_index() == 0) notes->candidates = 0;
@@ -35,13 +36,14 @@ FUNCTION u32 find_candidates(const key_order* order, const lane_chunk* chunk, u3
 }
 
 // Replaces the sieve's keys by their words, and returns the range of those that this thread saw.
-FUNCTION word_range make_words(const key_order* order, __local candidate* candidates, u32 count) {
+FUNCTION word_range make_words(const key_order* order, __local item_stored* candidates, u32 count) {
   word_range range = {KEY_ONES, 0};
   ROLLED for (u32 i = thread_index(); i < count; i += block_threads()) {
-    const word sorted = word_of(order, candidates[i].sorted);
-    candidates[i].sorted = sorted;
-    range.low = min(range.low, sorted);
-    range.high = max(range.high, sorted);
+    candidate found = candidate_at(candidates, i);
+    found.sorted = word_of(order, found.sorted);
+    put_candidate(candidates, i, found);
+    range.low = min(range.low, found.sorted);
+    range.high = max(range.high, found.sorted);
   }
   return range;
 }
@@ -53,12 +55,26 @@ FUNCTION u32 filter_chunk(ranking* ranks, const key_order* order, const lane_chu
   prefetch_short_chunk(chunk);
   const filter_layout at = lay_out_filter(block_threads(), KEY_BYTES, method.capacity, k + method.crowd);
   ranks->bin_ends = (__local u32*)(shared + at.counters);
-  ranks->candidates = (__local candidate*)(shared + at.candidates);
-  ranks->bins.coarse_ends = (__local u16*)(shared + at.coarse_ends);
-  ranks->by_bin = (__local u16*)(shared + at.by_bin);
+  ranks->candidates = (__local item_stored*)(shared + at.candidates);
   const u32 count = find_candidates(order, chunk, k, method, (__local filter_notes*)shared, ranks->bin_ends,
                                     ranks->candidates, exchange);
-  fit_bins(&ranks->bins, make_words(order, ranks->candidates, count), count, chunk->length, exchange);
-  arrange(ranks, count, k, sorted, method.crowd, exchange);
+  const word_range range = make_words(order, ranks->candidates, count);
+
+  // Few candidates need no bins. PoCL cannot compile the branch around their barriers, so it fills them
+  // anyway.
+  ranks->in_order = false;
+  ranks->unbinned = count <= method.crowd / 4u ? count : 0;
+  if (ranks->unbinned != 0 && !FRAGILE_BARRIERS) {
+    forget_bins(ranks);
+    block_barrier();
+  } else {
+    // Finding these places only now keeps them out of the sieve's registers.
+    const filter_layout later =
+        lay_out_filter(afresh(block_threads()), KEY_BYTES, afresh(method.capacity), 0);
+    ranks->bins.coarse_ends = (__local u16*)(shared + later.coarse_ends);
+    ranks->by_bin = (__local u16*)(shared + later.by_bin);
+    fit_bins(&ranks->bins, range, count, chunk->length, exchange);
+    arrange(ranks, count, k, sorted, method.crowd, exchange);
+  }
   return count;
 }

@@ -4,7 +4,6 @@
 #pragma parameters KEY_BYTES
 
 #include "kernels/block/vote.cl"
-#include "kernels/block/word_range.cl"
 #include "kernels/select/filter/bound.cl"
 
 #pragma instantiate "kernels/block/scan.cl" as u32 with NUMBER = u32
@@ -23,10 +22,11 @@ typedef struct {
 } binning;
 
 typedef struct {
-  __local candidate* candidates;
+  __local item_stored* candidates;
   __local u32* bin_ends;
   __local u16* by_bin;  // the candidates' numbers, bin after bin
   binning bins;
+  u32 unbinned;   // the number of candidates if each is compared with all others, or else 0
   bool in_order;  // the candidates themselves are sorted, and the bins mean nothing
 } ranking;
 
@@ -54,26 +54,21 @@ FUNCTION void fit_bins(binning* bins, word_range range, u32 count, u32 length, _
   bins->rank_down = bit_width(count >> counter_bits());
 }
 
-// A bitonic network whose comparators all point one way, so the places past `count` need not exist.
-// It is a barrier.
-FUNCTION void sort_candidates(__local candidate* candidates, u32 count) {
-  ROLLED for (u32 run = 1, distance = 1;;) {
-    block_barrier();
-    if (run >= count) break;
-    ROLLED for (u32 pair = thread_index();; pair += block_threads()) {
-      const u32 low = 2 * pair - (pair & (distance - 1));
-      const u32 high = low ^ (distance == run ? 2 * run - 1 : distance);
-      if (low >= count) break;
-      if (high >= count) continue;
-      const candidate a = candidates[low], b = candidates[high];
-      if (comes_before(b, a)) {
-        candidates[low] = b;
-        candidates[high] = a;
-      }
-    }
-    if (distance == 1) run *= 2;
-    distance = distance == 1 ? run : distance / 2;
-  }
+// Bins that are set to constants take no registers, during the sort or all through a loop over chunks.
+FUNCTION void forget_bins(ranking* r) {
+  const binning none = {{0, 0}};
+  r->bins = none;
+  r->by_bin = 0;
+}
+
+// Pads the candidates to whole windows, and merge sorts them. It is a barrier.
+FUNCTION void sort_candidates(__local item_stored* candidates, u32 count) {
+  const u32 windows = (count + CANDIDATE_WINDOW - 1) / CANDIDATE_WINDOW;
+  const u32 place = count + thread_index();
+  if (place < windows * CANDIDATE_WINDOW) candidates[place] = last_item_stored();
+  block_barrier();
+  sort_windows_stored(candidates, windows);
+  merge_all_windows_stored(candidates, windows);
 }
 
 // Turns clear counters into the starts of the bins. Returns whether more than `most` candidates share a bin
@@ -81,7 +76,7 @@ FUNCTION void sort_candidates(__local candidate* candidates, u32 count) {
 FUNCTION bool start_candidate_bins(const ranking* r, u32 count, u32 k, bool sorted, u32 most,
                                    __local u32* exchange) {
   ROLLED for (u32 i = thread_index(); i < count; i += block_threads()) {
-    atomic_inc(&r->bin_ends[candidate_bin(&r->bins, r->candidates[i])]);
+    atomic_inc(&r->bin_ends[candidate_bin(&r->bins, candidate_at(r->candidates, i))]);
   }
   block_barrier();
 
@@ -99,10 +94,12 @@ FUNCTION bool start_candidate_bins(const ranking* r, u32 count, u32 k, bool sort
 }
 
 // Prepares `rank_of_place`, from clear counters and fitted bins. Uneven bins are equalised, which is cheap
-// beside comparing all pairs in many of them. If a bin still holds more than `crowd`, all candidates are
-// sorted instead.
+// beside comparing all pairs in many of them. If a bin still holds more than `crowd`, or fewer in a small
+// block, all candidates are sorted instead.
 FUNCTION void arrange(ranking* r, u32 count, u32 k, bool sorted, u32 crowd, __local u32* exchange) {
-  for (u32 most = sorted ? crowd / 8 : crowd;; most = crowd) {
+  // A small block has few threads to share the comparisons of a bin, and few candidates to sort.
+  const u32 tolerated = sorted ? min(crowd, max(crowd / 4, block_threads() / 2)) : crowd;
+  for (u32 most = sorted ? crowd / 8 : crowd;; most = tolerated) {
     r->in_order = start_candidate_bins(r, count, k, sorted, most, exchange);
     if (!r->in_order || r->bins.equalised) break;
     r->bins.equalised = true;
@@ -115,23 +112,36 @@ FUNCTION void arrange(ranking* r, u32 count, u32 k, bool sorted, u32 crowd, __lo
     block_barrier();
   }
 
-  // Handing out a bin's places moves its counter from its start to its end.
-  ROLLED for (u32 i = thread_index(); i < count; i += block_threads()) {
-    const u32 place = atomic_inc(&r->bin_ends[candidate_bin(&r->bins, r->candidates[i])]);
-    if (place < k + crowd) r->by_bin[place] = (u16)i;
+  // PoCL cannot compile a branch around the sort's barriers, so there it runs in any case, perhaps on
+  // nothing.
+  if (r->in_order || FRAGILE_BARRIERS) sort_candidates(r->candidates, r->in_order ? count : 0);
+  if (r->in_order) {
+    forget_bins(r);
+  } else {
+    // Handing out a bin's places moves its counter from its start to its end.
+    ROLLED for (u32 i = thread_index(); i < count; i += block_threads()) {
+      const u32 place = atomic_inc(&r->bin_ends[candidate_bin(&r->bins, candidate_at(r->candidates, i))]);
+      if (place < k + crowd) r->by_bin[place] = (u16)i;
+    }
   }
-  sort_candidates(r->candidates, r->in_order ? count : 0);
+  block_barrier();
 }
 
 // The candidate at a place below k + crowd, and its rank, which is at least k for all but the first k. Unless
 // `sorted`, the first k get the ranks below k in any order.
 FUNCTION u32 rank_of_place(const ranking* r, u32 place, u32 k, bool sorted, candidate* found) {
-  *found = r->candidates[r->in_order ? place : r->by_bin[place]];
+  if (r->in_order || r->unbinned != 0) {
+    *found = candidate_at(r->candidates, place);
+    return r->in_order ? place : count_before(r->candidates, r->unbinned, *found);
+  }
+  *found = candidate_at(r->candidates, r->by_bin[place]);
   const u32 bin = candidate_bin(&r->bins, *found);
   const u32 start = bin == 0 ? 0 : r->bin_ends[bin - 1], end = r->bin_ends[bin];
-  if (r->in_order || start >= k || (!sorted && end <= k)) return place;
+  if (start >= k || (!sorted && end <= k)) return place;
   u32 rank = start;
 #pragma unroll 4
-  for (u32 other = start; other < end; ++other) rank += comes_before(r->candidates[r->by_bin[other]], *found);
+  for (u32 other = start; other < end; ++other) {
+    rank += comes_before(candidate_at(r->candidates, r->by_bin[other]), *found);
+  }
   return rank;
 }

@@ -13,6 +13,7 @@ enum {
   VECTOR_KEYS = SIEVE_LOAD_BYTES / KEY_BYTES,
   VECTOR_WORDS = SIEVE_LOAD_BYTES / sizeof(word),
   SIEVE_LOADS = KEY_BYTES == 1 ? 2 : 4,  // of a thread at a time; a u32 has a bit for each of their keys
+  SINGLE_LOADS = 4,                      // the same for keys that come one by one
   WORD_KEYS = sizeof(word) / KEY_BYTES,
   GRADE_SHIFT = 8 * (sizeof(word) - KEY_BYTES),
   BELOW_GRADE = (1 << GRADE_SHIFT) - 1,
@@ -26,20 +27,25 @@ typedef union {
 } key_vector;
 
 typedef struct {
-  word signs;      // the sign bit of each float in a register of keys; 0 for integers
-  word direction;  // 1 or -1
+  word signs;       // the sign bit of each float in a register of keys; 0 for integers
+  word magnitudes;  // their other bits
+  word direction;   // 1 or -1
   word offset;
-  u32 last_tie;             // the last position at which the bound's own word passes
-  word early_limit;         // the last grade that passes up to there
-  word late_limit;          // and from there on
-  __local candidate* kept;  // their `sorted` holds the key's own bits, not yet its word
-  __local u32* count;       // of all that passed, whether or not there was room
+  u32 last_tie;               // the last position at which the bound's own word passes
+  word early_limit;           // the last grade that passes up to there
+  word late_limit;            // and from there on
+  __local item_stored* kept;  // their `sorted` holds the key's own bits, not yet its word
+  __local u32* count;         // of all that passed, whether or not there was room
   u32 capacity;
 } sieve;
 
 // Inverts the magnitude of each negative float in a register of keys, so that they all order as signed
 // integers.
 FUNCTION word unfolded(const sieve* through, word keys) {
+  if (WORD_KEYS == 1) {
+    const u32 spread_sign = (u32)((i32)(keys >> (8 * sizeof(word) - 32)) >> 31);
+    return keys ^ ((word)upsample(spread_sign, spread_sign) & through->magnitudes);
+  }
   const word negative = KEY_BYTES == 1 ? 0 : keys & through->signs;
   return keys ^ (negative - (negative >> (8 * KEY_BYTES - 1)));
 }
@@ -78,6 +84,7 @@ FUNCTION word first_word(const key_order* order) {
 FUNCTION void set_bound(sieve* through, const key_order* order, candidate bound) {
   const bool floats = order->kind != ORDER_INTEGERS;
   through->signs = floats ? ~(word)0 / KEY_ONES * KEY_SIGN : 0;
+  through->magnitudes = floats ? ~through->signs : 0;
   through->direction = order->flip & 1 ? ~(word)0 : 1;
   through->offset = ((word)order->flip + (floats ? KEY_SIGN + nan_rotation(order) : 0)) << GRADE_SHIFT;
   through->offset |= through->direction == 1 ? 0 : BELOW_GRADE;  // so that nothing borrows from the grade
@@ -126,7 +133,7 @@ FUNCTION void sift_vectors(const sieve* through, const key_vector* loads, u32 va
     passed ^= 1u << index;
     const candidate found = {position + index / VECTOR_KEYS * WARP * VECTOR_KEYS + index % VECTOR_KEYS,
                              pick_key(loads, index)};
-    through->kept[place] = found;
+    put_candidate(through->kept, place, found);
   }
 }
 
@@ -164,10 +171,9 @@ FUNCTION void sift_chunk(sieve* through, const key_order* order, const lane_chun
   // instead of saying so, and so the pass ends at that position.
   const bool ends_early = bound.sorted == first_word(order) && bound.position < chunk->length;
   const u32 length = ends_early ? bound.position + 1 : chunk->length;
-  const u32 head = min(length, (u32)(0 - (size_t)chunk->keys) % SIEVE_LOAD_BYTES / KEY_BYTES);
   const bool dense = chunk->stride == 1 && (!chunk->masked || chunk->valid_stride == 1);
-  const u32 vectors = dense ? (length - head) / VECTOR_KEYS : 0;
-  const u32 middle_length = vectors * VECTOR_KEYS;
+  const vector_split split = split_into_vectors((__global const u8*)chunk->keys, length, dense, KEY_BYTES);
+  const u32 head = split.head, vectors = split.vectors;
   const u32 step = SIEVE_LOADS * block_threads();
 
   // The aligned middle of a dense chunk comes in vectors.
@@ -178,27 +184,26 @@ FUNCTION void sift_chunk(sieve* through, const key_order* order, const lane_chun
       loads[j].whole = ((__global const uint4*)(chunk->keys + head))[min(first + j * WARP, vectors - 1)];
     }
     const u32 valid = chunk->masked ? valid_in_vectors(chunk->valid + head, first, vectors) : ~0u;
-    sift_vectors(through, loads, valid, head + first * VECTOR_KEYS, head + middle_length);
+    sift_vectors(through, loads, valid, head + first * VECTOR_KEYS, head + split.in_vectors);
   }
 
   // Its two ends, or all of a strided chunk, come key by key.
-  ROLLED for (u32 first = thread_index(); first < length - middle_length; first += step) {
-    candidate singles[SIEVE_LOADS];
-    bool valid[SIEVE_LOADS];
-    UNROLL for (int j = 0; j < SIEVE_LOADS; ++j) {
-      const u32 index = first + j * block_threads();
-      singles[j].position = index < head ? index : index + middle_length;
+  ROLLED for (u32 first = thread_index(); first < split.singles; first += SINGLE_LOADS * block_threads()) {
+    candidate singles[SINGLE_LOADS];
+    bool valid[SINGLE_LOADS];
+    UNROLL for (int j = 0; j < SINGLE_LOADS; ++j) {
+      singles[j].position = place_of_single(split, first + j * block_threads());
       singles[j].sorted = key_in(chunk, min(singles[j].position, length - 1));
       valid[j] = is_valid(chunk, min(singles[j].position, length - 1));
     }
-    UNROLL for (int j = 0; j < SIEVE_LOADS; ++j) {
+    UNROLL for (int j = 0; j < SINGLE_LOADS; ++j) {
       const u32 position = singles[j].position;
       if (position >= length || !valid[j] ||
           grade_of(through, unfolded(through, singles[j].sorted) << GRADE_SHIFT) >
               limit_at(through, position))
         continue;
       const u32 place = atomic_inc(through->count);
-      if (place < through->capacity) through->kept[place] = singles[j];
+      if (place < through->capacity) put_candidate(through->kept, place, singles[j]);
     }
   }
 }
