@@ -100,6 +100,9 @@ void plan_top_k_network(plan& out, const top_k_job& job) {
 
   top_k_job first = job;
   const top_k_job next = chunks > 1 ? divert_to_next_round(out, first, chunks, chunk) : top_k_job{};
+  // Along a lane, the stores of a team of one or two would each use a sliver of a cache line.
+  const bool writes_across = lanes_are_denser(first.select.shape, TOP_K_PAYLOAD_OUT);
+  const u64 writers = writes_across || team >= 4 ? team : std::max<u64>(team, std::bit_ceil(job.select.k));
   out.add(top_k_network_kernel,
           {job.key_bytes, static_cast<int>(kept_for(job)),
            items_are_doubles(out.device, static_cast<u32>(job.key_bytes), true), job.select.has_valid},
@@ -109,11 +112,11 @@ void plan_top_k_network(plan& out, const top_k_job& job) {
            .team_shift = static_cast<u8>(log2_up(team)),
            .teams_shift = static_cast<u8>(log2_up(threads / team)),
            .reads_across = lanes_are_denser(first.select.shape, TOP_K_KEYS),
-           .writes_across = lanes_are_denser(first.select.shape, TOP_K_PAYLOAD_OUT),
+           .writes_across = writes_across,
            .chunk_length = static_cast<u32>(chunk),
            .lane_blocks = static_cast<u32>(lane_blocks),
-           .by_lane_blocks = divisor_of(lane_blocks),
-           .by_k = divisor_of(job.select.k)},
+           .writers_shift = log2_up(writers),
+           .by_lane_blocks = divisor_of(lane_blocks)},
           {.keys = first.keys,
            .values = first.values,
            .lengths = first.lengths,

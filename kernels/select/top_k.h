@@ -35,15 +35,15 @@ typedef struct {
 typedef struct {
   selection select;
   u64 lanes;
-  u8 team_shift;     // a lane has a team of 2^team_shift threads
-  u8 teams_shift;    // and a block has 2^teams_shift teams
-  u8 reads_across;   // neighbouring threads take neighbouring lanes, as those are neighbours in memory
-  u8 writes_across;  // the same for the outputs
-  u32 chunk_length;  // at least k; each chunk of a lane fills k slots of the outputs
-  u32 lane_blocks;   // that take the same chunk of all lanes
-  u32 unused;
+  u8 team_shift;      // a lane has a team of 2^team_shift threads
+  u8 teams_shift;     // and a block has 2^teams_shift teams
+  u8 reads_across;    // neighbouring threads take neighbouring lanes, as those are neighbours in memory
+  u8 writes_across;   // the same for the outputs
+  u32 chunk_length;   // at least k; each chunk of a lane fills k slots of the outputs
+  u32 lane_blocks;    // that take the same chunk of all lanes
+  u32 writers_shift;  // 2^writers_shift threads write one lane's results; at least a team, and only that
+                      // across
   divisor by_lane_blocks;
-  divisor by_k;
 } top_k_network_arguments;
 
 // The lists of top_k_network are a table of items, with a column for each thread's list and a row for

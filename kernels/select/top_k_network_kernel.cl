@@ -127,18 +127,20 @@ FUNCTION void run(const top_k_network_arguments* a, top_k_network_buffers buffer
   }
 
   // The block writes out the lists, with neighbouring threads at neighbouring places of the outputs.
-  const u32 k = (u32)s->k;
+  const u32 k = (u32)s->k, writers = 1u << a->writers_shift;
   const u32 filled = (u32)min(a->lanes - first_lane, (u64)teams);
-  ROLLED for (u32 i = t; i < teams * k; i += block_threads()) {
-    const u32 list = a->writes_across ? i & (teams - 1) : quotient(i, a->by_k);
-    const u32 slot = a->writes_across ? i >> a->teams_shift : i - list * k;
-    if (list >= filled) continue;
+  const u32 first_slot = a->writes_across ? t >> a->teams_shift : t & (writers - 1);
+  u32 list = a->writes_across ? t & (teams - 1) : t >> a->writers_shift;
+  ROLLED for (; list < filled; list += block_threads() >> a->writers_shift) {
     const offsets lane = lanes[list];
-    const item found = *list_entry(lists, list, slot);
-    if ((MASKED ? item_position(found) : slot) < lengths[list]) {
-      write_slot(s, &memory, lane, chunk_index * k + slot, item_word(found), start + item_position(found));
-    } else {
-      pad_slot(s, &memory, lane, chunk_index * k + slot);
+    const u32 length = lengths[list];
+    ROLLED for (u32 slot = first_slot; slot < k; slot += writers) {
+      const item found = *list_entry(lists, list, slot);
+      if ((MASKED ? item_position(found) : slot) < length) {
+        write_slot(s, &memory, lane, chunk_index * k + slot, item_word(found), start + item_position(found));
+      } else {
+        pad_slot(s, &memory, lane, chunk_index * k + slot);
+      }
     }
   }
 }
