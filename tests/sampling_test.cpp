@@ -90,6 +90,54 @@ TEST_CASE("sampling: every filter on a whole vocabulary") {
   }
 }
 
+TEST_CASE("sampling: top-p cuts among many ties, and a large k is counted") {
+  // Rounded to eighths, hundreds of tokens tie at the cut. With min-p the list may fall short of p.
+  constexpr i64 length = 30000;
+  const host_array normal = normal_data(dtype::float32, {length}, 0, 9);
+  std::vector<double> logits;
+  for (i64 i = 0; i < length; ++i) logits.push_back(std::round(8 * static_cast<double>(normal.value(i))) / 8);
+  for (const filter_order order : {filter_order::standard, filter_order::temperature_last}) {
+    sampling_batch batch = batch_of(dtype::float32, logits,
+                                    {{.top_p = 0.3F, .u = 1},
+                                     {.temperature = 0.8F, .top_p = 0.2F, .u = 0.4F},
+                                     {.top_p = 0.9F, .min_p = 0.1F, .u = 0.6F},
+                                     {.temperature = 0.8F, .top_k = 9000, .u = 0.7F},
+                                     {.top_k = 9000, .min_p = 0.1F, .u = 0.2F}});
+    batch.order = order;
+    check_everywhere(batch);
+  }
+}
+
+TEST_CASE("sampling: a lane whose bracket overflows the list is right alone") {
+  // Where blocks can wait for each other, several then share each round that reads the lane.
+  constexpr i64 length = 70001;
+  const host_array normal = normal_data(dtype::float32, {length}, 0, 10);
+  const std::vector<std::pair<double, request>> cases{{0, {.top_p = 0.95F, .u = 0.3F}},
+                                                      {1e-3, {.top_p = 0.6F, .u = 0.9F}},
+                                                      {1, {.top_k = 40000, .top_p = 0.9F, .u = 0.5F}}};
+  for (const auto& [spread, asked] : cases) {
+    std::vector<double> logits;
+    for (i64 i = 0; i < length; ++i) logits.push_back(2 + spread * static_cast<double>(normal.value(i)));
+    check_everywhere(batch_of(dtype::float32, logits, {asked}));
+  }
+}
+
+TEST_CASE("sampling: a lane has several blocks in the draw only where they can wait, and would be idle") {
+  on_known_devices([](const detail::device_profile& profile) {
+    const auto draw_blocks = [&](i64 lanes) {
+      return record(profile,
+                    [&](const queue& q) {
+                      sample(q, array<float>(q, {lanes, 151936}), 0.5, array<int>(q, {lanes, 1}),
+                             {.top_p = 0.9});
+                    })
+          .launches.back()
+          .grid.blocks;
+    };
+    CHECK((draw_blocks(1) > 1) == profile.has_forward_progress);
+    CHECK(draw_blocks(256) == 256);
+  });
+}
+
 TEST_CASE("sampling: a lane gives the same bits alone, with numbers for options, and as float") {
   on_each_row({tuning_row::miniature}, [](const target& on) {
     random_source random(3);

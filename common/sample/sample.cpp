@@ -15,8 +15,6 @@
 namespace lanesort::detail {
 namespace {
 
-constexpr u32 bin_arrays = 3;
-
 // The kernels read contiguous lanes, so other logits are copied.
 any_view with_contiguous_lanes(plan& out, const any_view& logits, int axis) {
   if (logits.strides()[axis] == 1 || logits.shape()[axis] <= 1) return logits;
@@ -55,6 +53,8 @@ struct sampling_split {
   u32 threads;  // of the sieve and the draw
   u32 chunk_shift;
   u32 list_capacity;
+  u32 partner_shift;
+  u32 records_at;
   u64 batch;
 };
 
@@ -66,15 +66,16 @@ sampling_split split_of(const device_profile& device, const sampling_operands& g
                                   .is_bfloat = given.logits->dtype() == dtype::bfloat16,
                                   .order = static_cast<u8>(options.order),
                                   .has_raw_sums = options.raw_logprobs && given.logprobs_out != nullptr,
-                                  .is_short = length <= tuning.short_lane},
-                       // ROUTE_GATHER reads about k groups, so it gains little once k is most of them.
-                       .most_gathered = std::min(tuning.most_gathered, groups / 2)};
-  const possible_routes routes = routes_of(options, length, split.most_gathered);
-  split.sieves = routes.sieve && !split.tokens.is_short;
-
+                                  .is_short = length <= tuning.short_lane}};
   split.threads = std::bit_floor(std::clamp<u32>(length / tuning.thread_tokens, WARP,
                                                  std::min(tuning.lane_threads, device.max_threads)));
-  while (sampling_shared_bytes(split.threads, bin_arrays) > device.shared_bytes) split.threads /= 2;
+  while (sampling_shared_bytes(split.threads, BIN_ARRAYS) > device.shared_bytes) split.threads /= 2;
+
+  // ROUTE_GATHER reads about k groups, so it gains little once k is most of them. It lists them in an array
+  // of bins.
+  split.most_gathered = std::min({tuning.most_gathered, groups / 2, 3 * split.threads});
+  const possible_routes routes = routes_of(options, length, split.most_gathered);
+  split.sieves = routes.sieve && !split.tokens.is_short;
 
   // A chunk has at least as many groups as its block has warps, and `draw_token` needs a thread for each
   // chunk.
@@ -87,9 +88,19 @@ sampling_split split_of(const device_profile& device, const sampling_operands& g
   if (routes.filters && !split.tokens.is_short) {
     const u32 capacity = std::max(length / 8, std::min(length, tuning.least_capacity));
     split.list_capacity = round_up(capacity + (u32{TASK_STEP_GROUPS * GROUP_TOKENS / 2} << split.chunk_shift),
-                                   2 * MAX_SIEVE_CHUNKS);
+                                   QUAD * MAX_SIEVE_CHUNKS);
     split.tokens.lane_bytes = at.list + 8 * split.list_capacity;
   }
+
+  // Multiprocessors that would be idle during the draw stand by to share the rounds that read a lane.
+  const u64 partners = std::min<u64>(
+      {device.compute_units / lanes, groups / tuning.partner_groups, u64{1} << split.chunk_shift});
+  if (split.sieves && device.has_forward_progress && partners > 1) {
+    split.partner_shift = log2_down(partners);
+    split.records_at = split.tokens.lane_bytes;
+    split.tokens.lane_bytes += (SHARED_ROUNDS + 1) * 4 * record_words(split.threads);
+  }
+
   // Within 2^32 tokens, a batch's tasks and threads can be numbered in 31 bits.
   const i64 fitting = std::min(tuning.scratch_bytes, device.max_allocation) / split.tokens.lane_bytes;
   split.batch =
@@ -101,10 +112,10 @@ sampling_split split_of(const device_profile& device, const sampling_operands& g
 // gives each to `task_threads` threads. The tasks just fit a whole number of waves, since a few more would
 // run on a device that is otherwise idle.
 std::pair<group_tasks, grid_shape> tasks_of(const device_profile& device, u32 length, u32 lanes,
-                                            u32 task_threads) {
+                                            u32 task_threads, u32 tasks_per_unit) {
   const sampling_tuning& tuning = sampling_tunings[device.row];
   const u32 batches = std::max(1U, divide_up<u32>(groups_in(length), TASK_STEP_GROUPS));
-  const u64 resident = u64{device.compute_units} * tuning.tasks_per_unit;
+  const u64 resident = u64{device.compute_units} * tasks_per_unit;
   const u64 waves = divide_up(u64{lanes} * batches, resident * tuning.task_batches);
   const u32 task_batches =
       divide_up(batches, static_cast<u32>(std::clamp<u64>(resident * waves / lanes, 1, batches)));
@@ -141,11 +152,12 @@ void plan_sampling(plan& out, const sampling_operands& given, const sample_optio
   const sampling_scratch at = lay_out_sampling(length);
   const region scratch = out.scratch(static_cast<i64>(split.batch) * split.tokens.lane_bytes);
   const region input = logits.empty() ? region{} : region_of(logits), output = region_of(*given.out);
-  const auto out_bytes = static_cast<u16>(size_of(given.out->dtype()));
+  const auto out_bytes = static_cast<u8>(size_of(given.out->dtype()));
 
   for (u64 first_lane = 0; first_lane < lanes; first_lane += split.batch) {
     const auto batch = static_cast<u32>(std::min(split.batch, lanes - first_lane));
-    const auto [surveys, survey_grid] = tasks_of(device, length, batch, device.has_subgroups ? WARP : 1);
+    const auto [surveys, survey_grid] =
+        tasks_of(device, length, batch, device.has_subgroups ? WARP : 1, tuning.surveys_per_unit);
     out.add(survey_logits_kernel, width, survey_grid,
             {shape, temperature.operand, top_k.operand, top_p.operand, min_p.operand, first_lane,
              split.tokens, surveys, split.most_gathered},
@@ -155,17 +167,21 @@ void plan_sampling(plan& out, const sampling_operands& given, const sample_optio
       out.add(
           sieve_logits_kernel, width,
           {u64{batch} << split.chunk_shift, split.threads, sampling_shared_bytes(split.threads, 1)},
-          {split.tokens, at, split.chunk_shift, split.list_capacity, sample_step, tuning.deviations,
+          {split.tokens, at, split.chunk_shift, split.list_capacity, split.records_at, sample_step,
+           tuning.deviations,
            static_cast<float>(SAMPLED_OCTAVES) / static_cast<float>(WEIGHT_BINS_PER_THREAD * split.threads)},
           {input, scratch});
     }
-    out.add(draw_token_kernel, width,
-            {batch, split.threads, sampling_shared_bytes(split.threads, bin_arrays)},
+    const u64 draws = u64{batch} << split.partner_shift;
+    const bool alone = device.has_subgroups && draws <= device.compute_units;
+    out.add(draw_token_kernel, {width[0], alone},
+            {draws, split.threads, sampling_shared_bytes(split.threads, BIN_ARRAYS)},
             {uniforms.operand, first_lane, split.tokens, at, split.chunk_shift, split.list_capacity,
-             given.uniforms != nullptr ? out_bytes : u16{0}, given.logprobs_out != nullptr},
+             split.records_at, static_cast<u8>(split.partner_shift),
+             given.uniforms != nullptr ? out_bytes : u8{0}, given.logprobs_out != nullptr, split.sieves},
             {input, uniforms.memory, scratch, output, region_if(given.logprobs_out)});
     if (given.uniforms == nullptr) {
-      const auto [writes, write_grid] = tasks_of(device, length, batch, WARP);
+      const auto [writes, write_grid] = tasks_of(device, length, batch, WARP, tuning.writes_per_unit);
       out.add(write_probabilities_kernel, width, write_grid,
               {given.out->strides()[axis], split.tokens, writes, out_bytes}, {input, scratch, output});
     }

@@ -7,9 +7,10 @@ namespace lanesort::detail {
 // None of these changes a result.
 struct sampling_tuning {
   // survey_logits and write_probabilities
-  u32 task_threads;    // of a block
-  u32 tasks_per_unit;  // how many run at once
-  u32 task_batches;    // the most steps of TASK_STEP_GROUPS groups in a task, roughly
+  u32 task_threads;      // of a block
+  u32 surveys_per_unit;  // how many tasks of each run at once
+  u32 writes_per_unit;
+  u32 task_batches;  // the most steps of TASK_STEP_GROUPS groups in a task, roughly
 
   // sieve_logits and draw_token
   u32 lane_threads;   // of a block, at most; a power of two
@@ -20,13 +21,15 @@ struct sampling_tuning {
   u32 least_capacity;  // of the list, which otherwise holds an eighth of the lane
   u32 sample_quads;    // the most that a block reads
   float deviations;    // the margin of a bracket, in standard deviations
+  u32 partner_groups;  // of a lane, for each block that may share a round of its draw
 
   i64 scratch_bytes;  // More lanes than fit this are sampled in several batches.
 };
 
 inline constexpr sampling_tuning nvidia_sampling{.task_threads = 128,
-                                                 .tasks_per_unit = 32,
-                                                 .task_batches = 6,
+                                                 .surveys_per_unit = 32,
+                                                 .writes_per_unit = 24,
+                                                 .task_batches = 3,
                                                  .lane_threads = 512,
                                                  .thread_tokens = 32,
                                                  .blocks_per_unit = 2,
@@ -35,13 +38,15 @@ inline constexpr sampling_tuning nvidia_sampling{.task_threads = 128,
                                                  .least_capacity = 8192,
                                                  .sample_quads = 4096,
                                                  .deviations = 3.5F,
+                                                 .partner_groups = 32,
                                                  .scratch_bytes = i64{1} << 28};
 
 inline constexpr tuning_table<sampling_tuning> sampling_tunings{
     .hopper = nvidia_sampling,
     .nvidia = nvidia_sampling,
     .gpu = {.task_threads = 64,
-            .tasks_per_unit = 512,
+            .surveys_per_unit = 512,
+            .writes_per_unit = 512,
             .task_batches = 1,
             .lane_threads = 256,
             .thread_tokens = 64,
@@ -51,9 +56,11 @@ inline constexpr tuning_table<sampling_tuning> sampling_tunings{
             .least_capacity = 8192,
             .sample_quads = 4096,
             .deviations = 3.5F,
+            .partner_groups = 32,
             .scratch_bytes = i64{1} << 26},
     .cpu = {.task_threads = 32,
-            .tasks_per_unit = 128,
+            .surveys_per_unit = 128,
+            .writes_per_unit = 128,
             .task_batches = 4,
             .lane_threads = 128,
             .thread_tokens = 512,
@@ -63,10 +70,12 @@ inline constexpr tuning_table<sampling_tuning> sampling_tunings{
             .least_capacity = 8192,
             .sample_quads = 4096,
             .deviations = 3.5F,
+            .partner_groups = 32,
             .scratch_bytes = i64{1} << 26},
     // Without a margin the bracket often misses, and so small a list often overflows.
     .miniature = {.task_threads = 32,
-                  .tasks_per_unit = 1,
+                  .surveys_per_unit = 1,
+                  .writes_per_unit = 1,
                   .task_batches = 2,
                   .lane_threads = 64,
                   .thread_tokens = 64,
@@ -76,6 +85,7 @@ inline constexpr tuning_table<sampling_tuning> sampling_tunings{
                   .least_capacity = 64,
                   .sample_quads = 64,
                   .deviations = 0,
+                  .partner_groups = 2,
                   .scratch_bytes = i64{1} << 17}};
 
 }  // namespace lanesort::detail

@@ -9,13 +9,16 @@
 
 namespace lanesort::detail {
 
-static_assert(sizeof(draw_token_body<4>::draw_notes) <= SAMPLING_NOTES_BYTES);
+static_assert(sizeof(draw_token_body<4, 0>::draw_notes) <= SAMPLING_NOTES_BYTES);
 
 LANESORT_INSTANCES(survey_logits) { LANESORT_BUILD_SINGLE_TEMPLATE(survey_logits, logit_widths); }
 
 LANESORT_INSTANCES(sieve_logits) { LANESORT_BUILD_SINGLE_TEMPLATE(sieve_logits, logit_widths); }
 
-LANESORT_INSTANCES(draw_token) { LANESORT_BUILD_SINGLE_TEMPLATE(draw_token, logit_widths); }
+LANESORT_INSTANCES(draw_token) {
+  LANESORT_BUILD_SINGLE_TEMPLATE(draw_token, logit_widths, 0);
+  LANESORT_BUILD_SINGLE_TEMPLATE(draw_token, logit_widths, 1);
+}
 
 LANESORT_INSTANCES(write_probabilities) { LANESORT_BUILD_SINGLE_TEMPLATE(write_probabilities, logit_widths); }
 

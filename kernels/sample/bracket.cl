@@ -16,18 +16,36 @@ typedef struct {
   float deviations;
 } sample_bins;
 
-FUNCTION void count_sample(const sample_bins* bins, __global const u8* sample, u32 quads, u32 step,
-                           __local u32* counts) {
+// The quads of the sample that a block reads, `step` apart, and those that a thread has loaded ahead.
+typedef struct {
+  __global const u8* sample;
+  u32 quads;
+  u32 step;
+  pack ahead[BATCH_QUADS];
+} sample_reader;
+
+// Quads beyond the sample's end read as NaN.
+FUNCTION void read_ahead(sample_reader* reader, u32 first) {
+  const pack nans = {{~0u, ~0u, ~0u, ~0u}};
+  UNROLL for (int i = 0; i < BATCH_QUADS; ++i) {
+    const u32 quad = first + i * reader->step * block_threads();
+    reader->ahead[i] = nans;
+    if (quad < reader->quads) reader->ahead[i] = load_pack(reader->sample + 16 * quad, 16);
+  }
+}
+
+// The reader has read ahead from the thread's first quad.
+FUNCTION void count_sample(const sample_bins* bins, sample_reader* reader, __local u32* counts) {
   const float factor = -bins->scale.factor * bins->bins_per_octave;
   const float end = (float)(WEIGHT_BINS_PER_THREAD * block_threads());
-  const u32 stride = step * block_threads();
-  ROLLED for (u32 first = step * thread_index(); first < quads; first += BATCH_QUADS * stride) {
+  const u32 stride = reader->step * block_threads();
+  ROLLED for (u32 first = reader->step * thread_index(); first < reader->quads;
+              first += BATCH_QUADS * stride) {
     pack held[BATCH_QUADS];
+    UNROLL for (int i = 0; i < BATCH_QUADS; ++i) held[i] = reader->ahead[i];
+    read_ahead(reader, first + BATCH_QUADS * stride);
     UNROLL for (int i = 0; i < BATCH_QUADS; ++i) {
-      held[i] = load_pack(sample + 16 * min(first + i * stride, quads - 1), 16);
-    }
-    UNROLL for (int i = 0; i < BATCH_QUADS; ++i) {
-      if (first + i * stride >= quads) break;
+      if (first + i * stride >= reader->quads) break;
       UNROLL for (int j = 0; j < QUAD; ++j) {
         const float bin = plain_distance(bins->scale, float_with_bits(held[i].limb[j])) * factor;
         if (bin < end) atomic_inc(&counts[(u32)fmax(bin, 0.0f)]);
@@ -79,7 +97,7 @@ FUNCTION cut_edges find_edges(const sample_bins* bins, u32 k, float tail, float 
     sum += amounts[j];
     const u32 edge = k != 0 ? first + j + 1 : last_bin - first - j;
     if (k != 0 ? sum > over : sum < under) found.behind = min(found.behind, edge);
-    if (k == 0 && sum > over) found.before = max(found.before, edge);
+    if (k != 0 ? sum < under : sum > over) found.before = max(found.before, edge);
   }
   return found;
 }

@@ -29,6 +29,12 @@ FUNCTION u32 crew_sum(u32 value) { return subgroup_sum(value); }
 FUNCTION u32 crew_max(u32 value) { return subgroup_max(value); }
 FUNCTION u32 crew_ballot(bool vote) { return subgroup_ballot(vote); }
 
+FUNCTION u64 crew_sum_u64(u64 value) {
+  const u32 mask = (1 << 26) - 1;
+  return ((u64)subgroup_sum((u32)(value >> 52)) << 52) +
+         ((u64)subgroup_sum((u32)(value >> 26) & mask) << 26) + subgroup_sum((u32)value & mask);
+}
+
 // For values below 2^48.
 FUNCTION u64 crew_sum_of_weights(u64 value) {
   return ((u64)subgroup_sum((u32)(value >> 24)) << 24) + subgroup_sum((u32)value & 0xFFFFFF);
@@ -39,6 +45,7 @@ FUNCTION u64 crew_sum_of_weights(u64 value) {
 FUNCTION u32 crew_sum(u32 value) { return value; }
 FUNCTION u32 crew_max(u32 value) { return value; }
 FUNCTION u32 crew_ballot(bool vote) { return vote; }
+FUNCTION u64 crew_sum_u64(u64 value) { return value; }
 FUNCTION u64 crew_sum_of_weights(u64 value) { return value; }
 
 #endif

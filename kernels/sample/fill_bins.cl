@@ -16,6 +16,7 @@ typedef struct {
   u32 shift;
   u64 low;  // the range that the bins divide: of groups in STEP_GROUP, and of items in a search for a cut
   u64 high;
+  u64 wanted;
   u64 first;  // the items that take part
   u64 last;
 } bin_round;
@@ -30,15 +31,11 @@ FUNCTION bin_round read_round(const draw_arguments* a, __local const draw_notes*
   now.shift = notes->shift;
   now.low = notes->low;
   now.high = notes->high;
+  now.wanted = notes->wanted;
   now.first = now.step == STEP_GROUP ? notes->first : now.low;
-  now.last = now.step == STEP_GROUP ? notes->cut : now.step == STEP_GATHER ? notes->last : now.high;
+  now.last = now.step == STEP_GROUP ? notes->cut : now.high;
   return now;
 }
-
-FUNCTION bool only_counts(u32 step) { return step == STEP_BOUND || step == STEP_TOP_K; }
-
-// No bin has this bit.
-enum { NO_BIN = 1 << 30 };
 
 // Finds the bins of a quad of items, and says whether any has one. The round's range of items is not empty.
 FUNCTION bool find_bins(const bin_round* now, const u64* tokens, u32* bins) {
@@ -73,35 +70,13 @@ FUNCTION void count_items(const bin_round* now, __local draw_notes* notes, const
   }
 }
 
-// Counts each group as one item: its largest logit at its last position, which ranks no higher than the true
-// item.
-FUNCTION void bin_largest_logits(const bin_round* now, __global const u32* words, u32 groups) {
-  ROLLED for (u32 first = 4 * thread_index(); first < groups; first += 4 * block_threads()) {
-    const pack four = of_four_groups(words, first);
-    UNROLL for (int j = 0; j < 4; ++j) {
-      const u64 token = token_item(now->format, four.limb[j], (first + j + 1) * GROUP_TOKENS - 1);
-      if (token >= now->low && token <= now->high) {
-        atomic_inc(now->bins.counts + (u32)((token - now->low) >> now->shift));
-      }
-    }
-  }
-}
-
-// Adds each group's weight to its bin. The weight comes from the survey's `sums`, or if those are null, from
-// what the sieve summed before the bracket.
-FUNCTION void bin_groups(const bin_round* now, __global const u32* words, __global const u32* sums,
-                         __global const u64* sure) {
+// Adds to each group's bin what the sieve summed before the bracket, which starts at the word `from`.
+FUNCTION void bin_groups(const bin_round* now, __global const group_note* groups, __global const u64* sure,
+                         u32 from) {
   const u32 low = (u32)now->low, high = (u32)now->high;
   ROLLED for (u32 first = low / 4 * 4 + 4 * thread_index(); first <= high; first += 4 * block_threads()) {
     u64 weights[4];
-    if (sums) {
-      weigh_four_groups(now->scale, words, sums, first, weights);
-    } else {
-      const pack four = of_four_groups(words, first);
-      UNROLL for (int j = 0; j < 4; ++j) {
-        weights[j] = token_item(now->format, four.limb[j], 0) < now->first ? sure[first + j] : 0;
-      }
-    }
+    sure_of_four_groups(groups, sure, from, first, weights);
     UNROLL for (int j = 0; j < 4; ++j) {
       if (first + j >= low && first + j <= high)
         add_weight(&now->bins, (first + j - low) >> now->shift, weights[j]);
@@ -109,16 +84,11 @@ FUNCTION void bin_groups(const bin_round* now, __global const u32* words, __glob
   }
 }
 
-// Puts the listed items into their bins. Each chunk's part of the list has an equal share of the threads.
-FUNCTION void bin_list(const bin_round* now, __local draw_notes* notes, __global const u64* list,
-                       u32 capacity) {
-  const u32 share_shift = 31 - clz(block_threads()) - notes->chunk_shift, share = 1u << share_shift;
-  const u32 chunk = thread_index() >> share_shift, count = notes->listed[chunk];
-  list += chunk * (capacity >> notes->chunk_shift);
-  ROLLED for (u32 slot = thread_index() & (share - 1); slot < count; slot += QUAD * share) {
+// Puts the thread's share of the listed items into their bins.
+FUNCTION void bin_list(const bin_round* now, __local draw_notes* notes, const list_share* list) {
+  ROLLED for (u32 slot = list->first; slot < list->count; slot += list->step) {
     u64 held[QUAD];
-    UNROLL for (int i = 0; i < QUAD; ++i) held[i] =
-        slot + i * share < count ? list[slot + i * share] : ~(u64)0;
+    load_listed(list, slot, held);
     u32 bins[QUAD];
     if (!find_bins(now, held, bins)) continue;
     count_items(now, notes, held, bins);
@@ -126,10 +96,9 @@ FUNCTION void bin_list(const bin_round* now, __local draw_notes* notes, __global
     float logits[QUAD], distances[QUAD];
     UNROLL for (int j = 0; j < QUAD; ++j) logits[j] = logit_of_word(token_word(now->format, held[j]));
     distances_of(now->scale, logits, distances, QUAD);
-    UNROLL for (int j = 0; j < QUAD; ++j) {
-      const u64 weight = weight_at(now->scale, distances[j]);
-      if (bins[j] != NO_BIN) add_weight(&now->bins, bins[j], weight);
-    }
+    u64 weights[QUAD];
+    UNROLL for (int j = 0; j < QUAD; ++j) weights[j] = weight_at(now->scale, distances[j]);
+    add_weights(&now->bins, bins, weights);
   }
 }
 
@@ -152,8 +121,13 @@ FUNCTION void weigh_quad(const bin_round* now, const float* logits, const u32* b
   if (index_in_crew() == 0) add_weight(&now->bins, shared_bin, sum);
 }
 
+typedef struct {
+  u32 first;
+  u32 end;
+} group_span;
+
 // The groups in which the round's items can lie.
-FUNCTION group_walk walk_of_round(const bin_round* now, __global const u32* words, u32 groups) {
+FUNCTION group_span groups_of_round(const bin_round* now, u32 groups) {
   u32 first = 0, end = groups;
   if (now->step == STEP_GROUP) {
     first = (u32)now->low;
@@ -162,16 +136,21 @@ FUNCTION group_walk walk_of_round(const bin_round* now, __global const u32* word
     first = token_position(now->format, now->low) / GROUP_TOKENS;
     end = min(end, token_position(now->format, now->high) / GROUP_TOKENS + 1);
   }
-  return start_walk(words, now->format, now->last, first + crew_index(), block_crews(), end);
+  const group_span span = {first, end};
+  return span;
 }
 
-// Puts the round's items into their bins from the lane itself, and notes the range of their words.
+// Puts the round's items into their bins from the lane itself, and notes the range of their words. It reads
+// one of `parts` parts, which take the groups in turns.
 FUNCTION void bin_lane(const bin_round* now, __local draw_notes* notes, const logit_lane* lane,
-                       __global const u32* words) {
-  group_walk walk = walk_of_round(now, words, groups_in(lane->length));
+                       __global const group_note* groups, u32 part, u32 parts) {
+  const group_span span = groups_of_round(now, groups_in(lane->length));
+  group_walk walk =
+      start_walk(groups, now->format, now->last, span.first + part * block_crews() + crew_index(),
+                 parts * block_crews(), span.end);
   u32 least = ~0u, greatest = 0;
   for (quad_batch batch; fetch_batch(&walk, lane, &batch);) {
-    ROLLED for (; batch.slice[0] != END_OF_WALK; shift_batch(&batch)) {
+    ROLLED for (; batch.slice[0] != BEYOND_LANES; shift_batch(&batch)) {
       float logits[QUAD];
       u64 tokens[QUAD];
       u32 bins[QUAD];
@@ -193,36 +172,7 @@ FUNCTION void bin_lane(const bin_round* now, __local draw_notes* notes, const lo
   const u32 inverted_least = crew_max(~least);
   greatest = crew_max(greatest);
   if (index_in_crew() == 0) {
-    atomic_max(&notes->inverted_least_word, inverted_least);
-    atomic_max(&notes->greatest_word, greatest);
-  }
-}
-
-// Lists the items through the round's last, and perhaps some that tie with it. They are few, so a thread
-// marks them in a mask and loads them again, as registers cannot be indexed.
-FUNCTION void gather_items(const bin_round* now, __local draw_notes* notes, const logit_lane* lane,
-                           __global const u32* words, __global u64* list, u32 capacity) {
-  group_walk walk =
-      start_walk(words, now->format, now->last, crew_index(), block_crews(), groups_in(lane->length));
-  const float least = logit_of_word(token_word(now->format, now->last));
-  for (quad_batch batch; fetch_batch(&walk, lane, &batch);) {
-    u32 chosen = 0;
-    UNROLL for (int i = 0; i < BATCH_QUADS; ++i) {
-      float logits[QUAD];
-      widen_quad(lane, batch.quad[i], logits);
-      UNROLL for (int j = 0; j < QUAD; ++j) {
-        if (is_at_least(logits[j], least)) chosen |= 1u << (i * QUAD + j);
-      }
-    }
-    ROLLED while (chosen != 0) {
-      const u32 bit = take_highest_bit(&chosen);
-      u32 slice = batch.slice[0];
-      UNROLL for (int i = 1; i < BATCH_QUADS; ++i) slice = bit >= i * QUAD ? batch.slice[i] : slice;
-      const u32 position = slice + index_in_crew() * QUAD + bit % QUAD;
-      const u64 token = token_item(now->format, word_of_logit(logit_in(lane, position)), position);
-      const u32 slot = atomic_inc(&notes->collected);
-      if (slot < capacity) list[slot] = token;
-      if (slot < FEW_ITEMS) now->few[slot].token = token;
-    }
+    atomic_max(&notes->extremes[0], inverted_least);
+    atomic_max(&notes->extremes[1], greatest);
   }
 }

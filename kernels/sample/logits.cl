@@ -22,6 +22,18 @@ FUNCTION logit_lane logits_at(const vocabulary* tokens, __global const u8* logit
   return lane;
 }
 
+// This position lies beyond every lane, so it loads nothing.
+enum { BEYOND_LANES = 1 << 24 };
+
+// Loads a quad logit by logit. Those from index `valid` on read as NaN.
+FUNCTION pack fetch_ragged_quad(__global const u8* first, i32 valid) {
+  pack quad = pack_of(0);
+  UNROLL for (int j = 0; j < QUAD; ++j) {
+    append_element(&quad, j, j < valid ? load_pack(first + j * BYTES, BYTES) : pack_of(~0u), BYTES, QUAD);
+  }
+  return quad;
+}
+
 // Loads the quad that lies `offset` into each of `count` slices. Positions beyond the lane's end read as NaN.
 FUNCTION void fetch_quads(const logit_lane* lane, const u32* slices, u32 offset, pack* quads,
                           const int count) {
@@ -36,19 +48,42 @@ FUNCTION void fetch_quads(const logit_lane* lane, const u32* slices, u32 offset,
     return;
   }
   UNROLL for (int i = 0; i < count; ++i) {
-    quads[i] = pack_of(0);
-    UNROLL for (int j = 0; j < QUAD; ++j) {
-      __global const u8* from = first + (u64)slices[i] * BYTES + j * BYTES;
-      append_element(&quads[i], j, (i32)slices[i] + j < length ? load_pack(from, BYTES) : nans, BYTES, QUAD);
-    }
+    quads[i] = fetch_ragged_quad(first + (u64)slices[i] * BYTES, length - (i32)slices[i]);
   }
 }
 
-// The same for groups that follow each other, from a thread's place in the first.
-FUNCTION void fetch_from_groups(const logit_lane* lane, u32 position, pack* quads, const int count) {
-  u32 slices[BATCH_QUADS];
-  UNROLL for (int i = 0; i < count; ++i) slices[i] = i * GROUP_TOKENS;
-  fetch_quads(lane, slices, position, quads, count);
+// With PTX this marks its cache line to go first, which saves the logits that are yet to be read again.
+FUNCTION pack load_quad_in_passing(__global const u8* from) {
+#if HAS_PTX
+  pack quad = pack_of(0);
+  if (BYTES == 4) {
+    asm volatile("ld.global.cs.v4.u32 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(quad.limb[0]), "=r"(quad.limb[1]), "=r"(quad.limb[2]), "=r"(quad.limb[3])
+                 : "l"(from));
+  } else {
+    asm volatile("ld.global.cs.v2.u32 {%0, %1}, [%2];" : "=r"(quad.limb[0]), "=r"(quad.limb[1]) : "l"(from));
+  }
+  return quad;
+#else
+  return load_pack(from, QUAD * BYTES);
+#endif
+}
+
+// Loads a thread's quad of each of `count` groups that follow each other, from its place in the first.
+FUNCTION void fetch_from_groups(const logit_lane* lane, u32 position, pack* quads, const int count,
+                                const bool in_passing) {
+  __global const u8* first = lane->first + position * BYTES;
+  const i32 valid = (i32)lane->length - (i32)position;
+  if (lane->is_in_quads && valid > (count - 1) * GROUP_TOKENS) {
+    UNROLL for (int i = 0; i < count; ++i) {
+      __global const u8* from = first + i * GROUP_TOKENS * BYTES;
+      quads[i] = in_passing ? load_quad_in_passing(from) : load_pack(from, QUAD * BYTES);
+    }
+    return;
+  }
+  UNROLL for (int i = 0; i < count; ++i) {
+    quads[i] = fetch_ragged_quad(first + i * GROUP_TOKENS * BYTES, valid - i * GROUP_TOKENS);
+  }
 }
 
 // Prefetches the BATCH_QUADS groups that start at this one.
@@ -109,4 +144,12 @@ FUNCTION u64 first_item_from(item_format format, u32 from_top) {
 
 FUNCTION u64 last_item_through(item_format format, u32 from_top) {
   return token_item(format, from_top, (1u << format.position_bits) - 1);
+}
+
+// This lies behind every item.
+#define NO_ITEM (~(u64)0)
+
+// Fills up the last quad of a list of items, whose capacity is whole quads. The whole block calls this.
+FUNCTION void pad_list(__global u64* list, u32 count, u32 capacity) {
+  if (count < capacity && thread_index() < (0 - count) % QUAD) list[count + thread_index()] = NO_ITEM;
 }

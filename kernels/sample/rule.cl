@@ -15,37 +15,72 @@ FUNCTION bool p_is_of_whole(const lane_rule* rule, u32 order) {
   return rule->p < 1 && (order == FILTERS_JOINT || !follows_filter);
 }
 
-// Four entries of an array that has one for each group, from a multiple of four on.
-FUNCTION pack of_four_groups(__global const u32* entries, u32 first) {
-  return load_pack((__global const u8*)(entries + first), 16);
+// Whether the sieve can sum all that a lane keeps, so that no cut is left to find.
+FUNCTION bool sieve_sums_all(const lane_rule* rule, u32 best) {
+  return rule->k == 0 && rule->p == 1 && is_plain(weighing_of(rule->draw_scale, best));
+}
+
+typedef struct {
+  u32 words[4];
+  u32 sums[4];
+} four_groups;
+
+// The notes of four groups, from a multiple of four on.
+FUNCTION four_groups load_four_groups(__global const group_note* groups, u32 first) {
+  four_groups four;
+  UNROLL for (int i = 0; i < 2; ++i) {
+    const pack two = load_pack((__global const u8*)(groups + first) + 16 * i, 16);
+    UNROLL for (int j = 0; j < 2; ++j) {
+      four.words[2 * i + j] = two.limb[2 * j];
+      four.sums[2 * i + j] = two.limb[2 * j + 1];
+    }
+  }
+  return four;
 }
 
 // The survey weighs each group against its own largest logit. This rescales four such sums to the largest
 // logit of the lane.
-FUNCTION void weigh_four_groups(weighing scale, __global const u32* words, __global const u32* sums,
-                                u32 first, u64* weights) {
-  const pack best = of_four_groups(words, first), own = of_four_groups(sums, first);
+FUNCTION void weigh_four_groups(weighing scale, __global const group_note* groups, u32 first, u64* weights) {
+  const four_groups four = load_four_groups(groups, first);
   float largest[4], distances[4];
-  UNROLL for (int j = 0; j < 4; ++j) largest[j] = logit_of_word(best.limb[j]);
+  UNROLL for (int j = 0; j < 4; ++j) largest[j] = logit_of_word(four.words[j]);
   distances_of(scale, largest, distances, 4);
   UNROLL for (int j = 0; j < 4; ++j) {
     weights[j] =
-        mul_hi(weight_at(scale, distances[j]) << (32 - GROUP_WEIGHT_BITS), upsample(own.limb[j], 0u));
+        mul_hi(weight_at(scale, distances[j]) << (32 - GROUP_WEIGHT_BITS), upsample(four.sums[j], 0u));
   }
 }
 
-// The range of the words of the groups' largest logits, without the groups that hold only NaN and -inf. It is
-// a barrier.
-FUNCTION word_range_groups range_of_groups(__global const u32* words, u32 groups, __local u32* exchange) {
+// This thread's share of the sum of all groups' weights.
+FUNCTION u64 weigh_own_groups(weighing scale, __global const group_note* groups, u32 count) {
+  u64 sum = 0;
+  ROLLED for (u32 first = 4 * thread_index(); first < count; first += 4 * block_threads()) {
+    u64 weights[4];
+    weigh_four_groups(scale, groups, first, weights);
+    sum += weights[0] + weights[1] + weights[2] + weights[3];
+  }
+  return sum;
+}
+
+// What the sieve summed of four groups, before a bracket that starts at the word `from`.
+FUNCTION void sure_of_four_groups(__global const group_note* groups, __global const u64* sure, u32 from,
+                                  u32 first, u64* weights) {
+  const four_groups four = load_four_groups(groups, first);
+  UNROLL for (int j = 0; j < 4; ++j) weights[j] = four.words[j] < from ? sure[first + j] : 0;
+}
+
+// The range of the words of the largest logits of this thread's groups, without those that hold only NaN and
+// -inf.
+FUNCTION word_range_groups range_of_own_groups(__global const group_note* groups, u32 count) {
   word_range_groups mine = {DEAD_WORD, 0};
-  ROLLED for (u32 first = 4 * thread_index(); first < groups; first += 4 * block_threads()) {
-    const pack four = of_four_groups(words, first);
+  ROLLED for (u32 first = 4 * thread_index(); first < count; first += 4 * block_threads()) {
+    const four_groups four = load_four_groups(groups, first);
     UNROLL for (int j = 0; j < 4; ++j) {
-      mine.low = min(mine.low, four.limb[j]);
-      if (four.limb[j] != DEAD_WORD) mine.high = max(mine.high, four.limb[j]);
+      mine.low = min(mine.low, four.words[j]);
+      if (four.words[j] != DEAD_WORD) mine.high = max(mine.high, four.words[j]);
     }
   }
-  return block_range_groups(mine, exchange);
+  return mine;
 }
 
 FUNCTION bool passes_min_p(weighing scale, float least_exponent, u64 probe) {

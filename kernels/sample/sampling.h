@@ -7,7 +7,7 @@
 //   survey_logits        reads the options, and finds each group's largest logit and its weight
 //   sieve_logits         where a filter may keep many tokens: sums those that it surely keeps, and lists
 //                        those near its cut
-//   draw_token           finds the cut, and draws
+//   draw_token           finds the cut, by gather.cl, nucleus.cl or rounds.cl, and draws
 //   write_probabilities  for sample_probabilities
 //
 // A *group* is GROUP_TOKENS neighbours in a lane. A logit's *word* is an integer that rises as the logit
@@ -25,6 +25,7 @@ enum {
   TASK_STEP_GROUPS = 4,  // a task is a multiple of this many groups
   SAMPLED_IN_GROUP = 8,  // the logits of a group that the survey copies to the sieve's sample
   WEIGHT_BINS_PER_THREAD = 4,
+  BIN_ARRAYS = 3,  // of `draw_token`: counts, and the two halves of weights
   MAX_SIEVE_CHUNKS = 64,
   FEW_ITEMS = 128,       // the most that `draw_token` ranks by comparing all pairs
   SAMPLED_OCTAVES = 32,  // The sieve's bins divide this many halvings of the weight evenly.
@@ -78,36 +79,40 @@ typedef struct {
   temperature_scale filter_scale;
 } lane_rule;
 
+// What the survey finds of a group. It pads a lane to a multiple of four groups with empty ones.
+typedef struct {
+  u32 word;  // of its largest logit
+  u32 sum;   // its weight, with that logit at 2^24, if the lane needs it
+} group_note;
+
 // What `draw_token` leaves for `write_probabilities`.
 typedef struct {
   u64 cut;           // the last item that is kept
   u32 best;          // the word of the largest logit
   float normalizer;  // turns a weight into a probability
+  u64 unused[2];
 } lane_verdict;
 
-// The sieve sums the tokens whose words are below `from`, and lists those from there through `to`. The cut
-// should lie among the listed ones.
+// The sieve's bracket is the words `from` through `to`, among which the cut should lie. It sums the tokens
+// before the bracket, and lists those within it.
 typedef struct {
   u64 whole;  // the lane's weight, if top-p needs it
   u32 from;
   u32 to;
-} sieve_bracket;
-
-typedef struct {
-  u64 sure;    // the weight that a chunk summed
-  u64 listed;  // how many tokens it had to list, which may exceed the room for them
+  u64 sure;     // the weight that this chunk summed
+  u32 counted;  // how many tokens that was, if top-k needs to know
+  u32 listed;   // how many tokens it had to list, which may exceed the room for them
 } chunk_report;
 
 // Where each array of a lane's scratch starts. The `lane_rule` is at offset 0. A call leaves out those at the
-// end that it cannot need.
+// end that it cannot need. Each is whole 32-byte sectors of the cache, so a launch that reads one early
+// fetches nothing of another.
 typedef struct {
   u32 verdict;
-  u32 words;  // of each group's largest logit; the survey pads its arrays to a multiple of four empty groups
-  u32 sums;   // each group's weight, with its own largest logit at 2^24
-  u32 raw_sums;  // the same at temperature 1
-  u32 sure;      // each group's weight before the bracket; valid only if the group has a token there
+  u32 groups;
+  u32 raw_groups;  // the same at temperature 1
+  u32 sure;        // each group's weight before the bracket; valid only if the group has a token there
   u32 sample;
-  u32 bracket;
   u32 reports;
   u32 list;  // items; each chunk has an equal part
 } sampling_scratch;
@@ -115,14 +120,12 @@ typedef struct {
 COMMON_FUNCTION sampling_scratch lay_out_sampling(u32 length) {
   const u32 groups = padded_groups_in(length);
   u32 used = sizeof(lane_rule);
-  sampling_scratch at = {0, 0, 0, 0, 0, 0, 0, 0, 0};
+  sampling_scratch at = {0, 0, 0, 0, 0, 0, 0};
   at.verdict = next_array(&used, sizeof(lane_verdict));
-  at.words = next_array(&used, 4 * groups);
-  at.sums = next_array(&used, 4 * groups);
-  at.raw_sums = next_array(&used, 4 * groups);
+  at.groups = next_array(&used, sizeof(group_note) * groups);
+  at.raw_groups = next_array(&used, sizeof(group_note) * groups);
   at.sure = next_array(&used, 8 * groups);
   at.sample = next_array(&used, 4 * SAMPLED_IN_GROUP * groups);
-  at.bracket = next_array(&used, sizeof(sieve_bracket));
   at.reports = next_array(&used, MAX_SIEVE_CHUNKS * sizeof(chunk_report));
   at.list = used;
   return at;
@@ -130,10 +133,18 @@ COMMON_FUNCTION sampling_scratch lay_out_sampling(u32 length) {
 
 // Shared memory holds a kernel's notes (the state that its threads share), room for FEW_ITEMS items with
 // their weights, and then arrays of bins.
-enum { SAMPLING_NOTES_BYTES = 512 };
+enum { SAMPLING_NOTES_BYTES = 896 };
 
 COMMON_FUNCTION u32 sampling_shared_bytes(u32 threads, u32 arrays) {
   return SAMPLING_NOTES_BYTES + 16 * FEW_ITEMS + arrays * threads * WEIGHT_BINS_PER_THREAD * 4;
+}
+
+// A lane with several blocks of `draw_token` has records after its list, through which they share up to
+// SHARED_ROUNDS rounds; see partners.cl. Each round clears the next record, so there is one more.
+enum { SHARED_ROUNDS = 9, RECORD_BINS = 32 };
+
+COMMON_FUNCTION u32 record_words(u32 threads) {
+  return RECORD_BINS + BIN_ARRAYS * WEIGHT_BINS_PER_THREAD * threads;
 }
 
 // A task is `task_groups` neighbouring groups of one lane, which a warp or a single thread takes.
@@ -164,6 +175,7 @@ typedef struct {
   sampling_scratch at;
   u32 chunk_shift;
   u32 list_capacity;  // of a lane
+  u32 records_at;     // where in its scratch those of partners.cl start, or 0
   u32 sample_step;    // one quad in this many of the sample is read
   float deviations;   // the bracket's margin, in standard deviations
   float octaves_per_bin;
@@ -176,9 +188,11 @@ typedef struct {
   sampling_scratch at;
   u32 chunk_shift;
   u32 list_capacity;
-  u16 token_bytes;  // 0 asks for a `lane_verdict` instead of a token
-  u16 has_logprobs;
-  u32 unused;
+  u32 records_at;
+  u8 partner_shift;  // A lane has 2^partner_shift blocks.
+  u8 token_bytes;    // 0 asks for a `lane_verdict` instead of a token
+  u8 has_logprobs;
+  u8 follows_sieve;
 } draw_arguments;
 
 typedef struct {

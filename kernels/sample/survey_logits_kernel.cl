@@ -50,7 +50,7 @@ FUNCTION u32 best_of_quad(const float* logits) {
 // `held` is this thread's quad of the first slice, and `start` is where that quad lies. A thread that is a
 // crew by itself reads the other slices from the cache.
 FUNCTION void widen_slice(const logit_lane* lane, pack held, u32 start, u32 slice, float* logits) {
-  if (slice != 0) fetch_from_groups(lane, start + slice * SLICE_TOKENS, &held, 1);
+  if (slice != 0) fetch_from_groups(lane, start + slice * SLICE_TOKENS, &held, 1, false);
   widen_quad(lane, held, logits);
 }
 
@@ -79,20 +79,54 @@ FUNCTION void sample_groups(const logit_lane* lane, const pack* held, u32 start,
   }
 }
 
-FUNCTION u32 sum_of_own_weights(const logit_lane* lane, pack held, u32 start, weighing scale) {
+FUNCTION u32 sum_of_own_weights(const logit_lane* lane, pack held, u32 start, weighing scale,
+                                const bool is_known_plain) {
   u32 sum = 0;
   ROLLED for (u32 slice = 0; slice < GROUP_SLICES; ++slice) {
-    float logits[QUAD], distances[QUAD];
+    float logits[QUAD];
     widen_slice(lane, held, start, slice, logits);
-    distances_of(scale, logits, distances, QUAD);
-    UNROLL for (int j = 0; j < QUAD; ++j) sum += group_weight_at(scale, distances[j]);
+    UNROLL for (int j = 0; j < QUAD; ++j) {
+      sum += group_weight_at(
+          scale, is_known_plain ? plain_distance(scale, logits[j]) : distance_of(scale, logits[j]));
+    }
   }
   return crew_sum(sum);
 }
 
-// Writes a value for each group of a batch. The arrays are padded, so the last batch fits too.
-FUNCTION void note_groups(__global u8* array, u32 group, pack values) {
-  if (index_in_crew() == 0) store_pack(array + 4 * group, values, 4 * BATCH_QUADS);
+// Writes the notes of a batch's groups. The arrays are padded, so the last batch fits too.
+FUNCTION void note_groups(__global group_note* notes, pack best, pack sums) {
+  if (index_in_crew() != 0) return;
+  UNROLL for (int i = 0; i < BATCH_QUADS; i += 2) {
+    const pack two = {{best.limb[i], sums.limb[i], best.limb[i + 1], sums.limb[i + 1]}};
+    store_pack((__global u8*)(notes + i), two, BATCH_QUADS == 1 ? 8 : 16);
+  }
+}
+
+// Weighs a batch's groups, and writes their notes. Where a scale is not plain it loads them again, one at a
+// time, which keeps that rare case out of the usual one's code.
+FUNCTION void weigh_batch(const logit_lane* lane, const pack* held, pack best, u32 group,
+                          temperature_scale scale, __global group_note* notes) {
+  const u32 start = group * GROUP_TOKENS + index_in_crew() * QUAD;
+  u32 least = best.limb[0];
+  UNROLL for (int i = 1; i < BATCH_QUADS; ++i) least = min(least, best.limb[i]);
+  if (is_plain(weighing_of(scale, least))) {
+    pack sums = pack_of(0);
+    UNROLL for (int i = 0; i < BATCH_QUADS; ++i) {
+      sums.limb[i] =
+          sum_of_own_weights(lane, held[i], start + i * GROUP_TOKENS, weighing_of(scale, best.limb[i]), true);
+    }
+    note_groups(notes + group, best, sums);
+    return;
+  }
+  ROLLED for (u32 i = 0; i < BATCH_QUADS; ++i) {
+    const u32 position = start + i * GROUP_TOKENS;
+    pack quad;
+    fetch_from_groups(lane, position, &quad, 1, false);
+    group_note note;
+    note.word = best_of_group(lane, quad, position);
+    note.sum = sum_of_own_weights(lane, quad, position, weighing_of(scale, note.word), false);
+    if (index_in_crew() == 0) notes[group + i] = note;
+  }
 }
 
 FUNCTION void run(const survey_arguments* a, survey_buffers buffers, __local u32* exchange,
@@ -100,18 +134,21 @@ FUNCTION void run(const survey_arguments* a, survey_buffers buffers, __local u32
   const u32 task = block_index() * block_crews() + crew_index();
   if (task >= a->tasks.count) return;
 
-  // Read the lane's options. Its first task leaves them for the later launches.
+  // Find the lane, and start to load it.
   const u32 lane_index = quotient(task, a->tasks.by_lane);
   const u32 first = (task - lane_index * a->tasks.per_lane) * a->tasks.task_groups;
   const u32 end = min(first + a->tasks.task_groups, padded_groups_in(a->tokens.length));
   const offsets place = locate_lane(&a->shape, a->first_lane + lane_index);
   const logit_lane lane = logits_at(&a->tokens, buffers.logits, place.of[SAMPLING_LOGITS]);
+  prefetch_groups(&lane, first);
+
+  // Read its options. Its first task leaves them for the later launches.
   __global u8* scratch = buffers.scratch + (u64)lane_index * a->tokens.lane_bytes;
   const sampling_scratch at = lay_out_sampling(lane.length);
   lane_rule rule = read_rule(a, &buffers, a->first_lane + lane_index);
   UNROLL for (int k = 0; k < 3; ++k) rule.offset[k] = place.of[k];
   rule.draw_scale = scale_at(rule.temperature);
-  rule.filter_scale = a->tokens.order == FILTERS_TEMPERATURE_LAST ? scale_at(1.0f) : rule.draw_scale;
+  rule.filter_scale = a->tokens.order == FILTERS_TEMPERATURE_LAST ? unit_scale() : rule.draw_scale;
   if (first == 0 && index_in_crew() == 0) *(__global lane_rule*)scratch = rule;
 
   const bool unfiltered = rule.route == ROUTE_UNFILTERED;
@@ -122,22 +159,17 @@ FUNCTION void run(const survey_arguments* a, survey_buffers buffers, __local u32
     // Find each group's largest logit.
     const u32 start = group * GROUP_TOKENS + index_in_crew() * QUAD;
     pack held[BATCH_QUADS], best = pack_of(0);
-    fetch_from_groups(&lane, start, held, BATCH_QUADS);
+    fetch_from_groups(&lane, start, held, BATCH_QUADS, false);
     if (group + BATCH_QUADS < end) prefetch_groups(&lane, group + BATCH_QUADS);
     UNROLL for (int i = 0; i < BATCH_QUADS; ++i) {
       best.limb[i] = best_of_group(&lane, held[i], start + i * GROUP_TOKENS);
     }
-    note_groups(scratch + at.words, group, best);
+    if (!needs_sums) note_groups((__global group_note*)(scratch + at.groups) + group, best, pack_of(0));
 
     // Sum its weights at the rule's temperature, and then at 1, as far as they are needed.
     ROLLED for (u32 raw = needs_sums ? 0 : 1; raw <= a->tokens.has_raw_sums; ++raw) {
-      const temperature_scale scale = raw ? scale_at(1.0f) : own_scale;
-      pack sums = pack_of(0);
-      UNROLL for (int i = 0; i < BATCH_QUADS; ++i) {
-        sums.limb[i] =
-            sum_of_own_weights(&lane, held[i], start + i * GROUP_TOKENS, weighing_of(scale, best.limb[i]));
-      }
-      note_groups(scratch + (raw ? at.raw_sums : at.sums), group, sums);
+      weigh_batch(&lane, held, best, group, raw ? unit_scale() : own_scale,
+                  (__global group_note*)(scratch + (raw ? at.raw_groups : at.groups)));
     }
 
     // Give the sieve its sample.

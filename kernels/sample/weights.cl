@@ -39,6 +39,12 @@ FUNCTION temperature_scale scale_at(float temperature) {
   return scale;
 }
 
+// The same at temperature 1.
+FUNCTION temperature_scale unit_scale() {
+  const temperature_scale scale = {4 * 1.44269504f, 0};
+  return scale;
+}
+
 // A scale, and the logit that the distances are from.
 typedef struct {
   float factor;

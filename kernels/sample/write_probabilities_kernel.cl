@@ -13,6 +13,19 @@ typedef struct {
   __global u8* out;
 } probabilities_buffers;
 
+// With PTX this marks the cache lines of floats to go first, which saves the logits that are yet to be read.
+FUNCTION void store_quad_in_passing(__global u8* to, pack quad, const int bytes) {
+#if HAS_PTX
+  if (bytes == 4 && is_aligned(to, 16)) {
+    asm volatile("st.global.cs.v4.u32 [%0], {%1, %2, %3, %4};"
+                 :
+                 : "l"(to), "r"(quad.limb[0]), "r"(quad.limb[1]), "r"(quad.limb[2]), "r"(quad.limb[3]));
+    return;
+  }
+#endif
+  store_vector(to, quad, bytes, QUAD);
+}
+
 FUNCTION void store_probabilities(const probabilities_arguments* a, __global u8* out, u32 position,
                                   const float* probabilities, const int bytes) {
   pack quad = pack_of(0);
@@ -24,7 +37,7 @@ FUNCTION void store_probabilities(const probabilities_arguments* a, __global u8*
     append_element(&quad, j, pack_of(bits), bytes, QUAD);
   }
   if (a->stride == 1 && position + QUAD <= a->tokens.length) {
-    store_vector(out + position * bytes, quad, bytes, QUAD);
+    store_quad_in_passing(out + position * bytes, quad, bytes);
     return;
   }
   UNROLL for (int j = 0; j < QUAD; ++j) {
@@ -32,6 +45,8 @@ FUNCTION void store_probabilities(const probabilities_arguments* a, __global u8*
     store_pack(out + (i64)(position + j) * a->stride * bytes, element_at(quad, j, bytes, QUAD), bytes);
   }
 }
+
+enum { WAITS_ITSELF };
 
 FUNCTION void run(const probabilities_arguments* a, probabilities_buffers buffers, __local u32* exchange,
                   __local u8* shared) {
@@ -42,19 +57,28 @@ FUNCTION void run(const probabilities_arguments* a, probabilities_buffers buffer
   const u32 first = (task - lane_index * a->tasks.per_lane) * a->tasks.task_groups * GROUP_TOKENS;
   const u32 end = min(first + a->tasks.task_groups * GROUP_TOKENS, a->tokens.length);
 
-  // Read what the earlier launches found for the lane.
+  // Read what the survey found for the lane.
   __global const u8* scratch = buffers.scratch + (u64)lane_index * a->tokens.lane_bytes;
   __global const lane_rule* rule = (__global const lane_rule*)scratch;
-  const lane_verdict verdict = *(__global const lane_verdict*)(scratch + lay_out_sampling(0).verdict);
   const logit_lane lane = logits_at(&a->tokens, buffers.logits, rule->offset[SAMPLING_LOGITS]);
-  const weighing scale = weighing_of(rule->draw_scale, verdict.best);
+  const temperature_scale draw_scale = rule->draw_scale;
   const item_format format = format_of(&a->tokens);
   __global u8* out = buffers.out + rule->offset[SAMPLING_OUT] * a->out_bytes;
 
+  // A task too goes backwards. Its first logits are loaded while `draw_token` runs.
+  const u32 step = BATCH_QUADS * GROUP_TOKENS;
+  u32 start = (end - 1) / step * step + index_in_warp() * QUAD;
+  pack next[BATCH_QUADS];
+  fetch_from_groups(&lane, start, next, BATCH_QUADS, true);
+  wait_for_previous_launch();
+  const lane_verdict verdict = *(__global const lane_verdict*)(scratch + lay_out_sampling(0).verdict);
+  const weighing scale = weighing_of(draw_scale, verdict.best);
+
   // Weigh each token, and write 0 for those behind the cut.
-  ROLLED for (u32 start = first + index_in_warp() * QUAD; start < end; start += BATCH_QUADS * GROUP_TOKENS) {
+  ROLLED for (; (i32)start >= (i32)first; start -= step) {
     pack held[BATCH_QUADS];
-    fetch_from_groups(&lane, start, held, BATCH_QUADS);
+    UNROLL for (int i = 0; i < BATCH_QUADS; ++i) held[i] = next[i];
+    if (start >= first + step) fetch_from_groups(&lane, start - step, next, BATCH_QUADS, true);
     UNROLL for (int i = 0; i < BATCH_QUADS; ++i) {
       const u32 position = start + i * GROUP_TOKENS;
       float logits[QUAD], values[QUAD];
