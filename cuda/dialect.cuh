@@ -65,6 +65,13 @@ FUNCTION void wait_for_previous_launch() {
 #endif
 }
 
+// Lets the next launch start although the one before this may still be running. The next one must know that.
+FUNCTION void release_next_launch() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
 // Copies an element from global to shared memory, from Ampere on without a register. It has arrived for the
 // block after `wait_for_fetches` and a barrier.
 #define FETCH(destination, source) fetch(destination, source)

@@ -65,6 +65,7 @@ FUNCTION void block_barrier_global() { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_
 
 // Launches do not overlap here.
 FUNCTION void wait_for_previous_launch() {}
+FUNCTION void release_next_launch() {}
 
 // Copies an element from global to local memory. It has arrived after `wait_for_fetches` and a barrier.
 #if HAS_PTX && PTX_ARCHITECTURE >= 8

@@ -81,19 +81,28 @@ class segmented_planner {
   void add_tiles_and_merges() {
     const u32 last = first_.list_count - 1;
     const tile_list& longest = first_.lists[last];
-    const u32 passes = log2_up(divide_up<u64>(task_.length, longest.tile_length));
+    const u64 tiles = divide_up<u64>(task_.length, longest.tile_length);
+    const u32 passes = log2_up(tiles);
     const auto merged = static_cast<i64>(passes == 0 ? 0 : task_.length);
     const region other_keys = out_.scratch(merged * task_.key_bytes);
     const region other_values = out_.scratch(merged * task_.operands.value_bytes);
     const auto& [keys, values, keys_out, values_out] = task_.memory;
 
-    grid_shape grid{};
-    for (u32 i = 0; i <= last; ++i) {
+    // In a call that leaves the device idle, the commonest keys get more threads for a tile.
+    const u32 items =
+        task_.key_bytes == 4 ? shape_tile(out_.device, task_, longest.tile_length, tiles).items : tile_items;
+
+    // The longest tiles start first.
+    for (u32 i = last + 1; i-- > 0;) {
       const tile_list& list = first_.lists[i];
-      grid = block_sort_grid(task_, list.room, list.tile_length);
+      grid_shape grid = block_sort_grid(task_, list.room, list.tile_length, items);
       if (!out_.device.fragile_barriers) grid.blocks = std::min(grid.blocks, blocks_to_fill(grid.threads));
-      out_.add(segment_tiles_kernel, on_chip_parameters(out_.device, task_, tile_items), grid,
-               {first_.operands, list, i, 0},
+      out_.add(segment_tiles_kernel, on_chip_parameters(out_.device, task_, items), grid,
+               {.operands = first_.operands,
+                .list = list,
+                .list_index = i,
+                .follows_tiles = i != last,
+                .precedes_tiles = i != 0},
                {.keys = keys,
                 .values = values,
                 .keys_out = keys_out,
@@ -104,18 +113,20 @@ class segmented_planner {
                 .entries = entries_},
                constants_of(task_.operands));
     }
+    grid_shape grid = block_sort_grid(task_, longest.room, longest.tile_length);
     grid.blocks = std::min(grid.blocks, blocks_to_fill(grid.threads));
     grid.shared_bytes = merge_shared_bytes(grid.threads);
     for (u32 pass = 0; pass < passes; ++pass) {
-      out_.add(segment_merge_kernel, {task_.key_parameter(), tile_items}, grid,
-               {first_.operands, longest, last, pass},
-               {.keys_out = keys_out,
-                .values_out = values_out,
-                .other_keys = other_keys,
-                .other_values = other_values,
-                .counters = counters_,
-                .entries = entries_},
-               constants_of(task_.operands));
+      out_.add(
+          segment_merge_kernel, {task_.key_parameter(), tile_items}, grid,
+          {.operands = first_.operands, .list = longest, .list_index = last, .pass = static_cast<u16>(pass)},
+          {.keys_out = keys_out,
+           .values_out = values_out,
+           .other_keys = other_keys,
+           .other_values = other_values,
+           .counters = counters_,
+           .entries = entries_},
+          constants_of(task_.operands));
     }
   }
 

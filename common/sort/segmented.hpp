@@ -17,7 +17,9 @@ constexpr occupancy half_block(const parameter_values& key_bytes_first) {
 }
 
 inline constexpr kernel short_segments_kernel(short_segments_file, half_block);
-inline constexpr kernel segment_tiles_kernel(segment_tiles_file, half_block);
+inline constexpr kernel segment_tiles_kernel(segment_tiles_file, [](const parameter_values& values) {
+  return values[2] == shallow_tile_items ? occupancy{1024, 1} : half_block(values);
+});
 inline constexpr kernel segment_merge_kernel(segment_merge_file, half_block);
 
 // For checked operands, with at least one key and one segment.

@@ -22,6 +22,9 @@ LANESORT_INSTANCES(short_segments) {
 LANESORT_INSTANCES(segment_tiles) {
   LANESORT_BUILD_DOUBLE_TEMPLATE(segment_tiles, key_widths, both_ways, tile_items, false);
   LANESORT_BUILD_TEMPLATE(segment_tiles, 4, true, tile_items, true);
+  LANESORT_BUILD_TEMPLATE(segment_tiles, 4, false, shallow_tile_items, false);
+  LANESORT_BUILD_TEMPLATE(segment_tiles, 4, true, shallow_tile_items, false);
+  LANESORT_BUILD_TEMPLATE(segment_tiles, 4, true, shallow_tile_items, true);
 }
 
 LANESORT_INSTANCES(segment_merge) { LANESORT_BUILD_SINGLE_TEMPLATE(segment_merge, key_widths, tile_items); }

@@ -59,31 +59,3 @@ FUNCTION void store_tile(const key_order* order, bool lossy, __local void* share
   if (to.keys && lossy) FOR_EACH_AT(mine, key_bits, to.keys, to.key_stride, *at = keys[source[j]]);
   if (has_payload(to)) store_payload(mine, source, values, from, to);
 }
-
-// As `store_tile`, for a loop over tiles. There, holding words and positions at once spills registers and
-// costs up to 30%, so the keys leave before the positions are read.
-FUNCTION void store_tile_in_turn(const key_order* order, bool lossy, __local void* shared, u32 count,
-                                 records from, records to) {
-  __local const item* sorted = (__local const item*)shared;
-  const stripe mine = stripe_of(count);
-  if (to.keys && !lossy && holds(mine, 0)) {
-    word words[ITEMS];
-    UNROLL for (int j = 0; j < ITEMS; ++j) words[j] = item_word(sorted[index_of(mine, j)]);
-    keys_of(order, words, ITEMS);
-    FOR_EACH_AT(mine, key_bits, to.keys, to.key_stride, *at = (key_bits)words[j]);
-  }
-  if (!WITH_POSITIONS) return;
-
-  const stripe again = stripe_of(count);
-  u32 source[ITEMS];
-  UNROLL for (int j = 0; j < ITEMS; ++j) source[j] = item_position(sorted[index_of(again, j)]);
-  block_barrier();
-  __local key_bits* keys = (__local key_bits*)shared;
-  __local void* values = keys + block_threads() * ITEMS;
-  fetch_tile(keys, values, count, from, to.keys && lossy);
-  wait_for_fetches();
-  block_barrier_global();
-
-  if (to.keys && lossy) FOR_EACH_AT(again, key_bits, to.keys, to.key_stride, *at = keys[source[j]]);
-  if (has_payload(to)) store_payload(again, source, values, from, to);
-}

@@ -48,21 +48,32 @@ FUNCTION void merge_window(item* merged, item_array tile, u32 first, u32 middle,
   UNROLL for (int j = 0; j < ITEMS; ++j) merge_next_items(tile, &at, middle, end, &merged[j]);
 }
 
-// Merges sorted windows into one run, whatever they hold. The tile has room for one item after the last
-// window.
+// Whether merging the sorted runs that meet at window `middle` changes this thread's window, which is in one
+// of them.
+FUNCTION bool merge_reaches_window(item_array tile, u32 middle) {
+  const u32 t = thread_index();
+  return item_less(read_item(tile + max(t, middle) * ITEMS),
+                   read_item(tile + min(t + 1, middle) * ITEMS - 1));
+}
+
+// Merges sorted windows into one run, whatever they hold. It is the faster the nearer the items lie to their
+// places. The tile has room for one item after the last window.
 FUNCTION void merge_all_windows(__local item* tile, u32 windows) {
   const u32 t = thread_index();
   for (u32 width = 1;; width *= 2) {
     block_barrier();
     if (width >= windows) break;
-    const u32 first = t & ~(2 * width - 1);
+    const u32 first = t & ~(2 * width - 1), middle = first + width;
+    const bool changes = max(t, middle) < windows && merge_reaches_window(tile, middle);
+    // Left unset where a window stays, the items would occupy their registers all through a loop over tiles.
     item merged[ITEMS];
-    if (t < windows) {
-      merge_window(merged, tile, first * ITEMS, min(first + width, windows) * ITEMS,
-                   min(first + 2 * width, windows) * ITEMS, (t - first) * ITEMS);
+    UNROLL for (int j = 0; j < ITEMS; ++j) merged[j] = make_item(0, 0);
+    if (changes) {
+      merge_window(merged, tile, first * ITEMS, middle * ITEMS, min(middle + width, windows) * ITEMS,
+                   (t - first) * ITEMS);
     }
     block_barrier();
-    if (t < windows) {
+    if (changes) {
       UNROLL for (int j = 0; j < ITEMS; ++j) tile[t * ITEMS + j] = merged[j];
     }
   }

@@ -1,6 +1,6 @@
 // Sorts a tile on the chip. Scattering the keys to as many bins as there are keys leaves each near its place,
-// so that sorting each window and merging across the seams (see tile_merge.cl) finishes the sort. Data that
-// crowds a bin is merge sorted instead. `tile_bytes` gives the shared memory.
+// so that sorting each window and merging across the seams (see tile_merge.cl) finishes the sort. Where
+// keys crowd a bin, merges finish it instead. `tile_bytes` gives the shared memory.
 
 #pragma parameters KEY_BYTES WITH_POSITIONS AS_DOUBLE ITEMS
 
@@ -53,9 +53,8 @@ FUNCTION bool find_bin_starts(__local u32* bins, const u32* bin, u32 windows, u3
   return block_any(most > limit, exchange);
 }
 
-// Turns each word's bin into a slot within that bin. Returns false, with no slots, if that would not bring
-// the words near their places. Without positions a crowded bin may well hold equal items, which are in order
-// however they lie.
+// Turns each word's bin into a slot within that bin. Returns whether that brings the words near their places.
+// Without positions a crowded bin may well hold equal items, which are in order however they lie.
 FUNCTION bool find_slots(u32* slot, const word* words, linear_map map, bool bin_for_each_word, u32 windows,
                          __local u32* bins, __local u32* exchange) {
   // If a bin is crowded, the words are binned again: a bin that counted n words becomes n bins. BY_WORD picks
@@ -82,23 +81,34 @@ FUNCTION bool find_slots(u32* slot, const word* words, linear_map map, bool bin_
     clear_bins(bins, windows);
     block_barrier();
   }
-  const bool usable = !(WITH_POSITIONS && crowded);
-  if (active && usable) {
+  if (active) {
     UNROLL for (int j = 0; j < ITEMS; ++j) slot[j] = atomic_inc(&bins[slot[j]]);
   }
-  return usable;
+  return !(WITH_POSITIONS && crowded);
+}
+
+// Whether the range is so narrow that no two words of it share a bin.
+FUNCTION bool has_bin_for_each_word(word_range range, u32 count) {
+  return range.high - range.low < count / 2;
 }
 
 // Leaves the items in the tile, each near its place if the result is true. `words` end up stretched.
 FUNCTION bool scatter_to_bins(word* words, word_range range, u32 count, u32 windows, __local void* shared,
                               __local u32* exchange) {
   const bool all_equal = range.low == range.high;
-  const linear_map map = make_linear_map(range.low, range.high + all_equal, count);
+  // Where each word has several bins and the order of its copies cannot show, the threads of a warp take
+  // different ones, so that their atomics do not take turns.
+  const bool spreads = !WITH_POSITIONS && has_bin_for_each_word(range, count);
+  const linear_map map = make_linear_map(range.low, range.high + (all_equal | spreads), count);
   const stripe mine = stripe_of(count);
   u32 slot[ITEMS];
   UNROLL for (int j = 0; j < ITEMS; ++j) {
     words[j] = stretched(map, words[j]);
     slot[j] = bin_of(map, words[j]);
+  }
+  if (spreads) {
+    const u32 own_bin = min(bin_of(map, stretched(map, range.low + 1)), (u32)WARP) * index_in_warp() / WARP;
+    UNROLL for (int j = 0; j < ITEMS; ++j) slot[j] += own_bin;
   }
   // Padding has the greatest word, and a bin to itself.
   if (!holds(mine, ITEMS - 1)) {
@@ -107,10 +117,9 @@ FUNCTION bool scatter_to_bins(word* words, word_range range, u32 count, u32 wind
       slot[j] = holds(mine, j) ? slot[j] : index_of(mine, j);
     }
   }
-  const bool binned = find_slots(slot, words, map, range.high - range.low < count / 2,
-                                 all_equal ? 0 : windows, (__local u32*)shared, exchange) &&
-                      !all_equal;
-  if (!binned) {
+  const bool near = find_slots(slot, words, map, has_bin_for_each_word(range, count), all_equal ? 0 : windows,
+                               (__local u32*)shared, exchange);
+  if (all_equal) {
     UNROLL for (int j = 0; j < ITEMS; ++j) slot[j] = index_of(mine, j);
   }
   block_barrier();  // The items overwrite the bins.
@@ -120,7 +129,7 @@ FUNCTION bool scatter_to_bins(word* words, word_range range, u32 count, u32 wind
     }
   }
   block_barrier();
-  return binned;
+  return near;
 }
 
 // Sorts the `count` words that the block holds in stripes, and overwrites `words`. Afterwards `shared` starts
@@ -138,8 +147,9 @@ FUNCTION void sort_tile(word* words, u32 count, __local void* shared, __local u3
 
   // A step with no windows does nothing. That stands in for branches around barriers, since PoCL crashes or
   // takes minutes on a kernel with several of those.
-  int rounds_left = scatter_to_bins(words, range, count, windows, shared, exchange) ? SEAM_ROUNDS : 1;
-  u32 unsorted_windows = range.low == range.high ? 0 : windows;
+  int rounds_left = scatter_to_bins(words, range, count, windows, shared, exchange) ? SEAM_ROUNDS : 0;
+  const bool sorted = range.low == range.high || (!WITH_POSITIONS && has_bin_for_each_word(range, count));
+  u32 unsorted_windows = sorted ? 0 : windows;
   do {
     sort_windows(tile, unsorted_windows);
     if (merge_seams(tile, rounds_left > 0 ? unsorted_windows : 0, exchange) && rounds_left > 0)

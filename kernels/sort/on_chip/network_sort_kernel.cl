@@ -7,7 +7,7 @@
 #include "kernels/base/widths.cl"
 #include "kernels/block/stripes.cl"
 #include "kernels/sort/on_chip/network_sort.h"
-#include "kernels/warp/team_sort.cl"
+#include "kernels/sort/team_keys.cl"
 
 // The elements that a thread moves between global and shared memory: the block's `first + j * step`, while
 // `j * step` is below `left`.
@@ -111,28 +111,14 @@ FUNCTION void sort_loaded_lanes(const network_sort_arguments* a, shared_arrays s
   const u32 members = 1u << a->team_bits;
   const u32 lane = thread_index() >> a->team_bits;
   const u32 position = (thread_index() & (members - 1)) * ITEMS;
-  const u32 first = lane * length + position;
-  const i32 held = lane < lanes ? (i32)(length - position) : 0;
-
-  word words[ITEMS];
-  UNROLL for (int j = 0; j < ITEMS; ++j) words[j] = j < held ? s.keys[padded_slot(first + j)] : 0;
-  words_of(&a->operands.order, words, words, ITEMS);
-  item items[ITEMS];
-  UNROLL for (int j = 0; j < ITEMS; ++j) items[j] = make_item(j < held ? words[j] : KEY_ONES, position + j);
-
-  sort_team(items, members, s.swapped);
-
-  if (WITH_POSITIONS) {
-    UNROLL for (int j = 0; j < ITEMS; ++j) {
-      const u32 source = item_position(items[j]);
-      if (j < held) s.origins[padded_slot(first + j)] = padded_slot(lane * length + source) << 16 | source;
-    }
-  } else {
-    UNROLL for (int j = 0; j < ITEMS; ++j) words[j] = item_word(items[j]);
-    keys_of(&a->operands.order, words, ITEMS);
-    UNROLL for (int j = 0; j < ITEMS; ++j) {
-      if (j < held) s.keys[padded_slot(first + j)] = (key_bits)words[j];
-    }
+  const member_keys mine = {lane * length + position, lane < lanes ? (i32)(length - position) : 0, position,
+                            false};
+  u32 source[ITEMS];
+  sort_team_keys(&a->operands.order, s.keys, mine, members, s.swapped, source);
+  if (!WITH_POSITIONS) return;
+  UNROLL for (int j = 0; j < ITEMS; ++j) {
+    if (j < mine.held)
+      s.origins[slot_of_member(mine, j)] = padded_slot(lane * length + source[j]) << 16 | source[j];
   }
 }
 

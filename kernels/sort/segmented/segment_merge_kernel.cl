@@ -45,12 +45,20 @@ typedef struct {
   __global const listed_tile* entries;
 } segment_merge_buffers;
 
+enum { WAITS_ITSELF };
+
 FUNCTION void run(const segment_tiles_arguments* a, segment_merge_buffers buffers, __local u32* exchange,
                   __local u8* shared) {
   const segment_operands* operands = &a->operands;
   const sides both = {buffers.keys_out, buffers.values_out, buffers.other_keys, buffers.other_values};
   __local u64* paths = (__local u64*)shared;
   const u32 listed = a->pass < buffers.counters[MOST_PASSES] ? buffers.counters[a->list_index] : 0;
+
+  // The list was written before the previous launch, so the first tile is found without waiting for that.
+  merged_tile of = {0, 0, {0, 0, 0, 0}};
+  if (block_index() < listed) of = find_tile(a, buffers.entries, block_index());
+  wait_for_previous_launch();
+
   for (u32 turn = 0;; ++turn) {
     const u32 i = block_index() + turn * grid_blocks();
     block_barrier();
@@ -60,8 +68,7 @@ FUNCTION void run(const segment_tiles_arguments* a, segment_merge_buffers buffer
     // a thread for each end.
     const u32 searched = i + thread_index() / 2 * grid_blocks();
     if (listed <= grid_blocks()) {
-      const merged_tile only = find_tile(a, buffers.entries, i);
-      find_tile_paths(&operands->order, runs_of(operands, both, only), only.pair, only.count, paths);
+      find_tile_paths(&operands->order, runs_of(operands, both, of), of.pair, of.count, paths);
     } else if (turn % SEARCHED_TILES == 0 && thread_index() < 2 * SEARCHED_TILES && searched < listed) {
       paths[thread_index()] =
           path_of_tile(operands, both, find_tile(a, buffers.entries, searched), thread_index() % 2 != 0);
@@ -69,7 +76,7 @@ FUNCTION void run(const segment_tiles_arguments* a, segment_merge_buffers buffer
     block_barrier();
 
     // Load, merge and store.
-    const merged_tile of = find_tile(a, buffers.entries, i);
+    if (turn != 0) of = find_tile(a, buffers.entries, i);
     merge_tile(&operands->order, runs_of(operands, both, of), of.pair, of.count,
                paths + turn % SEARCHED_TILES * 2,
                side_of(operands, both, of.passes_left - 1, of.pair.start + of.pair.skipped), shared);

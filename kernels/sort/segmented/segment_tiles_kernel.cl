@@ -21,11 +21,18 @@ typedef struct {
   __global const listed_tile* entries;
 } segment_tiles_buffers;
 
+enum { WAITS_ITSELF };
+
 FUNCTION void run(const segment_tiles_arguments* a, segment_tiles_buffers buffers, __local u32* exchange,
                   __local void* tile) {
   const segment_operands* operands = &a->operands;
   const sides both = {buffers.keys_out, buffers.values_out, buffers.other_keys, buffers.other_values};
   const u32 tile_length = a->list.tile_length;
+
+  // The lists have no segment in common, so their launches run side by side, once the first has waited.
+  if (!a->follows_tiles) wait_for_previous_launch();
+  if (a->follows_tiles && a->precedes_tiles) release_next_launch();
+
   for (u32 i = block_index();; i += grid_blocks()) {
     block_barrier();
     if (i >= buffers.counters[a->list_index]) break;
@@ -46,10 +53,13 @@ FUNCTION void run(const segment_tiles_arguments* a, segment_tiles_buffers buffer
                          start_of(listed, tile_length));
     const records to = side_of(operands, both, merge_passes(listed.segment_length, tile_length),
                                start_of(listed, tile_length));
-    store_tile_in_turn(&operands->order, lossy, tile, count, from, to);
+    store_tile(&operands->order, lossy, tile, count, from, to);
 
     // PoCL cannot compile a loop around the barriers of sort_tile, so there the planner launches a block for
     // each entry.
     if (FRAGILE_BARRIERS) break;
   }
+
+  // Later launches wait only for this one, so it must not end before the one before it has.
+  if (a->follows_tiles && block_index() == 0) wait_for_previous_launch();
 }

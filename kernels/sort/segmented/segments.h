@@ -55,7 +55,8 @@ typedef struct {
   u32 descends;
   u32 unused;
   u32 count[SEGMENT_KINDS];
-  u32 claimed[MAX_TILE_LISTS];  // the first of the entries that the block took from each list
+  u32 claimed[MAX_TILE_LISTS];     // the first of the entries that the block took from each list
+  u32 first_tile[BLOCK_SEGMENTS];  // the first entry of each member of the last list
   u8 member[SEGMENT_KINDS][BLOCK_SEGMENTS];
 } segment_census;
 
@@ -90,7 +91,9 @@ typedef struct {
   segment_operands operands;
   tile_list list;
   u32 list_index;
-  u32 pass;  // segment_merge joins runs of 2^pass tiles
+  u16 pass;           // segment_merge joins runs of 2^pass tiles
+  u8 follows_tiles;   // whether the launch before this one is of segment_tiles too
+  u8 precedes_tiles;  // and the one after it
 } segment_tiles_arguments;
 
 END_COMMON

@@ -5,7 +5,7 @@
 
 #include "kernels/base/offsets.cl"
 #include "kernels/sort/segmented/segments.cl"
-#include "kernels/warp/team_sort.cl"
+#include "kernels/sort/team_keys.cl"
 
 // The block's i-th segment.
 FUNCTION segment read_segment(const short_segments_arguments* a, __local const segment_census* census,
@@ -28,31 +28,39 @@ FUNCTION void write_entry(tile_list list, __global listed_tile* entries, u64 pla
   entries[list.first + place] = entry;
 }
 
-// A segment of the last list claims its own entries. There are few such.
-FUNCTION void list_tiles(tile_list list, segment whole, __global u32* list_length, __global u32* most_passes,
-                         __global listed_tile* entries) {
-  const u32 tiles = (u32)((whole.length + list.tile_length - 1) / list.tile_length);
-  const u64 first = atomic_add(list_length, tiles);
-  atomic_max(most_passes, merge_passes(whole.length, list.tile_length));
-  ROLLED for (u32 tile = 0; tile < tiles; ++tile) write_entry(list, entries, first + tile, whole, tile);
+FUNCTION u32 tiles_of_segment(tile_list list, segment whole) {
+  return (u32)((whole.length + list.tile_length - 1) / list.tile_length);
 }
 
 FUNCTION void list_long_segments(const short_segments_arguments* a, __local segment_census* found,
                                  __global const void* offsets, __global u32* counters,
                                  __global listed_tile* entries) {
+  // Claim the entries. In the last list each segment claims its own, as they differ in number.
   if (thread_index() + 1 < a->list_count && found->count[TEAM_SIZES + thread_index()] != 0) {
     found->claimed[thread_index()] =
         atomic_add(counters + thread_index(), found->count[TEAM_SIZES + thread_index()]);
   }
+  const u32 last = max(a->list_count, 1u) - 1;
+  const u32 longest = found->count[TEAM_SIZES + last];
+  ROLLED for (u32 i = thread_index(); i < longest; i += block_threads()) {
+    const segment whole = read_segment(a, found, offsets, found->member[TEAM_SIZES + last][i]);
+    found->first_tile[i] = atomic_add(counters + last, tiles_of_segment(a->lists[last], whole));
+    atomic_max(counters + MOST_PASSES, merge_passes(whole.length, a->lists[last].tile_length));
+  }
   block_barrier();
-  ROLLED for (u32 list = 0; list < a->list_count; ++list) {
+
+  // Write them.
+  ROLLED for (u32 list = 0; list < last; ++list) {
     for (u32 i = thread_index(); i < found->count[TEAM_SIZES + list]; i += block_threads()) {
-      const segment whole = read_segment(a, found, offsets, found->member[TEAM_SIZES + list][i]);
-      if (list + 1 < a->list_count) {
-        write_entry(a->lists[list], entries, (u64)found->claimed[list] + i, whole, 0);
-      } else {
-        list_tiles(a->lists[list], whole, counters + list, counters + MOST_PASSES, entries);
-      }
+      write_entry(a->lists[list], entries, (u64)found->claimed[list] + i,
+                  read_segment(a, found, offsets, found->member[TEAM_SIZES + list][i]), 0);
+    }
+  }
+  ROLLED for (u32 i = 0; i < longest; ++i) {
+    const segment whole = read_segment(a, found, offsets, found->member[TEAM_SIZES + last][i]);
+    const u32 tiles = tiles_of_segment(a->lists[last], whole);
+    ROLLED for (u32 tile = thread_index(); tile < tiles; tile += block_threads()) {
+      write_entry(a->lists[last], entries, (u64)found->first_tile[i] + tile, whole, tile);
     }
   }
 }
@@ -114,23 +122,13 @@ FUNCTION void load_segments(shared_arrays s, u32 team_bits, records from) {
 // Each team sorts one segment, which may be empty. An item's position is its slot in shared memory. Slots are
 // in the segment's order, so the sort is stable.
 FUNCTION void sort_segments(const key_order* order, shared_arrays s, u32 team_bits, u32 length) {
-  const u32 first = padded_slot(thread_index() * ITEMS);
-  const i32 held = (i32)(length - (thread_index() & ((1u << team_bits) - 1)) * ITEMS);
-  word words[ITEMS];
-  UNROLL for (int j = 0; j < ITEMS; ++j) words[j] = j < held ? s.keys[first + j] : 0;
-  words_of(order, words, words, ITEMS);
-  item items[ITEMS];
-  UNROLL for (int j = 0; j < ITEMS; ++j) items[j] = make_item(j < held ? words[j] : KEY_ONES, first + j);
-
-  sort_team(items, 1u << team_bits, s.swapped);
-
-  if (WITH_POSITIONS) {
-    UNROLL for (int j = 0; j < ITEMS; ++j) s.origins[first + j] = (u16)item_position(items[j]);
-  } else {
-    UNROLL for (int j = 0; j < ITEMS; ++j) words[j] = item_word(items[j]);
-    keys_of(order, words, ITEMS);
-    UNROLL for (int j = 0; j < ITEMS; ++j) s.keys[first + j] = (key_bits)words[j];
-  }
+  const u32 first = thread_index() * ITEMS, members = 1u << team_bits;
+  const member_keys mine = {first, (i32)(length - (thread_index() & (members - 1)) * ITEMS),
+                            padded_slot(first), true};
+  u32 source[ITEMS];
+  sort_team_keys(order, s.keys, mine, members, s.swapped, source);
+  if (!WITH_POSITIONS) return;
+  UNROLL for (int j = 0; j < ITEMS; ++j) s.origins[slot_of_member(mine, j)] = (u16)source[j];
 }
 
 FUNCTION void store_segments(shared_arrays s, u32 team_bits, records to) {
