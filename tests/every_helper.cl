@@ -25,6 +25,7 @@
 #include "kernels/sort/oversize/jobs.cl"
 #include "kernels/sort/partition/fit_classifier.cl"
 #include "kernels/sort/segmented/segments.cl"
+#include "kernels/sort/team_keys.cl"
 #include "kernels/table/order_by/columns.cl"
 #include "kernels/table/order_by/rounds.cl"
 #include "kernels/table/run_heads.cl"
@@ -36,6 +37,7 @@
 #pragma instantiate "kernels/block/chain.cl" as chained with NUMBER = u64
 #pragma instantiate "kernels/segments/summaries.cl" as summed with COMBINATION = 0, KEY_BYTES = 4, BYTES = 4
 #pragma instantiate "kernels/scan/number_tile.cl" as scanned with BYTES = 4, IS_FLOAT = 1
+#pragma instantiate "kernels/sort/partition/scatter.cl" with VALUE_BYTES = 4, STABLE = 1
 #pragma instantiate "kernels/sort/counting/counting.cl" as counted with KEY_BYTES = 2
 
 enum { OUT_BYTES = BYTES, A_BYTES = BYTES, B_BYTES = 0, C_BYTES = 0, OPERATIONS = 1, LIMB_OPERATIONS = 0 };

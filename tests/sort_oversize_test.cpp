@@ -87,8 +87,7 @@ u64 check_work_is_spread(const watching_queue& seen) {
     longest = std::max(longest, length);
     if (length <= limits.longest_unlisted) continue;
     if (length > limits.longest_merged) {
-      stretches +=
-          divide_up<u64>(length, stretch_length(length, limits.least_stretch, limits.most_stretches));
+      stretches += stretches_of(length, limits.least_stretch, limits.most_stretches);
       continue;
     }
     for (u64 i = 0; i < tiles; ++i) wanted.emplace(bucket >> seen.bucket_bits, start, length, i);
@@ -104,13 +103,23 @@ u64 check_work_is_spread(const watching_queue& seen) {
   return longest;
 }
 
-// Returns the longest bucket, in tiles.
-u64 check_watched(const target& on, const sort_case& c, bool planted) {
+struct watched_target {
+  target on;
+  const watching_queue& seen;
+};
+
+watched_target watch(const target& on, i64 lanes) {
   auto owned = std::make_unique<watching_queue>(on.q);
   watching_queue& seen = *owned;
   const target watched{queue_access::make(std::move(owned)), on.name, on.profile};
   queue_access::state(watched.q).profile = on.profile;
-  seen.lanes = static_cast<u64>(c.shape[0]);
+  seen.lanes = static_cast<u64>(lanes);
+  return {watched, seen};
+}
+
+// Returns the longest bucket, in tiles.
+u64 check_watched(const target& on, const sort_case& c, bool planted) {
+  const auto [watched, seen] = watch(on, c.shape[0]);
   host_array keys = make_data(c.key, c.shape, c.data, c.seed);
   if (planted) {
     check_sort(watched, c, keys);
@@ -179,6 +188,51 @@ TEST_CASE("oversize: keys built against the samples, for each call and width and
         }
       }
     });
+  });
+}
+
+TEST_CASE("oversize: a bucket of more tiles than the device has blocks") {
+  on_miniature_rows([](const target& row) {
+    device_profile small = row.profile;
+    small.compute_units = 1;
+    with_and_without_waits(with_profile(row, small), [](const target& on) {
+      const sort_case c{.call = sort_call::sort_with_indices,
+                        .key = dtype::float32,
+                        .payload = dtype::int64,
+                        .shape = {2, 18000},
+                        .data = distribution::uniform};
+      const auto [watched, seen] = watch(on, c.shape[0]);
+      host_array keys = make_data(c.key, c.shape, c.data, c.seed);
+      check_sort(watched, c, keys);
+      plant_against_samples(keys, c.shape[1], seen.samples);
+      check_sort(watched, c, keys);
+      const oversize_limits& limits = seen.lists.limits;
+      CHECK(check_work_is_spread(seen) > u64{2} * limits.most_stretches * limits.least_stretch);
+    });
+  });
+}
+
+TEST_CASE("oversize: the copies of a frequent key do not overfill the bucket beside theirs") {
+  on_miniature_rows([](const target& on) {
+    constexpr i64 length = 1000;
+    constexpr u32 samples = 16;
+    const sort_case c{.call = sort_call::sort_by_key, .key = dtype::float32, .shape = {1, length}};
+    for (const bool mirrored : {false, true}) {
+      CAPTURE(mirrored);
+      // The sample has the key 3 from within the first of four buckets to within the third, which ends at 11.
+      // So the third would get two sevenths of the 3s, but the keys up to 11 nearly fill it.
+      const auto value = [&](double number) { return mirrored ? -number : number; };
+      host_array keys = make_data(c.key, c.shape, c.data, c.seed);
+      for (i64 i = 0; i < length; ++i) keys.set_value(i, value(i % 10 < 4 ? 3 : i % 10 < 9 ? 10.5 : 20));
+      for (u32 i = 0; i < samples; ++i) {
+        keys.set_value(static_cast<i64>(sampled_position(i, sampled_part(length, samples), length)),
+                       value(i >= 3 && i < 10 ? 3 : i));
+      }
+      const auto [watched, seen] = watch(on, 1);
+      check_sort(watched, c, keys);
+      REQUIRE((seen.samples == std::vector<u32>{samples}));
+      CHECK(check_work_is_spread(seen) <= seen.lists.limits.longest_unlisted);
+    }
   });
 }
 

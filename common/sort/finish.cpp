@@ -9,13 +9,20 @@ namespace {
 u32 digit_bits_for(u32 threads) { return std::min(8U, log2_down(threads)); }
 
 u32 radix_shared_bytes(const sort_task& task, u32 threads) {
-  return lay_out_oversize_radix(threads, oversize_radix_items, task.key_bytes, task.operands.value_bytes,
-                                digit_bits_for(threads))
+  return lay_out_scatter(threads, oversize_radix_items, task.key_bytes, task.operands.value_bytes, true,
+                         digit_bits_for(threads), 0)
       .bytes;
 }
 
 u64 resident_blocks(const device_profile& device, u32 threads) {
   return u64{device.compute_units} * std::max(1024 / threads, 1U);
+}
+
+// The threads with which keys that are all in one bucket give each block the same number of full tiles.
+u32 even_threads(u64 keys, u32 blocks, u32 most) {
+  const u64 of_block = divide_up<u64>(keys, blocks);
+  const u64 tiles = divide_up<u64>(of_block, most * oversize_radix_items);
+  return tile_of(static_cast<u32>(divide_up(of_block, tiles)), oversize_radix_items).threads;
 }
 
 template <class Kernel>
@@ -54,14 +61,16 @@ bucket_finisher::bucket_finisher(plan& out, const sort_task& task, u32 bucket_bi
           : std::max<u64>(u64{tuning.merged_tiles} * limits_.tile, limits_.longest_unlisted);
 
   if (limits_.longest_merged < task.length) {
-    radix_threads_ =
+    const u32 most =
         threads_that_fit(out.device, most_threads(oversize_radix_kernel, task, tuning.oversize_threads),
                          [&](u32 threads) { return radix_shared_bytes(task, threads); });
     // Stretches that are short beside all keys spread the work of any buckets evenly, and their counts stay
     // few.
-    limits_.most_stretches = static_cast<u32>(resident_blocks(out.device, radix_threads_));
-    limits_.least_stretch =
-        stretch_length(keys, radix_threads_ * oversize_radix_items, 8 * limits_.most_stretches);
+    limits_.most_stretches = static_cast<u32>(resident_blocks(out.device, most));
+    radix_threads_ = std::max(even_threads(keys, limits_.most_stretches, most),
+                              std::min(most, tuning.least_radix_threads));
+    limits_.least_stretch = static_cast<u32>(std::clamp<u64>(
+        keys / (u64{8} * limits_.most_stretches), radix_threads_ * oversize_radix_items, 1U << 30));
     stretch_room_ = keys / limits_.least_stretch + keys / limits_.longest_merged + 1;
   }
   const u64 parts = limits_.tile_room + stretch_room_;
@@ -79,29 +88,44 @@ void bucket_finisher::add_levels(u32 levels, u64 parts, u32 threads, const Launc
   for (u32 first = 0; first < levels; first += step) launch(level_range{first, first + step}, blocks);
 }
 
-void bucket_finisher::add_radix_sort(const lane_storage& home, const lane_storage& other) const {
+void bucket_finisher::add_radix_sort(const lane_storage& home, const lane_storage& other,
+                                     bool home_is_output) const {
   const u32 digit_bits = digit_bits_for(radix_threads_);
+  const u64 tiles = divide_up<u64>(task_.lanes * task_.length, radix_threads_ * oversize_radix_items);
+  const bool one_tile_each = tiles <= limits_.most_stretches;
   oversize_radix_arguments arguments{
       .operands = operands_between(task_, home, outputs_of(task_)),
       .first_bit = task_.first_bit,
-      .digit_bits = digit_bits,
-      .passes = round_up(divide_up(task_.end_bit - task_.first_bit, digit_bits), 2),
-      .reads_words = !task_.stable};
-  const region counts = out_.scratch(static_cast<i64>(4 * stretch_room_ << arguments.digit_bits));
-  add_levels(2 * arguments.passes + 1, stretch_room_, radix_threads_, [&](level_range levels, u64 blocks) {
-    arguments.levels = levels;
-    out_.add(oversize_radix_kernel, {task_.key_parameter(), oversize_radix_items},
-             {blocks, radix_threads_, radix_shared_bytes(task_, radix_threads_)}, arguments,
-             {.keys = home.keys,
-              .values = home.payload,
-              .other_keys = other.keys,
-              .other_values = other.payload,
-              .keys_out = task_.memory[KEYS_OUT],
-              .payload_out = task_.memory[PAYLOAD_OUT],
-              .oversize = lists(),
-              .counts = counts},
-             constants_of(arguments.operands.order));
-  });
+      .digit_bits = static_cast<u16>(digit_bits),
+      .passes = static_cast<u16>(round_up(divide_up(task_.end_bit - task_.first_bit, digit_bits), 2)),
+      .reads_words = !task_.stable,
+      .paired = home.paired,
+      .copies_first = !home_is_output,
+      .steps = static_cast<u16>(one_tile_each ? 2 : 3)};
+  const auto table = [&](u64 rows, u64 entry_bytes) {
+    return out_.scratch(static_cast<i64>(rows * entry_bytes << digit_bits));
+  };
+  const region counts = table(stretch_room_, 4), starts = table(stretch_room_, 8);
+  const region tile_offsets = table(one_tile_each ? 0 : tiles, 4);
+  add_levels(
+      u32{arguments.steps} * arguments.passes, stretch_room_, radix_threads_,
+      [&](level_range levels, u64 blocks) {
+        arguments.levels = levels;
+        out_.add(oversize_radix_kernel,
+                 {task_.key_parameter(), static_cast<int>(task_.operands.value_bytes), oversize_radix_items},
+                 {blocks, radix_threads_, radix_shared_bytes(task_, radix_threads_)}, arguments,
+                 {.keys = home.keys,
+                  .values = home.payload,
+                  .other_keys = other.keys,
+                  .other_values = other.payload,
+                  .keys_out = task_.memory[KEYS_OUT],
+                  .payload_out = task_.memory[PAYLOAD_OUT],
+                  .oversize = lists(),
+                  .counts = counts,
+                  .starts = starts,
+                  .tile_offsets = tile_offsets},
+                 constants_of(arguments.operands.order));
+      });
 }
 
 void bucket_finisher::add_launches(const lane_storage& home, const lane_storage& other, bool home_is_output,
@@ -145,7 +169,7 @@ void bucket_finisher::add_launches(const lane_storage& home, const lane_storage&
               .oversize = lists()},
              constants);
   });
-  if (stretch_room_ != 0) add_radix_sort(home, other);
+  if (stretch_room_ != 0) add_radix_sort(home, other, home_is_output);
 }
 
 }  // namespace lanesort::detail

@@ -56,9 +56,7 @@ inline constexpr kernel sample_kernel(sample_file, [](const parameter_values&) {
 inline constexpr kernel oversize_merge_kernel(oversize_merge_file, [](const parameter_values& values) {
   return occupancy{values[0] < 8 ? 1024 : 768, 1};
 });
-inline constexpr kernel oversize_radix_kernel(oversize_radix_file, [](const parameter_values& values) {
-  return occupancy{values[0] < 8 ? 1024 : 768, 1};
-});
+inline constexpr kernel oversize_radix_kernel(oversize_radix_file);
 inline constexpr kernel histogram_kernel(histogram_file);
 inline constexpr kernel list_chunks_kernel(list_chunks_file);
 inline constexpr kernel scan_chunks_kernel(scan_chunks_file);

@@ -20,7 +20,7 @@ lane_storage storage_in(plan& out, const sort_task& task, bool paired, region ke
   if (!paired)
     return {keys ? keys : out.scratch(elements * task.key_bytes), payload, strides, strides, payload_bytes};
   for (i64& stride : strides) stride *= 2;
-  return {payload, payload + 4, strides, strides, 4};
+  return {payload, payload + 4, strides, strides, 4, true};
 }
 
 }  // namespace
@@ -92,7 +92,7 @@ partitioner::partitioner(plan& out, const sort_task& task, bool in_order)
 }
 
 u32 partitioner::reorder_shared_bytes(u32 threads, u32 bucket_bits) const {
-  return lay_out_reorder(threads, items_, task_.key_bytes, value_bytes_, in_order_, bucket_bits,
+  return lay_out_scatter(threads, items_, task_.key_bytes, value_bytes_, in_order_, bucket_bits,
                          tuning_.curve_cells)
       .bytes;
 }

@@ -13,6 +13,7 @@ struct lane_storage {
   stride_column key_strides;
   stride_column payload_strides;
   u32 payload_bytes;
+  bool paired = false;  // each 4-byte key has its 4-byte payload right behind it
 };
 
 lane_storage inputs_of(const sort_task& task);

@@ -121,6 +121,7 @@ void plan_sample_sort(plan& out, const sort_task& task) {
     partition_arguments pass = shape_of(i);
     pass.operands = operands_between(task, from, to);
     pass.oversize_at = last ? finisher.buckets() : 0;
+    pass.longest_bucket = static_cast<u16>(last ? finisher.limits().longest_unlisted : 0);
     pass.writes_pairs = paired;
     pass.reads_words = i > 0 && !task.stable;
     const region listed = parent_ends ? chunks : region{};

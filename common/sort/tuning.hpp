@@ -23,6 +23,9 @@ struct sort_tuning {
   u32 deep_length = ~0U;       // lanes this long take `deep_reorder_items`
   u32 bitonic_tile_bits = 10;  // the steps within a tile of this size share a launch
   u32 oversize_threads = 256;  // of a block that works on buckets that exceed a tile
+  // The radix sort of such buckets takes smaller blocks for few keys. Below this size they would be so many
+  // that adding up their counts took longer than moving the keys.
+  u32 least_radix_threads = 512;
   // A merge pass moves a bucket as a radix pass does, so a bucket of more tiles than this is radix sorted
   // instead.
   u32 merged_tiles = 4;

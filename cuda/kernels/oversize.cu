@@ -12,7 +12,8 @@ LANESORT_INSTANCES(oversize_merge) {
 }
 
 LANESORT_INSTANCES(oversize_radix) {
-  LANESORT_BUILD_SINGLE_TEMPLATE(oversize_radix, wide_key_widths, oversize_radix_items);
+  LANESORT_BUILD_SINGLE_TEMPLATE(oversize_radix, wide_key_widths, 0, oversize_radix_items);
+  LANESORT_BUILD_DOUBLE_TEMPLATE(oversize_radix, wide_key_widths, value_widths, oversize_radix_items);
 }
 
 }  // namespace lanesort::detail

@@ -9,11 +9,11 @@
 #pragma instantiate "kernels/block/scan.cl" as u32 with NUMBER = u32
 
 // Stable: ranks follow the tile's order, and count within the warp, which has `counters` to itself. Buckets
-// are below 256.
-FUNCTION void rank_in_order(u32* bucket, __local u32* counters, __local u32* exchange) {
+// are below `limit`, which is 64 or 256.
+FUNCTION void rank_in_order(u32* bucket, const u32 limit, __local u32* counters, __local u32* exchange) {
   const u32 earlier_threads = (1u << index_in_warp()) - 1;
   UNROLL for (int j = 0; j < ITEMS; ++j) {
-    const u32 peers = warp_peers(bucket[j], exchange);
+    const u32 peers = warp_peers(bucket[j], limit, exchange);
     const u32 rank = counters[bucket[j]] + popcount(peers & earlier_threads);
     warp_barrier();
     if (peers >> index_in_warp() == 1) counters[bucket[j]] = rank + 1;  // the last of the peers
@@ -47,24 +47,18 @@ FUNCTION void rank_in_any_order(u32* bucket, __local u32* counters) {
   UNROLL for (int j = 0; j < ITEMS; ++j) bucket[j] = bucket[j] << 16 | atomic_inc(&counters[bucket[j]]);
 }
 
-// The slots that a bucket fills once the tile is grouped by bucket.
-typedef struct {
-  u32 first;
-  u32 count;
-} slot_range;
-
 // Turns rows of counters into the slots at which their keys start, bucket after bucket. Thread b takes bucket
-// b. It is a barrier.
-FUNCTION slot_range assign_slots(__local u32* counters, u32 rows, u32 buckets, __local u32* exchange) {
+// b, and gets its first slot. It is a barrier.
+FUNCTION u32 assign_slots(__local u32* counters, u32 rows, u32 buckets, __local u32* exchange) {
   if (thread_index() >= buckets) rows = 0;
   __local u32* column = counters + thread_index();
-  slot_range mine = {0, 0};
-  for (u32 row = 0; row < rows; ++row) mine.count += column[row * buckets];
-  mine.first = block_exclusive_sum_u32(mine.count, exchange);
-  for (u32 row = 0, slot = mine.first; row < rows; ++row) {
+  u32 count = 0;
+  for (u32 row = 0; row < rows; ++row) count += column[row * buckets];
+  const u32 first = block_exclusive_sum_u32(count, exchange);
+  for (u32 row = 0, slot = first; row < rows; ++row) {
     const u32 in_row = column[row * buckets];
     column[row * buckets] = slot;
     slot += in_row;
   }
-  return mine;
+  return first;
 }

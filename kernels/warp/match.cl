@@ -22,23 +22,24 @@ FUNCTION u32 agreeing(u32 threads, u32 byte, u32 bit) {
   return threads;
 }
 
-FUNCTION u32 peers_by_ballots(u32 byte) {
+FUNCTION u32 peers_by_ballots(u32 byte, const u32 limit) {
   u32 peers = ~0u;
-  UNROLL for (u32 bit = 1; bit < 256; bit *= 4) peers = agreeing(peers, byte, bit);
+  UNROLL for (u32 bit = 1; bit < limit; bit *= 4) peers = agreeing(peers, byte, bit);
   return peers;
 }
 
 #endif
 
-// A bit for each thread of this warp that has the same byte. Without HAS_SUBGROUPS it starts with a barrier.
-FUNCTION u32 warp_peers(u32 byte, __local u32* exchange) {
+// A bit for each thread of this warp that has the same byte. Bytes are below `limit`, a power of four.
+// Without HAS_SUBGROUPS it starts with a barrier.
+FUNCTION u32 warp_peers(u32 byte, const u32 limit, __local u32* exchange) {
 #if HAS_SUBGROUPS
-  return peers_by_ballots(byte);
+  return peers_by_ballots(byte, limit);
 #else
 #if HAS_SHUFFLES
   if (warp_slices() == 1) {
     block_barrier();
-    return peers_by_ballots(byte);
+    return peers_by_ballots(byte, limit);
   }
 #endif
   // Each thread signs up under both nibbles of its byte; its peers are on both lists.

@@ -24,8 +24,8 @@ FUNCTION void run(const block_sort_arguments* a, block_sort_buffers buffers, __l
   const sort_operands* operands = &a->operands;
 
   // Find the keys of this block.
-  const u32 lane = block_index() >> a->bucket_bits;
   const bool has_buckets = KEY_BYTES >= 4 && SPECIALIZED(HAS_BUCKETS, buffers.bucket_ends != 0);
+  const u32 lane = has_buckets ? bucket_of_block() >> a->bucket_bits : block_index();
   key_span mine = {0, operands->shape.axis[0].extent};
   if (has_buckets) mine = keys_of_block(a, buffers.bucket_ends, block_threads() * ITEMS);
   if (!has_buckets && buffers.lane_ends) mine.length = buffers.lane_ends[lane];

@@ -8,19 +8,23 @@ typedef struct {
   u64 length;
 } key_span;
 
+// Counted through all lanes. The last buckets come first, since they were written last and may be in the
+// cache.
+FUNCTION u32 bucket_of_block() { return grid_blocks() - 1 - block_index(); }
+
 // A short lane has small buckets. They make groups that should fill up to three quarters of a tile, and the
 // first block of a group takes all of it, unless it does not fit.
 FUNCTION bool joins_many(const block_sort_arguments* a, __global const u64* bucket_ends, u32 tile,
                          key_span* taken) {
   const u32 last = (1u << a->bucket_bits) - 1;
-  const u64 lane_end = bucket_ends[block_index() | last];
+  const u64 lane_end = bucket_ends[bucket_of_block() | last];
   taken->start = taken->length = 0;
   if (lane_end == 0) return true;
   const u32 fitting = tile / 4 * 3 / (u32)min((lane_end >> a->bucket_bits) + 1, (u64)tile);
   const u32 within = (~0u >> clz(fitting | 2) >> 1) & last;
-  const u64 start = bucket_start(bucket_ends, a->bucket_bits, block_index() & ~within);
-  const u64 length = bucket_ends[block_index() | within] - start;
-  if ((block_index() & within) == 0) taken->start = start, taken->length = length;
+  const u64 start = bucket_start(bucket_ends, a->bucket_bits, bucket_of_block() & ~within);
+  const u64 length = bucket_ends[bucket_of_block() | within] - start;
+  if ((bucket_of_block() & within) == 0) taken->start = start, taken->length = length;
   return length <= tile;
 }
 
@@ -29,13 +33,13 @@ FUNCTION bool joins_many(const block_sort_arguments* a, __global const u64* buck
 FUNCTION key_span keys_of_block(const block_sort_arguments* a, __global const u64* bucket_ends, u32 tile) {
   key_span joined;
   if (a->has_lengths && joins_many(a, bucket_ends, tile, &joined)) return joined;
-  const u32 first = block_index() & ~1u;
+  const u32 first = bucket_of_block() & ~1u;
   const u64 start = bucket_start(bucket_ends, a->bucket_bits, first);
   const u64 middle = bucket_ends[first];
   const u64 end = bucket_ends[first + 1];
   const u64 second_start = a->joins_buckets && end - start <= tile ? end : middle;
   key_span taken = {start, second_start - start};
-  if (block_index() != first) {
+  if (bucket_of_block() != first) {
     taken.start = second_start;
     taken.length = end - second_start;
   }

@@ -14,13 +14,11 @@ FUNCTION __global oversize_part* stretch_parts(__global oversize_lists* lists) {
 
 FUNCTION u32 parts_of(u64 length, u32 part_length) { return (u32)((length - 1) / part_length) + 1; }
 
-FUNCTION u32 stretch_of_bucket(__global const oversize_lists* lists, u64 length) {
-  return stretch_length(length, lists->limits.least_stretch, lists->limits.most_stretches);
-}
-
-// Exactly the first MAX_LEVELS threads of one block must call it.
+// The threads of one block must call it.
 FUNCTION void clear_lists(__global oversize_lists* lists, oversize_limits limits) {
-  lists->tiles.tickets[thread_index()] = lists->stretches.tickets[thread_index()] = 0;
+  ROLLED for (u32 level = thread_index(); level < MAX_LEVELS; level += block_threads()) {
+    lists->tiles.tickets[level] = lists->stretches.tickets[level] = 0;
+  }
   if (thread_index() != 0) return;
   lists->limits = limits;
   lists->tiles.parts = lists->tiles.levels = lists->stretches.parts = 0;
@@ -28,8 +26,8 @@ FUNCTION void clear_lists(__global oversize_lists* lists, oversize_limits limits
 }
 
 FUNCTION void list_parts(__global job_list* list, __global oversize_part* parts, oversize_part part,
-                         u32 part_length) {
-  const u32 count = parts_of(part.bucket_length, part_length);
+                         u32 count) {
+  part.count = count;
   parts += atomic_add(&list->parts, count);
   ROLLED for (u32 i = 0; i < count; ++i) {
     part.index = i;
@@ -41,39 +39,47 @@ FUNCTION void list_if_oversize(__global oversize_lists* lists, u32 lane, u64 sta
   if (length <= lists->limits.longest_unlisted) return;
   const oversize_part part = {start, length, lane, 0, 0, 0};
   if (length > lists->limits.longest_merged) {
-    list_parts(&lists->stretches, stretch_parts(lists), part, stretch_of_bucket(lists, length));
+    list_parts(&lists->stretches, stretch_parts(lists), part,
+               stretches_of(length, lists->limits.least_stretch, lists->limits.most_stretches));
   } else {
-    list_parts(&lists->tiles, tile_parts(lists), part, lists->limits.tile);
+    list_parts(&lists->tiles, tile_parts(lists), part, parts_of(length, lists->limits.tile));
     atomic_max(&lists->tiles.levels, 1 + merge_passes(length, lists->limits.tile));
   }
 }
 
 typedef struct {
   bool exists;  // false once a launch's jobs are all taken
-  u32 number;   // of its part in the list
   u32 level;
+  u32 first_part;      // of the bucket, in the list. Its `done` is the one that counts.
+  oversize_part part;  // without `done`
 } job_ticket;
 
-// It is a barrier.
-FUNCTION job_ticket take_job(__global job_list* list, level_range levels, __local u32* exchange) {
-  const u32 parts = list->parts;
+// The list must not be empty. There must have been a barrier since `exchange` was last read, and it is one.
+// The block's last thread takes the ticket, so that the first can meanwhile signal the end of the job before.
+FUNCTION job_ticket take_job(__global job_list* list, __global const oversize_part* parts, level_range levels,
+                             __local u32* exchange) {
+  if (thread_index() + 1 == block_threads()) {
+    const u32 listed = list->parts, end = min(levels.end, list->levels);
+    const u32 ticket = atomic_inc(&list->tickets[levels.first]);
+    const u32 number = ticket % listed, level = levels.first + ticket / listed;
+    __global const oversize_part* part = parts + number;
+    exchange[0] = level < end;
+    exchange[1] = level;
+    exchange[2] = number - part->index;
+    exchange[3] = (u32)(part->bucket_start >> 32);
+    exchange[4] = (u32)part->bucket_start;
+    exchange[5] = (u32)(part->bucket_length >> 32);
+    exchange[6] = (u32)part->bucket_length;
+    exchange[7] = part->lane;
+    exchange[8] = part->index;
+    exchange[9] = part->count;
+  }
   block_barrier();
-  if (thread_index() == 0) exchange[0] = parts == 0 ? 0 : atomic_inc(&list->tickets[levels.first]);
+  const job_ticket job = {exchange[0] != 0,
+                          exchange[1],
+                          exchange[2],
+                          {upsample(exchange[3], exchange[4]), upsample(exchange[5], exchange[6]),
+                           exchange[7], exchange[8], exchange[9], 0}};
   block_barrier();
-  job_ticket job;
-  job.number = exchange[0] % max(parts, 1u);
-  job.level = levels.first + exchange[0] / max(parts, 1u);
-  job.exists = parts != 0 && job.level < min(levels.end, list->levels);
   return job;
-}
-
-// Its `done` is left out, since other blocks are counting there.
-FUNCTION oversize_part part_of_job(__global const oversize_part* parts, job_ticket job) {
-  __global const oversize_part* listed = parts + job.number;
-  const oversize_part part = {listed->bucket_start, listed->bucket_length, listed->lane, listed->index, 0, 0};
-  return part;
-}
-
-FUNCTION __global u32* jobs_done(__global oversize_part* parts, job_ticket job) {
-  return &parts[job.number - parts[job.number].index].done;
 }

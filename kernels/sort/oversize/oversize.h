@@ -15,7 +15,7 @@
 
 BEGIN_COMMON
 
-enum { MAX_LEVELS = 32 };
+enum { MAX_LEVELS = 64 };
 
 typedef struct {
   u64 longest_merged;    // Longer buckets are radix sorted.
@@ -27,9 +27,10 @@ typedef struct {
   u32 unused;
 } oversize_limits;
 
-COMMON_FUNCTION u32 stretch_length(u64 bucket_length, u32 least_stretch, u32 most_stretches) {
-  const u64 even = (bucket_length / most_stretches / WARP + 1) * WARP;
-  return even < least_stretch ? least_stretch : even >> 30 != 0 ? 1u << 30 : (u32)even;
+// A stretch's counts have 32 bits, which overrules `most_stretches`.
+COMMON_FUNCTION u32 stretches_of(u64 bucket_length, u32 least_stretch, u32 most_stretches) {
+  const u64 shortest = (bucket_length - 1) / least_stretch + 1, longest = (bucket_length >> 30) + 1;
+  return (u32)(shortest <= most_stretches ? shortest : longest > most_stretches ? longest : most_stretches);
 }
 
 typedef struct {
@@ -51,8 +52,8 @@ typedef struct {
   u64 bucket_length;
   u32 lane;
   u32 index;  // among the bucket's parts
+  u32 count;  // of those
   u32 done;   // in the first part: how many of the bucket's jobs have ended
-  u32 unused;
 } oversize_part;
 
 // The levels [first, end) that a launch runs.
@@ -71,28 +72,16 @@ typedef struct {
 
 typedef struct {
   sort_operands operands;  // The buckets lie in KEYS and VALUES. The spare buffers have their strides.
-  // Level 2i counts digit i, level 2i + 1 moves the keys by it, and the last level writes the outputs.
   level_range levels;
   u32 first_bit;
-  u32 digit_bits;
-  u32 passes;       // an even number
-  u32 reads_words;  // whether the buckets hold words already, and not keys
+  u16 digit_bits;
+  u16 passes;        // an even number
+  u16 reads_words;   // whether the buckets hold words already, and not keys
+  u16 paired;        // whether each key of 4 bytes has its value of 4 right behind it, but for the outputs
+  u16 copies_first;  // 1 if level 0 copies the buckets to the spare buffers, else 0
+  // The levels of a pass: one counts a digit, one scans the counts, and one moves the keys. Where no stretch
+  // has more than one tile, the last two are one.
+  u16 steps;
 } oversize_radix_arguments;
-
-// Where the arrays of `oversize_radix` start in shared memory, after a 64-bit cursor for each digit.
-typedef struct {
-  u32 counters, values, keys, origins, digits, bytes;
-} oversize_radix_layout;
-
-COMMON_FUNCTION oversize_radix_layout lay_out_oversize_radix(u32 threads, u32 items, u32 key_bytes,
-                                                             u32 value_bytes, u32 digit_bits) {
-  oversize_radix_layout at = {0, 0, 0, 0, 0, 8u << digit_bits};
-  at.counters = next_array(&at.bytes, 4 * (threads / WARP) << digit_bits);
-  at.values = next_array(&at.bytes, threads * items * value_bytes);
-  at.keys = next_array(&at.bytes, threads * items * key_bytes);
-  at.origins = next_array(&at.bytes, threads * items * 2);
-  at.digits = next_array(&at.bytes, threads * items);
-  return at;
-}
 
 END_COMMON

@@ -37,23 +37,23 @@ typedef struct {
 FUNCTION tile_job own_job(const oversize_merge_arguments* a, __global const u64* bucket_ends) {
   const key_span mine = keys_of_block(&a->sort, bucket_ends, block_threads() * ITEMS);
   const tile_job job = {
-      block_index() >> a->sort.bucket_bits, (u32)mine.length, 0, 0, 0, {mine.start, 0, 0, 0}, 0};
+      bucket_of_block() >> a->sort.bucket_bits, (u32)mine.length, 0, 0, 0, {mine.start, 0, 0, 0}, 0};
   return job;
 }
 
 FUNCTION tile_job listed_job(__global oversize_lists* lists, job_ticket ticket) {
   const u32 tile = block_threads() * ITEMS;
-  const oversize_part part = part_of_job(tile_parts(lists), ticket);
+  const oversize_part part = ticket.part;
   const u32 passes = merge_passes(part.bucket_length, tile);
   tile_job job;
   job.lane = part.lane;
   job.count = ticket.level <= passes ? (u32)min(part.bucket_length - (u64)part.index * tile, (u64)tile) : 0;
   job.level = ticket.level;
   job.passes_left = passes - ticket.level;
-  job.awaited = ticket.level * parts_of(part.bucket_length, tile);
+  job.awaited = ticket.level * part.count;
   job.pair = pair_of_tile(part.bucket_length, tile, part.index, max(ticket.level, 1u) - 1);
   job.pair.start += part.bucket_start;
-  job.done = jobs_done(tile_parts(lists), ticket);
+  job.done = &tile_parts(lists)[ticket.first_part].done;
   return job;
 }
 
@@ -114,19 +114,21 @@ FUNCTION void run(const oversize_merge_arguments* a, oversize_merge_buffers buff
   if (!FRAGILE_BARRIERS && SPECIALIZED(SORTS_BUCKETS, a->sorts_buckets)) {
     const tile_job own = own_job(a, buffers.bucket_ends);
     if (own.count != 0) run_sort_job(a, buffers, own, exchange, shared);
+    if (has_jobs) block_barrier();
   }
 
   // Take jobs until none is left. Under FRAGILE_BARRIERS this loop cannot be compiled, so the planner
   // launches a block for each job.
   while (has_jobs) {
-    const job_ticket ticket = take_job(&buffers.oversize->tiles, a->levels, exchange);
+    const job_ticket ticket =
+        take_job(&buffers.oversize->tiles, tile_parts(buffers.oversize), a->levels, exchange);
     if (!ticket.exists) break;
     const tile_job job = listed_job(buffers.oversize, ticket);
     if (job.count != 0 && job.level == 0)
       run_sort_job(a, buffers, job, exchange, shared);
     else if (job.count != 0)
       run_merge_job(a, buffers, job, shared);
-    if (job.count != 0 && job.passes_left != 0) signal_counter(job.done);
+    signal_counter(job.count != 0 && job.passes_left != 0 ? job.done : 0);
     if (FRAGILE_BARRIERS) break;
   }
 

@@ -24,7 +24,10 @@ FUNCTION void run(const partition_arguments* a, histogram_buffers buffers, __loc
   // After the first pass's `sample`, the keys can be read before that launch ends.
   const bool reads_early = buffers.classifiers && !buffers.chunks;
   if (!reads_early) wait_for_previous_launch();
-  const chunk mine = find_chunk(a, buffers.chunks, block_index());
+  // The chunks are taken from the last to the first, and `reorder` takes them the other way. So each starts
+  // with the keys that the other has left in the cache.
+  const u32 number = grid_blocks() - 1 - block_index();
+  const chunk mine = find_chunk(a, buffers.chunks, number);
   if (mine.parent_start == UNUSED_CHUNK) return;
   const records from =
       records_after(lane_records(&a->operands, KEYS, lane_of(a, mine.parent), buffers.keys, 0), mine.start);
@@ -59,11 +62,11 @@ FUNCTION void run(const partition_arguments* a, histogram_buffers buffers, __loc
   u32 count = 0;
   for (u32 tile = 0; tile < 1u << a->chunk_bits; ++tile) {
     if (tile != 0 && !a->claims)
-      buffers.tile_offsets[entry_of(a, (block_index() << a->chunk_bits) + tile, bucket)] = count;
+      buffers.tile_offsets[entry_of(a, (number << a->chunk_bits) + tile, bucket)] = count;
     count += counters[tile * buckets + bucket];
   }
   if (!a->claims) {
-    buffers.counts[entry_of(a, block_index(), bucket)] = count;
+    buffers.counts[entry_of(a, number, bucket)] = count;
   } else if (count != 0) {
     atomic_add(&narrow_totals(a, buffers.totals, mine.parent)[bucket], count);
   }

@@ -15,18 +15,19 @@ BEGIN_COMMON
 
 typedef struct {
   sort_operands operands;
-  u32 lane_chunks;   // reserved for a lane: an upper bound, unless a parent is a whole lane
-  u32 tile;          // in keys
-  u32 oversize_at;   // in the last pass, the `oversize_lists` follow this many bucket ends; else 0
-  u16 curve_cells;   // with 0, no classifier is BY_CURVE
-  u16 writes_pairs;  // each key of 4 bytes has its value of 4 right behind it
-  u16 chunk_bits;    // a chunk has 2^chunk_bits tiles
-  u16 parent_bits;   // a lane has 2^parent_bits parents
+  u32 lane_chunks;     // reserved for a lane: an upper bound, unless a parent is a whole lane
+  u32 tile;            // in keys
+  u32 oversize_at;     // in the last pass, the `oversize_lists` follow this many bucket ends; else 0
+  u16 longest_bucket;  // in the last pass, the most keys that are sorted as one tile; else 0
+  u16 curve_cells;     // with 0, no classifier is BY_CURVE
+  u16 writes_pairs;    // each key of 4 bytes has its value of 4 right behind it
+  u16 chunk_bits;      // a chunk has 2^chunk_bits tiles
+  u16 parent_bits;     // a lane has 2^parent_bits parents
   u16 bucket_bits;   // a parent gets 2^bucket_bits buckets; unless serial, at most 256 and a thread for each
   u16 digit_shift;   // where the digit starts, in a pass without classifiers
   u16 oversampling;  // samples for each bucket
-  u16 reads_words;   // the keys are words already
-  u16 claims;        // tiles claim their offsets with atomics, in any order, and there is no scan
+  u8 reads_words;    // the keys are words already
+  u8 claims;         // tiles claim their offsets with atomics, in any order, and there is no scan
   u16 scan_width;    // the buckets of a block of `scan_chunks`
 } partition_arguments;
 
@@ -119,17 +120,17 @@ COMMON_FUNCTION u32 histogram_counters(u32 bucket_bits, u32 chunk_bits) {
   return 1u << bucket_bits << chunk_bits;
 }
 
-// Where the arrays of `reorder` start in shared memory, after a 64-bit displacement for each bucket.
+// Where the arrays of scatter.cl start in shared memory, after a 64-bit displacement for each bucket.
 typedef struct {
   u32 counters, table, values, keys, buckets, bytes;
-} reorder_layout;
+} scatter_layout;
 
 // The gathered tile overwrites the classifier's table. A stable pass has a row of counters for each warp, and
 // the tile overwrites those too. Any other has one row, with a last counter for the padding.
-COMMON_FUNCTION reorder_layout lay_out_reorder(u32 threads, u32 items, u32 key_bytes, u32 value_bytes,
+COMMON_FUNCTION scatter_layout lay_out_scatter(u32 threads, u32 items, u32 key_bytes, u32 value_bytes,
                                                bool stable, u32 bucket_bits, u32 curve_cells) {
   const u32 buckets = 1u << bucket_bits, tile = threads * items;
-  reorder_layout at = {8 * buckets, 0, 0, 0, 0, 0};
+  scatter_layout at = {8 * buckets, 0, 0, 0, 0, 0};
   at.table = at.counters + 4 * (stable ? threads / WARP * buckets : buckets + 4);
   at.bytes = stable ? at.counters : at.table;
   at.values = next_array(&at.bytes, tile * value_bytes);

@@ -42,8 +42,7 @@ FUNCTION void run(const sample_arguments* arguments, sample_buffers buffers, __l
   for (u32 i = thread_index(); buffers.chunks && i < listed_chunks(a, parent, whole); i += block_threads()) {
     buffers.chunks[whole.first_chunk + i] = chunk_to_list(a, parent, whole, i);
   }
-  if (buffers.oversize && parent == 0 && thread_index() < MAX_LEVELS)
-    clear_lists(buffers.oversize, arguments->limits);
+  if (buffers.oversize && parent == 0) clear_lists(buffers.oversize, arguments->limits);
 
   // Sort it, and fit the classifier.
   if (!a->reads_words) words_of(&a->operands.order, words, words, ITEMS);
