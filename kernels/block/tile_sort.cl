@@ -92,13 +92,17 @@ FUNCTION bool has_bin_for_each_word(word_range range, u32 count) {
   return range.high - range.low < count / 2;
 }
 
+// Where each word has several bins and the order of its copies cannot show, scattering alone sorts the tile.
+// Words of 8 bytes leave no register for that case.
+FUNCTION bool bins_give_order(word_range range, u32 count) {
+  return !WITH_POSITIONS && KEY_BYTES < 8 && has_bin_for_each_word(range, count);
+}
+
 // Leaves the items in the tile, each near its place if the result is true. `words` end up stretched.
 FUNCTION bool scatter_to_bins(word* words, word_range range, u32 count, u32 windows, __local void* shared,
                               __local u32* exchange) {
   const bool all_equal = range.low == range.high;
-  // Where each word has several bins and the order of its copies cannot show, the threads of a warp take
-  // different ones, so that their atomics do not take turns.
-  const bool spreads = !WITH_POSITIONS && has_bin_for_each_word(range, count);
+  const bool spreads = bins_give_order(range, count);
   const linear_map map = make_linear_map(range.low, range.high + (all_equal | spreads), count);
   const stripe mine = stripe_of(count);
   u32 slot[ITEMS];
@@ -106,6 +110,7 @@ FUNCTION bool scatter_to_bins(word* words, word_range range, u32 count, u32 wind
     words[j] = stretched(map, words[j]);
     slot[j] = bin_of(map, words[j]);
   }
+  // The threads of a warp take different ones of a word's bins, so that their atomics do not take turns.
   if (spreads) {
     const u32 own_bin = min(bin_of(map, stretched(map, range.low + 1)), (u32)WARP) * index_in_warp() / WARP;
     UNROLL for (int j = 0; j < ITEMS; ++j) slot[j] += own_bin;
@@ -148,7 +153,7 @@ FUNCTION void sort_tile(word* words, u32 count, __local void* shared, __local u3
   // A step with no windows does nothing. That stands in for branches around barriers, since PoCL crashes or
   // takes minutes on a kernel with several of those.
   int rounds_left = scatter_to_bins(words, range, count, windows, shared, exchange) ? SEAM_ROUNDS : 0;
-  const bool sorted = range.low == range.high || (!WITH_POSITIONS && has_bin_for_each_word(range, count));
+  const bool sorted = range.low == range.high || bins_give_order(range, count);
   u32 unsorted_windows = sorted ? 0 : windows;
   do {
     sort_windows(tile, unsorted_windows);

@@ -28,10 +28,11 @@ FUNCTION u64 moved_end(const partition_arguments* a, __global u8* classifiers, _
   const u64 owned = total_of(a, totals, parent, entry->owner);
   u64 before = owned * entry->share / WHOLE_SHARE;
   // The buckets on either side of a frequent key have keys of their own, which may be more than the sample
-  // promised.
-  if (a->longest_bucket != 0 && bucket < entry->owner) {
+  // promised. A pass of 8-byte words has no registers left to see to that.
+  const bool limited = (STABLE || KEY_BYTES < 8) && a->longest_bucket != 0;
+  if (limited && bucket < entry->owner) {
     before = min(before, room_at_end(a, totals, parent, bucket));
-  } else if (a->longest_bucket != 0 && entry[next - bucket].owner != entry->owner) {
+  } else if (limited && entry[next - bucket].owner != entry->owner) {
     before = max(before, owned - min(owned, room_at_end(a, totals, parent, next)));
   }
   return counted_end - (bucket >= entry->owner ? owned : 0) + before;
@@ -87,12 +88,6 @@ typedef struct {
   __global u64* bucket_ends;
 } reorder_buffers;
 
-FUNCTION records records_of_tile(const partition_arguments* a, reorder_buffers buffers, u32 parent,
-                                 u64 start) {
-  return records_after(lane_records(&a->operands, KEYS, lane_of(a, parent), buffers.keys, buffers.values),
-                       start);
-}
-
 enum { WAITS_ITSELF };
 
 FUNCTION void run(const partition_arguments* a, reorder_buffers buffers, __local u32* exchange,
@@ -109,7 +104,8 @@ FUNCTION void run(const partition_arguments* a, reorder_buffers buffers, __local
   if (mine.count == 0 && mine.start != mine.parent_start) return;
 
   // Load, and meanwhile find where each bucket's keys go.
-  const records from = records_of_tile(a, buffers, mine.parent, mine.start);
+  const records from = records_after(
+      lane_records(&a->operands, KEYS, lane_of(a, mine.parent), buffers.keys, buffers.values), mine.start);
   word moved[ITEMS];
   load_stripe(moved, from.keys, from.key_stride, mine.count);
   wait_for_previous_launch();  // It writes only the counts.
@@ -139,13 +135,12 @@ FUNCTION void run(const partition_arguments* a, reorder_buffers buffers, __local
 
   // Gather by bucket, and write each bucket's keys to their place in the lane.
   const u32 way = way_to_write(&a->operands, KEYS_OUT, buffers.keys_out != 0, a->writes_pairs);
-  const scattered_tile tile = {
-      VALUE_BYTES == 0 ? from : records_of_tile(a, buffers, afresh(mine.parent), mine.start),
-      mine.start,
-      mine.count,
-      buckets,
-      a->claims ? claim_counters(a, buffers.totals, mine.parent) : 0,
-      !recomputes_buckets(a, chosen, way)};
+  const scattered_tile tile = {from,
+                               mine.start,
+                               mine.count,
+                               buckets,
+                               a->claims ? claim_counters(a, buffers.totals, mine.parent) : 0,
+                               !recomputes_buckets(a, chosen, way)};
   gather_by_bucket(s, tile, moved, place, exchange);
   const records to =
       lane_records(&a->operands, KEYS_OUT, lane_of(a, mine.parent), buffers.keys_out, buffers.payload_out);
