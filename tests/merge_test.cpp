@@ -100,6 +100,19 @@ TEST_CASE("merge: lanes of many tiles, of any distribution and balance") {
   });
 }
 
+TEST_CASE("merge: keys alone, in full tiles that take from one input or from both") {
+  on_miniature_rows([](const target& on) {
+    random_source random(2);
+    constexpr i64 length = 544 * 210 + 3;
+    for (const distribution kind :
+         {distribution::uniform, distribution::all_equal, distribution::sixteen_values}) {
+      for (const i64 first : {length / 2, length / 40, length - 700})
+        check_merge(on, {dtype::float32, std::nullopt, {length}, 0, first, kind}, random);
+    }
+    check_merge(on, {dtype::float32, std::nullopt, {3, length / 2}, 1, length / 5}, random);
+  });
+}
+
 TEST_CASE("merge: unsorted inputs give only their own keys" * doctest::test_suite("races")) {
   on_general_programs([](const target& on) {
     for (const i64 length : {3, 1500}) {

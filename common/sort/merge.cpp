@@ -43,7 +43,7 @@ void plan_merge_tiles(plan& out, merge_arguments a, merge_buffers buffers, u32 k
     out.add(merge_paths_kernel, {static_cast<int>(key_bytes)},
             {divide_up<u64>(paths, few_threads), few_threads}, a, buffers, constants_of(a.order));
   }
-  out.add(merge_tiles_kernel, {static_cast<int>(key_bytes), merge_items},
+  out.add(merge_tiles_kernel, {static_cast<int>(key_bytes), merge_items, a.value_bytes != 0},
           {a.lanes * tiles, threads, shared_bytes(threads)}, a, buffers, constants);
 }
 

@@ -1,7 +1,10 @@
-// A block merges one tile of the output of a `merge`, from a *piece* of each input lane.
+// A block merges one tile of the output of a `merge`, from a *piece* of each input lane. Without values its
+// time is that of its instructions, so it then moves the keys in stripes, whose addresses are constants
+// apart.
 
-#pragma parameters KEY_BYTES ITEMS
+#pragma parameters KEY_BYTES ITEMS WITH_VALUES
 
+#include "kernels/block/stripes.cl"
 #include "kernels/sort/merge/merged_lanes.cl"
 #include "kernels/sort/merged_tile.cl"
 
@@ -18,10 +21,28 @@ FUNCTION void fetch_piece(merge_arrays s, u32 slot, records from, u32 count) {
     typedef key_bits element;
     FETCH_PIECE(s.keys + slot, from.keys, from.key_stride, count);
   }
-  if (has_values(from)) {
+  if (WITH_VALUES) {
     WITH_WIDTH(bytes_read(from),
                FETCH_PIECE((__local element*)s.values + slot, from.payload, from.payload_stride, count));
   }
+}
+
+// For a full tile of dense keys.
+FUNCTION void fetch_stripes(merge_arrays s, __global const key_bits* first, __global const key_bits* second,
+                            u32 split) {
+  typedef key_bits element;
+  const stripe mine = stripe_of(split);
+  first += mine.first;
+  second -= mine.left;
+  UNROLL for (int j = 0; j < ITEMS; ++j) {
+    FETCH(s.keys + mine.first + j * WARP, (holds(mine, j) ? first : second) + j * WARP);
+  }
+}
+
+FUNCTION void store_stripes(merge_arrays s, records to, u32 count) {
+  const stripe mine = stripe_of(count);
+  __local const u16* origins = s.origins + mine.first;
+  FOR_EACH_AT(mine, key_bits, to.keys, to.key_stride, *at = s.keys[origins[j * WARP]]);
 }
 
 FUNCTION void run(const merge_arguments* a, merge_buffers buffers, __local u32* exchange,
@@ -40,13 +61,21 @@ FUNCTION void run(const merge_arguments* a, merge_buffers buffers, __local u32* 
   const u32 split = (u32)min(max(after, before) - before, (u64)count);
 
   // Load the pieces, merge them in shared memory, and store the tile.
-  const merge_arrays s = arrays_of_merge(shared, bytes_read(lanes.out));
-  fetch_piece(s, 0, records_after(lanes.a, before), split);
-  fetch_piece(s, split, records_after(lanes.b, start - before), count - split);
+  const merge_arrays s = arrays_of_merge(shared, WITH_VALUES ? bytes_read(lanes.out) : 0);
+  if (!WITH_VALUES && count == a->tile && lanes.a.key_stride == 1 && lanes.b.key_stride == 1) {
+    fetch_stripes(s, lanes.a.keys + before, lanes.b.keys + (start - before), split);
+  } else {
+    fetch_piece(s, 0, records_after(lanes.a, before), split);
+    fetch_piece(s, split, records_after(lanes.b, start - before), count - split);
+  }
   wait_for_fetches();
   block_barrier();
   merge_pieces(&a->order, s, count, split);
   block_barrier();
-  const tile_pieces in = {lanes.out, count, split, 0};
-  store_merged(s, in, records_after(lanes.out, start));
+  if (WITH_VALUES) {
+    const tile_pieces in = {lanes.out, count, split, 0};
+    store_merged(s, in, records_after(lanes.out, start));
+  } else {
+    store_stripes(s, records_after(lanes.out, start), count);
+  }
 }
