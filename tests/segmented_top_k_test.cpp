@@ -75,6 +75,26 @@ TEST_CASE("segmented_top_k: lengths on both sides of each power of two") {
   });
 }
 
+TEST_CASE("segmented_top_k: teams that prune, also when one thread holds all the best") {
+  on_each_row({tuning_row::miniature, tuning_row::hopper}, [](const target& on) {
+    const bool miniature = on.profile.row == tuning_row::miniature;
+    const numbers offsets = offsets_of({17, 32, 33, 64, 65, 100, 128, 129, 255, 256, 257, 512, 20, 200}, 1);
+    random_source random(2);
+    host_array striped(dtype::float32, {offsets.back()});
+    for (i64 i = 0; i < striped.size(); ++i) striped.set_bits(i, static_cast<u64>(i % 32 * 1000 + i % 7));
+    for (const i64 k : miniature ? numbers{1, 2} : numbers{2, 10, 21}) {
+      for (const host_array& keys :
+           {striped, make_data(dtype::float32, striped.shape(), distribution::all_equal, 1),
+            make_data(dtype::float32, striped.shape(), distribution::special, 1)}) {
+        check_selection(on.q, keys, offsets, k, random.bits());
+        host_array rare(dtype::boolean, keys.shape());
+        for (i64 i = 0; i < rare.size(); i += 29) rare.set_bits(i, 1);
+        check_selection(on.q, keys, offsets, k, random.bits(), rare);
+      }
+    }
+  });
+}
+
 TEST_CASE("segmented_top_k: teams, whole chunks and split segments under a mask" *
           doctest::test_suite("races")) {
   on_miniature_rows([](const target& on) {
@@ -82,7 +102,7 @@ TEST_CASE("segmented_top_k: teams, whole chunks and split segments under a mask"
     const host_array keys = make_data(dtype::float32, {offsets.back()}, distribution::uniform, 1);
     host_array mask(dtype::boolean, keys.shape());
     for (i64 i = 0; i < 500; i += 2) mask.set_bits(i, 1);
-    check_selection(on.q, keys, offsets, 5, 0, mask);
+    for (const i64 k : {2, 5}) check_selection(on.q, keys, offsets, k, 0, mask);
   });
 }
 

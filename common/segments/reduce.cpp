@@ -44,6 +44,13 @@ u32 row_step_for(u32 threads, u32 width) {
   return most >= TREE_RUN && most % TREE_RUN <= most / 8 ? most / TREE_RUN * TREE_RUN : most;
 }
 
+// Whether the rows of a tile, in a group of columns, are one range of memory.
+bool tiles_are_dense(const column_split& split) {
+  const layout& shape = split.shape;
+  return shape.axis[0].stride[ROWS_IN] == split.width &&
+         (split.width == 1 || (split.groups == 1 && shape.rank == 2 && shape.axis[1].stride[ROWS_IN] == 1));
+}
+
 struct placed_path {
   segment_path path;
   region mended, splits;
@@ -52,7 +59,7 @@ struct placed_path {
 placed_path plan_path(plan& out, const any_view& offsets, u64 rows, u32 tile_length) {
   const u32 threads = std::min(segments_tunings[out.device.row].split_threads, out.device.max_threads);
   offset_list list = list_of(offsets, rows);
-  const u64 batch = divide_up<u64>(list.segments, u64{2} * out.device.compute_units);
+  const u64 batch = divide_up<u64>(list.segments, out.device.compute_units);
   list.batch = static_cast<u32>(std::clamp<u64>(batch, threads, u64{1} << 30));
   const u64 tiles = divide_up<u64>(rows + list.segments + 1, tile_length);
   const placed_path placed{{list, static_cast<u32>(tiles), tile_length},
@@ -95,14 +102,19 @@ void plan_segmented_reduce(plan& out, const any_view& x, const any_view& offsets
   const u64 tiles = divide_up<u64>(rows + static_cast<u64>(offsets.size()), tile_length);
   const placed_path placed = plan_path(out, offsets, rows, tile_length);
   const region pieces = out.scratch(static_cast<i64>(2 * tiles * split.columns * summary_bytes));
-  const segment_reduce_arguments arguments{.split = split,
-                                           .path = placed.path,
-                                           .order = order_for(x.dtype(), op == reduce_op::min),
-                                           .element_bytes = static_cast<u8>(size_of(x.dtype())),
-                                           .element_kind = static_cast<u8>(element_kind_for(x.dtype(), op)),
-                                           .result_bytes = static_cast<u8>(size_of(result.dtype())),
-                                           .is_mean = op == reduce_op::mean,
-                                           .row_step = row_step};
+  const u32 per_unit = tiles_are_dense(split) ? out.device.compute_units / split.groups : 0;
+  const segment_reduce_arguments arguments{
+      .split = split,
+      .path = placed.path,
+      .order = order_for(x.dtype(), op == reduce_op::min),
+      .element_bytes = static_cast<u8>(size_of(x.dtype())),
+      .element_kind = static_cast<u8>(element_kind_for(x.dtype(), op)),
+      .result_bytes = static_cast<u8>(size_of(result.dtype())),
+      .is_mean = op == reduce_op::mean,
+      .row_step = row_step,
+      .tiles_ahead = tuning.tiles_ahead * per_unit,
+      .early_tiles = tuning.early_tiles * per_unit,
+      .mean_rows = static_cast<u32>(std::min<u64>(divide_up(rows, tiles), tile_length))};
   out.add(reduce_tiles_kernel, variant,
           {tiles * divide_up<u64>(split.columns, split.width), threads,
            lay_out_reduce_tiles(threads, tile_length, summary_bytes).bytes},

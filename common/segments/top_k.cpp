@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "common/layout/shapes.hpp"
 #include "common/order/items.hpp"
 #include "common/order/key_order.hpp"
 #include "common/segments/kernels.hpp"
@@ -51,7 +52,17 @@ class segmented_selector {
   }
 
  private:
-  u64 longest_for_teams() const { return u64{TEAM_KEYS} << (teams_.team_sizes - 1); }
+  // A team with half as many threads again as k is left with about 1.5 k candidates, or fewer.
+  top_k_teams_arguments describe_teams(u64 chunk) const {
+    const u32 least_pruning = log2_up(std::max<u64>(LEAST_PRUNING, k_ + divide_up<u64>(k_, 2)));
+    return {.select = select_,
+            .offsets = list_,
+            .by_k = divisor_of(k_),
+            .team_sizes = teams_.team_sizes,
+            .sorting_sizes = std::min(teams_.team_sizes, least_pruning),
+            .chunk_length = static_cast<u32>(chunk),
+            .dense_outputs = is_dense(given_.keys_out) && is_dense(given_.indices_out)};
+  }
 
   u64 blocks_to_fill(u32 threads) const {
     return divide_up<u64>(u64{out_.device.compute_units} * top_k_tunings[out_.device.row].unit_threads,
@@ -70,11 +81,12 @@ class segmented_selector {
     const u32 threads =
         room.threads(std::clamp<u64>(k_ / 2, tuning_.chunk_threads, tuning_.round_threads), length_);
     const u64 chunk = chunk_length(threads);
+    const top_k_teams_arguments teams = describe_teams(chunk);
 
     // Size each list for the worst offsets.
     const u64 splits = std::min(list_.segments, length_ / (chunk + 1));
     const u64 parts = splits == 0 ? 0 : length_ / chunk + splits;
-    const u64 chunks = std::min(list_.segments, length_ / (longest_for_teams() + 1)) + length_ / chunk;
+    const u64 chunks = std::min(list_.segments, length_ / (longest_for_teams(&teams) + 1)) + length_ / chunk;
     const auto take = [&](u64 count, u64 bytes) { return out_.scratch(static_cast<i64>(count * bytes)); };
     top_k_chunks_buffers buffers{.keys = keys_,
                                  .valid = valid_,
@@ -87,7 +99,7 @@ class segmented_selector {
                                  .indices_out = region_of(given_.indices_out)};
     const region second_round = take(splits, sizeof(listed_chunk));
 
-    add_teams(chunk, buffers, second_round);
+    add_teams(teams, buffers, second_round);
     if (chunks != 0) add_round({.select = select_}, room, threads, std::min(chunk, length_), chunks, buffers);
     if (splits == 0) return;
 
@@ -100,11 +112,12 @@ class segmented_selector {
               splits, buffers);
   }
 
-  void add_teams(u64 chunk, const top_k_chunks_buffers& buffers, region second_round) {
+  void add_teams(top_k_teams_arguments arguments, const top_k_chunks_buffers& buffers, region second_round) {
     const u32 threads = std::min(teams_.short_threads, out_.device.max_threads);
     const auto shared_bytes = [&](u32 batch) {
-      return lay_out_top_k_teams(threads, batch, static_cast<u32>(k_), teams_.team_sizes,
-                                 static_cast<u32>(key_bytes_), !out_.device.has_subgroups)
+      top_k_teams_arguments tried = arguments;
+      tried.offsets.batch = batch;
+      return lay_out_top_k_teams(&tried, threads, static_cast<u32>(key_bytes_), !out_.device.has_subgroups)
           .bytes;
     };
     // More segments to a block fill more of its teams, but there must be blocks for the whole device, and
@@ -112,16 +125,16 @@ class segmented_selector {
     const u32 room =
         std::min(out_.device.shared_bytes,
                  std::max(threads * top_k_tunings[out_.device.row].shared_per_thread, shared_bytes(16)));
-    offset_list list = list_;
-    list.batch = static_cast<u32>(std::clamp<u64>(list.segments / blocks_to_fill(threads), 1, MOST_BATCHED));
+    offset_list& list = arguments.offsets;
+    list.batch = static_cast<u32>(
+        std::clamp<u64>(list.segments / (tuning_.team_waves * blocks_to_fill(threads)), 1, MOST_BATCHED));
     while (list.batch > 1 && shared_bytes(list.batch) > room) list.batch /= 2;
 
     const region floors =
         plan_offset_floors(out_, list, given_.offsets, buffers.counters, CHUNK_OFFSETS_DESCEND);
     out_.add(top_k_teams_kernel,
              {key_bytes_, items_are_doubles(out_.device, static_cast<u32>(key_bytes_), true)},
-             {divide_up<u64>(list.segments, list.batch), threads, shared_bytes(list.batch)},
-             {select_, list, divisor_of(k_), teams_.team_sizes, static_cast<u32>(chunk)},
+             {divide_up<u64>(list.segments, list.batch), threads, shared_bytes(list.batch)}, arguments,
              {.keys = keys_,
               .valid = valid_,
               .offsets = region_of(given_.offsets),

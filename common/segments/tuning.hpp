@@ -10,9 +10,14 @@ struct segments_tuning {
   u32 tile_threads = 256;
   u32 split_threads = 1024;
   u32 most_columns = 32;  // of one block
+  u32 tiles_ahead = 3;    // how far ahead a block prefetches, in tiles per multiprocessor
+  u32 early_tiles = 6;    // for each multiprocessor, that are prefetched while the path is split
 
   // compact
   u32 move_threads = 256;
+
+  // top_k_teams. With one wave of blocks, the device idles while the last few of them finish.
+  u32 team_waves = 2;
 
   // top_k_chunks
   u32 chunk_threads = 32;      // the least; a small block has the least to do for a short segment

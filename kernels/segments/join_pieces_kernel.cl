@@ -36,6 +36,8 @@ typedef struct {
   __global void* out;
 } join_pieces_buffers;
 
+enum { WAITS_ITSELF };
+
 FUNCTION void run(const segment_reduce_arguments* a, join_pieces_buffers buffers, __local u32* exchange,
                   __local word* tree) {
   const segment_path* path = &a->path;
@@ -47,20 +49,22 @@ FUNCTION void run(const segment_reduce_arguments* a, join_pieces_buffers buffers
       choose_offsets(path, offsets_descend(path, buffers.splits), buffers.offsets, buffers.mended);
   __global const word* tails = buffers.pieces + place_of_piece(a, column, 0, true);
 
-  // Find the thread's segment.
+  // Find the thread's segment, which needs nothing from the launch before this one.
   const u64 offset = buffers.splits[tile];
   const bool ends_here = first_tile + t < end_tile && offset != 0 && buffers.splits[tile + 1] != offset;
   const u32 start = ends_here ? starting_tile(path, &rising, offset) : tile;
   const u64 rows = ends_here ? row_of_offset(&rising, offset) - row_of_offset(&rising, offset - 1) : 0;
-  const word head = ends_here ? buffers.pieces[place_of_piece(a, column, tile, false)] : 0;
 
   // Only one of the block's segments can start in an earlier block's tile. The threads share its earlier
   // tails, and their totals come first among the leaves. The block's own tails follow.
   const u64 first_offset = buffers.splits[first_tile];
   const bool reaches_back = first_offset != 0 && buffers.splits[end_tile] != first_offset;
-  tree[tree_slot(threads + t)] = tails[tile];
-  tree[tree_slot(t)] = share_of_tails(
-      tails, reaches_back ? starting_tile(path, &rising, first_offset) : first_tile, first_tile);
+  const u32 first_tail = reaches_back ? starting_tile(path, &rising, first_offset) : first_tile;
+  wait_for_previous_launch();
+  const word head = ends_here ? buffers.pieces[place_of_piece(a, column, tile, false)] : 0,
+             tail = tails[tile];
+  tree[tree_slot(t)] = share_of_tails(tails, first_tail, first_tile);
+  tree[tree_slot(threads + t)] = tail;
   ROLLED for (u32 leaf = 2 * threads + t; leaf < leaves; leaf += threads) tree[tree_slot(leaf)] = 0;
   build_tree(tree, leaves);
 

@@ -49,6 +49,12 @@ typedef struct {
   u8 result_bytes;
   u8 is_mean;
   u32 row_step;  // between the rows of a thread
+  // A block asks the cache for the tile that lies this far ahead. It is 0 unless a tile's rows are one range
+  // of memory.
+  u32 tiles_ahead;
+  u32 early_tiles;  // The blocks of this many tiles prefetch before the path is split,
+  u32 mean_rows;    // and guess that each tile has this many rows.
+  u32 unused;
 } segment_reduce_arguments;
 
 // Where a block of reduce_tiles keeps the 16-bit bounds of its pieces, after its tree.

@@ -18,9 +18,12 @@ FUNCTION void run(const split_path_arguments* a, split_path_buffers buffers, __l
   const segment_path* path = &a->path;
   const offset_list* list = &path->list;
 
-  // Find the batch, and learn whether any offset of the call descends.
+  // Find the batch, load some evenly spaced offsets of it, and learn whether any offset of the call descends.
   const u64 first = (u64)block_index() * list->batch, last = min(first + list->batch, list->segments);
   u64 first_row = clamped_offset(list, buffers.offsets, first);
+  const u32 gap = (u32)(last - first + block_threads() - 1) / block_threads();
+  const u64 sampled = min(first + (u64)(thread_index() + 1) * gap, last);
+  u64 sampled_row = clamped_offset(list, buffers.offsets, sampled);
   const bool descends =
       block_any(learns_of_descent(list, buffers.offsets, buffers.descents, a->searches), exchange);
 
@@ -46,15 +49,26 @@ FUNCTION void run(const split_path_arguments* a, split_path_buffers buffers, __l
   if (first == 0 && thread_index() == 0) buffers.splits[(u64)path->tiles + 1] = descends;
   block_barrier_global();
 
-  // Each thread searches the batch for some tiles. The first batch also takes the tiles before its offsets,
-  // and the last batch those after.
+  // Keep the places of the spaced offsets in shared memory.
   const rising_offsets rising = choose_offsets(path, descends, buffers.offsets, buffers.mended);
+  __local u64* places = peaks;
+  if (descends) sampled_row = row_of_offset(&rising, sampled);
+  places[thread_index()] = sampled + sampled_row;
+  block_barrier();
+
+  // Each thread searches those, and then one gap between them, for some tiles. The first batch also takes the
+  // tiles before its offsets, and the last batch those after.
   const u64 first_tile = first == 0 ? 0 : (first + first_row) / path->tile_length + 1;
   const u64 last_tile =
-      last == list->segments ? path->tiles : place_in_path(&rising, last) / path->tile_length;
+      last == list->segments ? path->tiles : places[block_threads() - 1] / path->tile_length;
   for (u64 tile = first_tile + thread_index(); tile <= last_tile; tile += block_threads()) {
-    u64 before = first == 0 ? 0 : first + 1;
-    BISECT(u64, before, last + 1, place_in_path(&rising, probe) < tile * path->tile_length);
+    const u64 place = tile * path->tile_length;
+    u32 gaps = 0;
+    BISECT(u32, gaps, block_threads(), places[probe] < place);
+    u64 before = min(first + (u64)gaps * gap, last) + 1;
+    if (first == 0 && gaps == 0 && first_row >= place) before = 0;
+    const u64 end = before == 0 ? 0 : min(before + gap - 1, last);
+    BISECT(u64, before, end, place_in_path(&rising, probe) < place);
     buffers.splits[tile] = before;
   }
 }

@@ -1,9 +1,9 @@
 #pragma once
 
-// A segmented top-k treats each segment by its length. `top_k_teams` sorts the short ones in registers, and
-// lists the others as chunks for `top_k_chunks`, which runs top-k's filter (kernels/select/filter/) on each.
-// Where a segment is split into several chunks, its *parts*, each fills k slots of scratch, and a second
-// round of that kernel selects from those.
+// A segmented top-k treats each segment by its length. `top_k_teams` selects from the short ones on the chip,
+// and lists the others as chunks for `top_k_chunks`, which runs top-k's filter (kernels/select/filter/) on
+// each. Where a segment is split into several chunks, its *parts*, each fills k slots of scratch, and a
+// second round of that kernel selects from those.
 //
 // A k that is too large for the filter takes a segmented sort, between `number_keys` and `take_sorted`.
 
@@ -44,7 +44,17 @@ typedef struct {
 
 // A team has 1, 2, 4 ... 32 threads. A short segment's *kind* is the log2 of its team's size, and a longer
 // one's is WHOLE_CHUNK or SPLIT_SEGMENT.
-enum { TEAM_KEYS = 8, WHOLE_CHUNK = 6, SPLIT_SEGMENT, SELECTION_KINDS, MOST_BATCHED = 128 };
+enum { WHOLE_CHUNK = 6, SPLIT_SEGMENT, SELECTION_KINDS, MOST_BATCHED = 128 };
+
+// A small team sorts its keys. One of at least LEAST_PRUNING threads, and of at least 1.5 k, *prunes* them
+// instead: it keeps a few candidates, and ranks only those.
+enum {
+  SORTED_KEYS = 8,   // of each thread
+  PRUNED_KEYS = 16,  // likewise
+  LEAST_PRUNING = 4,
+  COUNTED_ITEMS = LEAST_PRUNING,            // that a thread compares at a time
+  CANDIDATE_ROOM = PRUNED_KEYS * 2 / 3 + 1  // for each thread; fewer than k threads give all their keys
+};
 
 // The *census* of a block of top_k_teams: its batch of segments, and which of them are of each kind.
 typedef struct {
@@ -62,23 +72,40 @@ typedef struct {
   segment_selection select;
   offset_list offsets;
   divisor by_k;
-  u32 team_sizes;    // how many sizes of team are in use
-  u32 chunk_length;  // the most keys of a chunk
+  u32 team_sizes;     // how many sizes of team are in use
+  u32 sorting_sizes;  // how many of those sort all their keys; larger teams prune
+  u32 chunk_length;   // the most keys of a chunk
+  u32 dense_outputs;  // whether both outputs are dense
 } top_k_teams_arguments;
 
 // Where the arrays of top_k_teams start in shared memory, after the census. `found` has `row` 16-bit
-// positions for each segment.
+// positions for each segment that is sorted. The teams that prune come later, and use the same memory.
 typedef struct {
-  u32 row, swapped, found, bytes;
+  u32 row, swapped, found, candidates, leaders, bounds, counts, bytes;
 } top_k_teams_layout;
 
-// `swaps` says whether teams swap their items through shared memory.
-COMMON_FUNCTION top_k_teams_layout lay_out_top_k_teams(u32 threads, u32 batch, u32 k, u32 team_sizes,
+COMMON_FUNCTION u32 longest_sorted(const top_k_teams_arguments* a) {
+  return (u32)SORTED_KEYS << (a->sorting_sizes - 1);
+}
+
+COMMON_FUNCTION u32 longest_for_teams(const top_k_teams_arguments* a) {
+  return a->sorting_sizes < a->team_sizes ? (u32)PRUNED_KEYS << (a->team_sizes - 1) : longest_sorted(a);
+}
+
+// `swaps` says whether teams swap their items through shared memory as they sort.
+COMMON_FUNCTION top_k_teams_layout lay_out_top_k_teams(const top_k_teams_arguments* a, u32 threads,
                                                        u32 key_bytes, bool swaps) {
-  const u32 longest = (u32)TEAM_KEYS << (team_sizes - 1);
-  top_k_teams_layout at = {k < longest ? k : longest, 0, 0, sizeof(batch_census)};
-  at.swapped = next_array(&at.bytes, swaps ? threads * TEAM_KEYS * item_bytes(key_bytes, true) : 0);
-  at.found = next_array(&at.bytes, 2 * batch * at.row);
+  const u32 longest = longest_sorted(a), k = (u32)a->select.k;
+  const u32 pruning = a->sorting_sizes < a->team_sizes ? threads : 0, bytes = item_bytes(key_bytes, true);
+  top_k_teams_layout at = {k < longest ? k : longest, 0, 0, 0, 0, 0, 0, sizeof(batch_census)};
+  u32 reused = at.bytes;
+  at.swapped = next_array(&at.bytes, swaps ? threads * SORTED_KEYS * bytes : 0);
+  at.found = next_array(&at.bytes, 2 * a->offsets.batch * at.row);
+  at.candidates = next_array(&reused, pruning * CANDIDATE_ROOM * bytes);
+  at.leaders = next_array(&reused, pruning * bytes);
+  at.bounds = next_array(&reused, pruning / LEAST_PRUNING * bytes);
+  at.counts = next_array(&reused, pruning / LEAST_PRUNING * 4);
+  if (reused > at.bytes) at.bytes = reused;
   return at;
 }
 
