@@ -7,6 +7,8 @@
 #include "kernels/table/rows.cl"
 #include "kernels/table/unique/tally.cl"
 
+#pragma instantiate "kernels/block/scan.cl" as u32 with NUMBER = u32
+
 enum { NO_SLOT = 1 << 30 };
 
 // Reads what other threads may be changing with atomics. In PTX a volatile load is such an atomic.
@@ -114,6 +116,27 @@ FUNCTION bool tally_tile(const tally_arguments* a, own_tally own, __global const
   return !any_of_warp(overflows);
 }
 
+// Whether a tile has too many distinct keys for a tally, which is quicker to learn than by filling one. Each
+// key sets a bit by its hash, so the bits that are set are no more than the distinct keys. `bits` has a u32
+// for each slot, and is clear before and after. It has barriers.
+FUNCTION bool must_overflow(const tally_arguments* a, __local u32* bits, __global const key_bits* tile,
+                            u32 count, __local u32* exchange) {
+  word words[ITEMS];
+  load_stripe(words, tile, a->operands.key_stride, count);
+  words_of(&a->operands.order, words, words, ITEMS);
+  const stripe mine = stripe_of(count);
+  u32 distinct = 0;
+  UNROLL for (int j = 0; j < ITEMS; ++j) {
+    const u32 place = home_slot(words[j], a->slot_bits + 5), bit = 1u << place % 32;
+    if (holds(mine, j) && (PEEK(__local, bits + place / 32) & bit) == 0)
+      distinct += (atomic_or(bits + place / 32, bit) & bit) == 0;
+  }
+  distinct = block_sum_u32(distinct, exchange);
+  for (u32 i = thread_index(); i >> a->slot_bits == 0; i += block_threads()) bits[i] = 0;
+  block_barrier();
+  return distinct > 3u << (a->slot_bits - 2);
+}
+
 // Adds one slot of the block's tally to the global one, and returns false on an overflow. The first block to
 // add a word also lists it.
 FUNCTION bool add_slot(const tally_arguments* a, own_tally own, u32 slot, __global tally_header* header) {
@@ -144,8 +167,10 @@ FUNCTION void run(const tally_arguments* a, tally_keys_buffers buffers, __local 
 
   // Count tile after tile. Once the tally is full, each warp soon meets a key that does not fit, and stops.
   const u32 tile = block_threads() * ITEMS;
-  bool fits = true;
-  for (u32 start = block_index() * tile; fits && start < length; start += grid_blocks() * tile)
+  const u32 first = min(block_index() * tile, length);
+  bool fits = !must_overflow(a, own.counts, buffers.keys + first * a->operands.key_stride,
+                             min(length - first, tile), exchange);
+  for (u32 start = first; fits && start < length; start += grid_blocks() * tile)
     fits = tally_tile(a, own, buffers.keys, start, min(length - start, tile));
   fits = !block_any(!fits, exchange);
 
