@@ -37,6 +37,8 @@
 #pragma instantiate "kernels/segments/summaries.cl" as summed with COMBINATION = 0, KEY_BYTES = 4, BYTES = 4
 #pragma instantiate "kernels/scan/number_tile.cl" as scanned with BYTES = 4, IS_FLOAT = 1
 #pragma instantiate "kernels/sort/counting/counting.cl" as counted with KEY_BYTES = 2
+#pragma instantiate "kernels/select/segmented/team_keys.cl" as pruned with KEY_BYTES = 4, AS_DOUBLE = 0
+#pragma instantiate "kernels/table/order_by/ranges.cl" as measured with KEY_BYTES = 8
 
 enum { OUT_BYTES = BYTES, A_BYTES = BYTES, B_BYTES = 0, C_BYTES = 0, OPERATIONS = 1, LIMB_OPERATIONS = 0 };
 

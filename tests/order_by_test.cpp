@@ -113,6 +113,53 @@ TEST_CASE("order_by: one column, and columns that pack into 16 or 32 bits") {
   });
 }
 
+TEST_CASE("order_by: ranges that just fit one key with the row's number, and ranges that just do not") {
+  on_table_rows([](const target& on) {
+    constexpr i64 rows = 4096;
+    // The two ends of each range are in every sample, or else only in two rows that no sample has.
+    const auto ranged = [](u64 choices, bool hides_ends, u64 seed) {
+      host_array keys(dtype::uint32, {rows});
+      for (i64 i = 0; i < rows; ++i) {
+        const u64 drawn = scramble(seed * rows + static_cast<u64>(i));
+        keys.set_bits(i, 7 + (hides_ends ? 1 + drawn % 3 : drawn % 4 * (choices - 1) / 3));
+      }
+      keys.set_bits(rows - 2, 7 + choices - 1);
+      keys.set_bits(rows - 1, 7);
+      return host_column{keys, seed % 2 != 0};
+    };
+    for (const bool hides_ends : {false, true}) {
+      for (const u64 more : {0U, 1U}) {
+        const table columns{ranged(1 << 21, hides_ends, 1), ranged((1U << 31) + more, hides_ends, 2)};
+        check_order(on, columns, {.seed = more});
+        check_order(on, columns, {.length = rows - 1});
+      }
+    }
+  });
+}
+
+TEST_CASE("order_by: several narrow columns with nulls, in one key with the row's number") {
+  on_miniature_rows([](const target& on) {
+    constexpr i64 rows = 3001;
+    for (u64 seed = 0; seed < 8; ++seed) {
+      random_source random(seed);
+      table columns;
+      for (const dtype type : {dtype::int8, dtype::boolean, dtype::float16, dtype::uint8, dtype::int8}) {
+        host_column made{among_few(type, rows, random.between(1, 5), random.bits()),
+                         random.one_in(2),
+                         random.among(nan_orders),
+                         {},
+                         random.one_in(2)};
+        if (random.one_in(2))
+          made.valid = among_few(dtype::boolean, rows, random.between(1, 3), random.bits());
+        columns.push_back(made);
+      }
+      query asked{.seed = seed};
+      if (seed >= 5) asked.length = std::array{0, 1, 2500}.at(seed - 5);
+      check_order(on, columns, asked);
+    }
+  });
+}
+
 TEST_CASE("order_by: pairs of rows that only the last bit of 32 columns tells apart") {
   on_miniature_rows([](const target& on) {
     constexpr i64 rows = 2048;

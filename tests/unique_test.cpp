@@ -128,6 +128,27 @@ TEST_CASE("unique: a run of three at each edge of a tile, and at the end") {
   });
 }
 
+TEST_CASE("unique: runs that span tiles, and more tiles than one group of the chain has") {
+  on_table_rows([](const target& on) {
+    const i64 tile = i64{detail::table_tunings[on.profile.row].threads} * detail::RUN_ITEMS;
+    for (const i64 run : {tile, 3 * tile + 5, 33 * tile - 1, 70 * tile}) {
+      host_array keys(dtype::int32, {66 * tile + 1});
+      for (i64 i = 0; i < keys.size(); ++i) keys.set_bits(i, static_cast<u64>(i / run % 3));
+      check_unique(on, keys, {.outputs = counts, .consecutive = true});
+    }
+  });
+}
+
+TEST_CASE("unique: an inverse that takes two or three passes to group") {
+  on_miniature_rows([](const target& on) {
+    for (const i64 size : {4096, 4097, 9000}) {
+      const host_array keys = among_few(dtype::int32, size, 3000, 1);
+      check_unique(on, keys, {.outputs = everything});
+      check_unique(on, keys, {.outputs = everything, .length = size - 1025});
+    }
+  });
+}
+
 TEST_CASE("unique: wide keys that share a half, and keys whose tags a tally cannot keep") {
   on_miniature_rows([](const target& on) {
     constexpr u64 empty_tag = 0xB5297A4D68E31DA4;

@@ -8,14 +8,18 @@
 #include "generated/expand_groups_kernel.hpp"
 #include "generated/find_first_ties_kernel.hpp"
 #include "generated/fit_fields_kernel.hpp"
+#include "generated/fit_scales_kernel.hpp"
+#include "generated/group_inverse_kernel.hpp"
 #include "generated/lead_groups_kernel.hpp"
 #include "generated/list_runs_kernel.hpp"
 #include "generated/list_ties_kernel.hpp"
 #include "generated/look_up_inverse_kernel.hpp"
 #include "generated/measure_columns_kernel.hpp"
+#include "generated/number_rows_kernel.hpp"
 #include "generated/pack_rows_kernel.hpp"
 #include "generated/place_rows_kernel.hpp"
 #include "generated/scatter_inverse_kernel.hpp"
+#include "generated/take_rows_kernel.hpp"
 #include "generated/tally_keys_kernel.hpp"
 #include "generated/write_tally_kernel.hpp"
 
@@ -35,6 +39,9 @@ inline constexpr kernel fit_fields_kernel(fit_fields_file);
 inline constexpr kernel pack_rows_kernel(pack_rows_file, table_blocks<3>);
 inline constexpr kernel list_ties_kernel(list_ties_file, table_blocks<5>);
 inline constexpr kernel place_rows_kernel(place_rows_file);
+inline constexpr kernel fit_scales_kernel(fit_scales_file);
+inline constexpr kernel number_rows_kernel(number_rows_file, table_blocks<3>);
+inline constexpr kernel take_rows_kernel(take_rows_file, table_blocks<8>);
 inline constexpr kernel lead_groups_kernel(lead_groups_file, table_blocks<4>);
 inline constexpr kernel expand_groups_kernel(expand_groups_file);
 
@@ -43,6 +50,9 @@ inline constexpr kernel list_runs_kernel(list_runs_file, [](const parameter_valu
   return occupancy{256, values[0] == 8 ? 4 : 8};
 });
 inline constexpr kernel close_runs_kernel(close_runs_file);
+inline constexpr kernel group_inverse_kernel(group_inverse_file, [](const parameter_values&) {
+  return occupancy{512, 3};
+});
 inline constexpr kernel scatter_inverse_kernel(scatter_inverse_file, [](const parameter_values&) {
   return occupancy{1024, 2};
 });

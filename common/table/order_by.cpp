@@ -82,6 +82,26 @@ column_batch describe_batch(std::span<const column> columns, u32 first, const co
   return batch;
 }
 
+column_ranges plan_column_ranges(plan& out, std::span<const column> columns, const counted_rows& rows,
+                                 region list, u32 step) {
+  grid_shape grid = looping_grid(out.device, rows.extent, ROW_BATCH);
+  const auto parts = static_cast<u32>(std::min(grid.blocks, u64{4} * out.device.compute_units));
+  const region ranges = out.scratch(static_cast<i64>(MAX_COLUMNS * sizeof(column_range) * parts));
+  for (u32 first = 0; first < columns.size(); first += LAUNCH_COLUMNS) {
+    column_batch batch = describe_batch(columns, first, rows);
+    for (table_column& each : batch.columns) {
+      each.stride *= step;
+      each.valid_stride *= step;
+    }
+    grid.blocks = u64{parts} * batch.count;
+    out.add(measure_columns_kernel, {}, grid, {batch, parts, 0},
+            with_batch(measure_columns_buffers{.list = list, .ranges = ranges}, columns, first, rows));
+  }
+  measured_table table{rows.count(), static_cast<u32>(columns.size()), parts, 0, 0};
+  for (u32 c = 0; c < table.columns; ++c) table.with_nulls |= columns[c].valid ? 1U << c : 0;
+  return {table, ranges};
+}
+
 void plan_order_by(plan& out, std::span<const column> columns, const any_view& indices_out,
                    const order_by_options& options) {
   const scratch_scope scope(out);

@@ -21,6 +21,20 @@ void plan_order_by(plan& out, std::span<const column> columns, const any_view& i
 void plan_row_sort(plan& out, std::span<const column> columns, const counted_rows& rows, const any_view* list,
                    const any_view& indices_out);
 
+// Orders all rows if they fit numbered keys, and returns a count of the rows that are left to order: none or
+// all. That count lies in scratch of the caller's scope. `numbered` is scratch of a uint64 for each row.
+counted_rows plan_numbered_sort(plan& out, std::span<const column> columns, const counted_rows& rows,
+                                const any_view& numbered, const any_view& indices_out);
+
+struct column_ranges {
+  measured_table table;
+  region memory;  // scratch of the caller's scope
+};
+
+// Measures the rows that `list` names, or without a list every `step`-th row; `rows` says how many.
+column_ranges plan_column_ranges(plan& out, std::span<const column> columns, const counted_rows& rows,
+                                 region list, u32 step);
+
 // The bits of a row's string when no column's range is known.
 u32 full_string_bits(std::span<const column> columns);
 

@@ -26,10 +26,14 @@ class row_sorter {
   void add_launches() const {
     if (bits_ > 64) return add_rounds();
     if (8 * limit() <= rows_.extent) return add_selection();
-    add_pack({}, {.list = region_if(list_)});
+    const bool tries_numbers =
+        bits_ > 32 && writes_output() && rows_.extent >= table_tunings[out_.device.row].numbered_rows;
+    const counted_rows left =
+        tries_numbers ? plan_numbered_sort(out_, columns_, rows_, packed_, indices_out_) : rows_;
+    add_pack(left, {}, {.list = region_if(list_)});
     const any_view sorted_rows = writes_output() ? indices_out_ : list_or_scratch();
     plan_sort(out_, {&packed_, list_, nullptr, &sorted_rows},
-              {.bits = {0, static_cast<int>(bits_)}, .lengths = rows_.lengths});
+              {.bits = {0, static_cast<int>(bits_)}, .lengths = left.lengths});
     add_first_placement(sorted_rows, writes_output());
   }
 
@@ -43,14 +47,14 @@ class row_sorter {
     return list_ != nullptr ? *list_ : out_.scratch_view(dtype::int32, {rows_.extent});
   }
 
-  void add_pack(pack_rows_arguments arguments, pack_rows_buffers buffers) const {
+  void add_pack(const counted_rows& rows, pack_rows_arguments arguments, pack_rows_buffers buffers) const {
     arguments.bits = bits_;
     arguments.key_bytes = static_cast<u32>(size_of(packed_.dtype()));
     buffers.packed = region_of(packed_);
     for (u32 first = 0; first < columns_.size(); first += LAUNCH_COLUMNS) {
-      arguments.batch = describe_batch(columns_, first, rows_);
+      arguments.batch = describe_batch(columns_, first, rows);
       out_.add(pack_rows_kernel, {}, looping_grid(out_.device, rows_.extent, ROW_BATCH), arguments,
-               with_batch(buffers, columns_, first, rows_));
+               with_batch(buffers, columns_, first, rows));
       buffers.tied = {};
     }
   }
@@ -72,7 +76,7 @@ class row_sorter {
   // A small limit takes a top-k instead of a sort. Padding has the greatest key and lies behind all rows, so
   // it is never chosen before a row.
   void add_selection() const {
-    add_pack({.pads = 1}, {.list = region_if(list_)});
+    add_pack(rows_, {.pads = 1}, {.list = region_if(list_)});
     const any_view chosen = list_ == nullptr ? indices_out_ : out_.scratch_view(dtype::int32, {limit()});
     plan_top_k(out_, {&packed_, list_, nullptr, &chosen}, {.largest = false});
     add_first_placement(chosen, list_ == nullptr);
@@ -80,20 +84,9 @@ class row_sorter {
 
   void add_fields(region string) const {
     const scratch_scope scope(out_);
-    grid_shape grid = looping_grid(out_.device, rows_.extent, ROW_BATCH);
-    const auto parts = static_cast<u32>(std::min(grid.blocks, u64{4} * out_.device.compute_units));
-    const region ranges = out_.scratch(static_cast<i64>(MAX_COLUMNS * sizeof(column_range) * parts));
-    for (u32 first = 0; first < columns_.size(); first += LAUNCH_COLUMNS) {
-      const column_batch batch = describe_batch(columns_, first, rows_);
-      grid.blocks = u64{parts} * batch.count;
-      out_.add(measure_columns_kernel, {}, grid, {batch, parts, 0},
-               with_batch(measure_columns_buffers{.list = region_if(list_), .ranges = ranges}, columns_,
-                          first, rows_));
-    }
-    fit_fields_arguments fit{rows_.count(), static_cast<u32>(columns_.size()), parts, 0, 0};
-    for (u32 c = 0; c < fit.columns; ++c) fit.with_nulls |= columns_[c].valid ? 1U << c : 0;
-    out_.add(fit_fields_kernel, {}, {1, grid.threads}, fit,
-             {.lengths = rows_.memory(), .ranges = ranges, .string = string});
+    const column_ranges found = plan_column_ranges(out_, columns_, rows_, region_if(list_), 1);
+    out_.add(fit_fields_kernel, {}, {1, table_threads(out_.device)}, found.table,
+             {.lengths = rows_.memory(), .ranges = found.memory, .string = string});
   }
 
   // Packs the keys of a round from the ties that the one before it left.
@@ -111,7 +104,7 @@ class row_sorter {
                 .links = links,
                 .tied = tied});
     });
-    add_pack({.round = round}, {.string = string, .tied = tied, .list = list, .slots = slots});
+    add_pack(rows_, {.round = round}, {.string = string, .tied = tied, .list = list, .slots = slots});
   }
 
   // The host sees neither ranges nor ties, so it adds the rounds of the worst case, in which every column
@@ -123,7 +116,7 @@ class row_sorter {
     const region slots = out_.scratch(static_cast<i64>(rows_.extent * sizeof(u32)));
 
     add_fields(string);
-    add_pack({}, {.string = string, .list = region_if(list_)});
+    add_pack(rows_, {}, {.string = string, .list = region_if(list_)});
     const any_view& first_sorted = writes_output() ? indices_out_ : list;
     plan_sort(out_, {&packed_, list_, &packed_, &first_sorted}, {.lengths = rows_.lengths});
     add_first_placement(first_sorted, writes_output());

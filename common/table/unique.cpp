@@ -5,6 +5,7 @@
 #include "common/elementwise/clear_counters.hpp"
 #include "common/elementwise/copy.hpp"
 #include "common/elementwise/lengths.hpp"
+#include "common/failure.hpp"
 #include "common/layout/overlap.hpp"
 #include "common/order/key_order.hpp"
 #include "common/scan/chain.hpp"
@@ -30,7 +31,7 @@ struct run_source {
   const any_view* keys;
   const any_view* positions = nullptr;  // among the caller's keys
   region first_ties = {};
-  const any_view* run_numbers = nullptr;  // takes the inverse, in the order of these keys
+  region marks = {};  // are written in the place of the inverse
 };
 
 class unique_planner {
@@ -82,15 +83,18 @@ class unique_planner {
     const scratch_scope scope(out_);
     const grid_shape grid = run_grid(out_.device, rows.extent, static_cast<u32>(key_bytes_), sizeof(u16));
     const bool closes = views_.counts_out != nullptr && grid.blocks > 1;
-    const region tiles = out_.scratch(closes ? static_cast<i64>(grid.blocks * sizeof(tile_runs)) : 0);
-    const any_view* inverse = source.run_numbers != nullptr ? source.run_numbers : views_.inverse_out;
-    list_runs_arguments arguments{
-        .operands = operands_for(rows),
-        .run_stride = source.keys->strides()[0],
-        .position_bytes = describe_flat(source.positions).bytes,
-        .scatters_inverse = source.positions != nullptr && source.run_numbers == nullptr,
-        .tiles_ahead = tiles_ahead(out_.device)};
-    arguments.operands.inverse_out = describe_flat(inverse);
+    const region open_runs =
+        out_.scratch(closes ? static_cast<i64>(sizeof(u64) + grid.blocks * sizeof(open_run)) : 0);
+    // After a sort, prefetching a later tile is slower than prefetching a block's own.
+    list_runs_arguments arguments{.operands = operands_for(rows),
+                                  .run_stride = source.keys->strides()[0],
+                                  .position_bytes = describe_flat(source.positions).bytes,
+                                  .writes_marks = static_cast<bool>(source.marks),
+                                  .tiles_ahead = source.keys == views_.keys ? tiles_ahead(out_.device) : 0,
+                                  .tile_bits = log2_up(grid.blocks + 1)};
+    // Keys without a stride are one run, however many they are.
+    if (arguments.run_stride != 0 && rows.extent >> (64 - arguments.tile_bits) != 0)
+      fail(errc::unsupported, "cannot count the runs of ", rows.extent, " keys");
     plan_chain(out_, {1, grid.blocks, dtype::uint64}, [&](const tile_chain& chain, region links) {
       arguments.chain = chain;
       out_.add(list_runs_kernel, {key_bytes_, RUN_ITEMS}, grid, arguments,
@@ -100,17 +104,16 @@ class unique_planner {
                 .keys = region_of(*views_.keys),
                 .first_ties = source.first_ties,
                 .links = links,
-                .tiles = tiles,
+                .open_runs = open_runs,
                 .keys_out = region_of(*views_.keys_out),
                 .count_out = region_of(*views_.count_out),
                 .counts_out = region_if(views_.counts_out),
                 .first_out = region_if(views_.first_out),
-                .inverse_out = region_if(inverse)});
+                .inverse_out = source.marks ? source.marks : region_if(views_.inverse_out)});
     });
     if (!closes) return;
-    out_.add(close_runs_kernel, {}, grid_over(out_.device, grid.blocks),
-             {arguments.operands, u64{grid.threads} * RUN_ITEMS},
-             {.lengths = rows.memory(), .tiles = tiles, .counts_out = region_of(*views_.counts_out)});
+    out_.add(close_runs_kernel, {}, grid_over(out_.device, grid.blocks), arguments.operands.counts_out,
+             {.open_runs = open_runs, .counts_out = region_of(*views_.counts_out)});
   }
 
   region add_first_ties(const counted_rows& rows) const {
@@ -123,38 +126,71 @@ class unique_planner {
 
   void add_sort_and_runs(const counted_rows& rows) const {
     const scratch_scope scope(out_);
-    const dims shape{rows.extent};
-    const any_view sorted = out_.scratch_view(views_.keys->dtype(), shape);
     if (!needs_positions_) {
-      plan_sort(out_, {views_.keys, nullptr, &sorted, nullptr}, {.lengths = rows.lengths});
+      const any_view sorted = add_sort(rows, nullptr);
       return add_runs({.keys = &sorted, .first_ties = shares_words_ ? add_first_ties(rows) : region{}}, rows);
     }
     const bool narrow = rows.extent <= u64{1} << 31;
-    const any_view positions = out_.scratch_view(narrow ? dtype::uint32 : dtype::uint64, shape);
-    plan_sort(out_, {views_.keys, nullptr, &sorted, &positions}, {.lengths = rows.lengths});
-    if (views_.inverse_out == nullptr || !narrow || rows.extent < tuning_.grouped_inverse)
-      return add_runs({&sorted, &positions}, rows);
-    const any_view run_numbers = out_.scratch_view(dtype::uint32, shape);
-    add_runs({.keys = &sorted, .positions = &positions, .run_numbers = &run_numbers}, rows);
-    add_grouped_inverse(positions, run_numbers, rows);
+    if (narrow && views_.inverse_out != nullptr && rows.extent >= tuning_.grouped_inverse)
+      return add_grouped_inverse(rows);
+    const any_view positions = out_.scratch_view(narrow ? dtype::uint32 : dtype::uint64, {rows.extent});
+    const any_view sorted = add_sort(rows, &positions);
+    add_runs({&sorted, &positions}, rows);
   }
 
-  // Scattered writes to global memory are slow, so the entries are first sorted by the upper bits of their
-  // positions, into parts that fit shared memory.
-  void add_grouped_inverse(const any_view& positions, const any_view& run_numbers,
-                           const counted_rows& rows) const {
+  // Returns the sorted keys, which it takes from scratch.
+  any_view add_sort(const counted_rows& rows, const any_view* positions) const {
+    any_view sorted = out_.scratch_view(views_.keys->dtype(), {rows.extent});
+    plan_sort(out_, {views_.keys, nullptr, &sorted, positions}, {.lengths = rows.lengths});
+    return sorted;
+  }
+
+  // Scattered writes to global memory are slow, so the entries of the inverse are first grouped into windows
+  // that fit shared memory.
+  void add_grouped_inverse(const counted_rows& rows) const {
+    const grid_shape runs = run_grid(out_.device, rows.extent, static_cast<u32>(key_bytes_), sizeof(u16));
+    const region marks = out_.scratch(static_cast<i64>(runs.blocks * runs.threads * sizeof(u64)));
+    const any_view positions = out_.scratch_view(dtype::uint32, {rows.extent});
+    {
+      const scratch_scope scope(out_);
+      const any_view sorted = add_sort(rows, &positions);
+      add_runs({.keys = &sorted, .positions = &positions, .marks = marks}, rows);
+    }
     const u32 window_bits = std::min(tuning_.window_bits, log2_down(out_.device.shared_bytes / 4));
-    plan_sort(out_, {&positions, &run_numbers, &positions, &run_numbers},
-              {.bits = {static_cast<int>(window_bits), static_cast<int>(log2_up(rows.extent))},
-               .lengths = rows.lengths});
+    const region entries =
+        add_grouping(rows, window_bits, {.positions = region_of(positions), .marks = marks});
     const u32 threads = std::min(tuning_.wide_threads, out_.device.max_threads);
     out_.add(scatter_inverse_kernel, {scattered_items},
              {divide_up(rows.extent, u64{1} << window_bits), threads, 4U << window_bits},
              {rows.count(), describe_flat(views_.inverse_out), window_bits, 0},
-             {.lengths = rows.memory(),
-              .positions = region_of(positions),
-              .numbers = region_of(run_numbers),
-              .inverse_out = region_of(*views_.inverse_out)});
+             {.lengths = rows.memory(), .entries = entries, .inverse_out = region_of(*views_.inverse_out)});
+  }
+
+  // Returns the grouped entries. A tile is a power of two and no longer than a window, so it lies in one
+  // parent.
+  region add_grouping(const counted_rows& rows, u32 window_bits, group_inverse_buffers buffers) const {
+    u32 threads = std::bit_floor(
+        std::min({tuning_.group_threads, out_.device.max_threads, (1U << window_bits) / scattered_items}));
+    while (lay_out_group_inverse(threads, scattered_items).bytes > out_.device.shared_bytes) threads /= 2;
+    const grid_shape grid{divide_up<u64>(rows.extent, u64{threads} * scattered_items), threads,
+                          lay_out_group_inverse(threads, scattered_items).bytes};
+    const u32 all_bits = log2_up(rows.extent), bits = all_bits - window_bits;
+    const u32 passes = divide_up(bits, std::min(tuning_.group_bits, log2_down(threads)));
+
+    const auto entry_bytes = static_cast<i64>(rows.extent * sizeof(u64));
+    const std::array sides{out_.scratch(entry_bytes), out_.scratch(passes > 1 ? entry_bytes : 0)};
+    const any_view filled = out_.scratch_view(dtype::uint32, {passes, u64{1} << bits});
+    plan_clear_counters(out_, region_of(filled), u64{passes} << bits);
+    buffers.lengths = rows.memory();
+    for (u32 pass = 0; pass < passes; ++pass) {
+      const u32 before = bits * pass / passes, through = bits * (pass + 1) / passes;
+      buffers.filled = region_of(filled.slice(0, pass, pass + 1));
+      buffers.to = sides[pass % 2];
+      out_.add(group_inverse_kernel, {scattered_items}, grid,
+               {rows.count(), all_bits - through, 1U << (through - before)}, buffers);
+      buffers.from = buffers.to;
+    }
+    return buffers.to;
   }
 
   tally_layout tally_layout_of(const tally_arguments& tally) const {

@@ -3,6 +3,7 @@
 #include "common/table/kernels.hpp"
 #include "generated/close_runs_kernel.cuh"
 #include "generated/find_first_ties_kernel.cuh"
+#include "generated/group_inverse_kernel.cuh"
 #include "generated/list_runs_kernel.cuh"
 #include "generated/look_up_inverse_kernel.cuh"
 #include "generated/scatter_inverse_kernel.cuh"
@@ -18,6 +19,8 @@ LANESORT_INSTANCES(find_first_ties) {
 LANESORT_INSTANCES(list_runs) { LANESORT_BUILD_SINGLE_TEMPLATE(list_runs, key_widths, RUN_ITEMS); }
 
 LANESORT_INSTANCES(close_runs) { LANESORT_BUILD_TEMPLATE(close_runs); }
+
+LANESORT_INSTANCES(group_inverse) { LANESORT_BUILD_TEMPLATE(group_inverse, scattered_items); }
 
 LANESORT_INSTANCES(scatter_inverse) { LANESORT_BUILD_TEMPLATE(scatter_inverse, scattered_items); }
 

@@ -60,7 +60,7 @@ FUNCTION NUMBER sum_of_siblings(tile_chain chain, __global const u64* node, u32 
 
 // Gives the total of the tile that `take_tile` gave as `ticket`, and returns the sum of the totals before it
 // in its chain; under CHAIN_TOTALS, 0. The block's first thread must hold `total`. All threads must reach
-// this call, and it is a barrier.
+// this call, and it is a barrier. Any tile but the last may set `chain.levels` to 0, and then only gives.
 FUNCTION NUMBER sum_before_tile(tile_chain chain, __global u64* links, u32 ticket, NUMBER total,
                                 __local u32* exchange) {
   const u32 tree = ticket / chain.tiles, tile = ticket - tree * chain.tiles;

@@ -250,6 +250,7 @@ const std::vector<checked_operation>& checked_operations() {
       {named("radix sort_by_key with lengths"), check_sorted_prefix},
       {named("order_by"), check_ordered_rows},
       {named("order_by with a limit"), check_ordered_rows},
+      {named("order_by of two columns that fit one key"), check_ordered_rows},
       {named("unique with counts"), check_counted_keys},
       {named("unique with the inverse"), check_inverse},
       {named("gather of rows"), check_gathered_rows},

@@ -196,6 +196,17 @@ void add_tables(std::vector<operation>& all) {
            order_by(q, {{x[0]}, {x[1], true}}, x[3], {x[2]});
          }});
   }
+  all.push_back({"order_by of two columns that fit one key",
+                 [](i64 length) {
+                   const i64 rows = length - length / 4;
+                   return operands{repeated_keys(dtype::int16, rows),
+                                   repeated_keys(dtype::float32, rows),
+                                   count_of_rows(rows),
+                                   {dtype::int32, {rows}}};
+                 },
+                 [](const queue& q, const views& x) {
+                   order_by(q, {{x[0]}, {x[1], true}}, x[3], {x[2]});
+                 }});
   const auto groups = [](i64 length) {
     return operands{repeated_keys(dtype::float32, length),
                     {dtype::float32, {length}},

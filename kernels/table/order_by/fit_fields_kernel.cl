@@ -1,10 +1,9 @@
 // One block lays out the string of order_by.h, in which each column gets the bits that its range needs, and
 // sets up the first round.
 
+#include "kernels/table/order_by/ranges.cl"
 #include "kernels/table/order_by/rounds.cl"
 #include "kernels/table/rows.cl"
-
-#pragma instantiate "kernels/block/word_range.cl" with KEY_BYTES = 8
 
 typedef struct {
   __global const void* lengths;
@@ -12,18 +11,12 @@ typedef struct {
   __global row_string* string;
 } fit_fields_buffers;
 
-FUNCTION void run(const fit_fields_arguments* a, fit_fields_buffers buffers, __local u32* exchange,
+FUNCTION void run(const measured_table* a, fit_fields_buffers buffers, __local u32* exchange,
                   __local void* shared) {
-  // Join the ranges that `measure_columns` found for each column, and place its field after the one before.
+  // Place each column's field after the one before.
   u32 bits = 0;
   for (u32 c = 0; c < a->columns; ++c) {
-    word_range range = {~(u64)0, 0};
-    for (u32 i = thread_index(); i < a->parts; i += block_threads()) {
-      const column_range part = buffers.ranges[c * a->parts + i];
-      range.low = min(range.low, part.low);
-      range.high = max(range.high, part.high);
-    }
-    range = block_range(range, exchange);
+    const column_range range = range_of_column(a, buffers.ranges, c, exchange);
     const column_field field = {range.low, bits + (a->with_nulls >> c & 1),
                                 range.low < range.high ? 64 - (u32)clz(range.high - range.low) : 0};
     if (thread_index() == 0) buffers.string->fields[c] = field;

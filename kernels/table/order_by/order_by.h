@@ -6,6 +6,10 @@
 // If the string fits 64 bits, it is packed and sorted once. Otherwise each field keeps only the bits that its
 // column's range needs, and the rows are sorted in rounds. The first round sorts by the first 64 bits. A
 // later one takes only the rows that still tie, and sorts them by the number of their run and the next bits.
+//
+// Keys alone sort faster than keys with indices. So a long table whose string fits 64 bits is first tried as
+// *numbered keys*: a row's key has its columns as the places of a number in mixed radix, and the row's own
+// number in the bits below them. That fits 64 bits if the product of the columns' ranges is small enough.
 
 #include "kernels/table/runs.h"
 
@@ -52,13 +56,40 @@ typedef struct {
   u32 unused;
 } measure_columns_arguments;
 
+// What the kernels that join the measured ranges are told first.
 typedef struct {
   row_count rows;
   u32 columns;
   u32 parts;
   u32 with_nulls;  // a bit for each column
   u32 unused;
-} fit_fields_arguments;
+} measured_table;
+
+typedef struct {
+  measured_table table;
+  u32 row_bits;
+  u32 follows_sample;  // whether an earlier launch has judged a sample, whose refusal stands
+} fit_scales_arguments;
+
+typedef struct {
+  u64 low;      // the column's least word
+  u64 choices;  // the words of its range, and one more if it can have nulls
+  u64 step;     // what the next choice adds to a key
+} column_scale;
+
+// The state of a sort by numbered keys. The sorts read its first two members as their lengths: one is the
+// number of rows, and the other 0.
+typedef struct {
+  i32 fitting;
+  i32 too_wide;
+  column_scale columns[MAX_COLUMNS];
+} row_scales;
+
+typedef struct {
+  flat_operand indices_out;
+  u32 row_bits;
+  u32 unused;
+} take_rows_arguments;
 
 typedef struct {
   i32 rows;  // that the round sorts; the sort reads this as its length

@@ -16,7 +16,7 @@ typedef struct {
   __global const key_bits* keys;  // the caller's, where `first_ties` point
   __global const u32* first_ties;
   __global u64* links;
-  __global tile_runs* tiles;
+  __global u64* open_runs;
   __global key_bits* keys_out;
   __global void* count_out;
   __global void* counts_out;
@@ -54,7 +54,11 @@ FUNCTION u32 heads_through(__local const u32* marks, u32 i) {
 FUNCTION void write_inverse(const list_runs_arguments* a, list_runs_buffers buffers, run_tile tile,
                             __local const u32* marks, u64 before) {
   const flat_operand inverse = a->operands.inverse_out;
-  if (a->scatters_inverse) {
+  if (a->writes_marks) {
+    const u32 mark = marks[thread_index()];
+    ((__global u64*)buffers.inverse_out)[(u32)tile.start / ITEMS + thread_index()] =
+        upsample((u32)before + (mark >> ITEMS), mark & ((1u << ITEMS) - 1));
+  } else if (a->position_bytes != 0) {
     for (u32 i = thread_index(); i < tile.count; i += block_threads()) {
       store_entry(inverse, buffers.inverse_out, caller_position(a, buffers, tile.start + i),
                   before - 1 + heads_through(marks, i));
@@ -62,6 +66,20 @@ FUNCTION void write_inverse(const list_runs_arguments* a, list_runs_buffers buff
   } else {
     WRITE_NUMBERS(inverse, buffers.inverse_out, tile.start, tile.count, before - 1 + heads_through(marks, i));
   }
+}
+
+// `listed` is how many earlier tiles have a head. The last of those left a run open, which ends at this
+// tile's first head, or else with the keys.
+FUNCTION void note_open_runs(__global u64* list, u32 listed, run_tile tile, __local const u16* heads,
+                             u32 runs, u64 before) {
+  __global open_run* open = (__global open_run*)(list + 1);
+  if (listed != 0) open[listed - 1].end = tile.start + heads[0];
+  if (runs != 0) {
+    open[listed].number = before + runs - 1;
+    open[listed].head = tile.start + heads[runs - 1];
+    if (tile.is_last) open[listed].end = tile.start + tile.count;
+  }
+  if (tile.is_last) list[0] = listed + (runs != 0);
 }
 
 FUNCTION void run(const list_runs_arguments* arguments, list_runs_buffers buffers, __local u32* exchange,
@@ -96,14 +114,21 @@ FUNCTION void run(const list_runs_arguments* arguments, list_runs_buffers buffer
   }
   block_barrier();
 
-  // Get the number of runs in earlier tiles from the chain, and write the outputs.
+  // Get the number of runs in earlier tiles from the chain. A tile that has nothing to write reads no level
+  // of it, and so does not wait.
   const u32 runs = *total;
-  const u64 before = sum_before_tile_u64(arguments->chain, buffers.links, index, runs, exchange);
-  if (arguments->chain.stage == CHAIN_TOTALS) return;
-  if (thread_index() == 0 && buffers.tiles) {
-    const tile_runs summary = {before + runs, tile.start + heads[0], tile.start + heads[max(runs, 1u) - 1]};
-    buffers.tiles[index] = summary;
-  }
+  const bool has_ends = runs != 0 || tile.is_last;
+  tile_chain chain = arguments->chain;
+  if (!has_ends && !buffers.inverse_out) chain.levels = 0;
+  const u64 sums = sum_before_tile_u64(chain, buffers.links, index,
+                                       (u64)runs << arguments->tile_bits | (runs != 0), exchange);
+  if (chain.stage == CHAIN_TOTALS) return;
+
+  // Write the outputs.
+  const u64 before = sums >> arguments->tile_bits;
+  if (thread_index() == 0 && has_ends && buffers.open_runs)
+    note_open_runs(buffers.open_runs, (u32)(sums - (before << arguments->tile_bits)), tile, heads, runs,
+                   before);
   if (thread_index() == 0 && tile.is_last) store_entry(a->count_out, buffers.count_out, 0, before + runs);
   write_runs_of_tile(arguments, buffers, tile, keys, heads, runs, before);
   if (buffers.inverse_out) write_inverse(arguments, buffers, tile, marks, before);

@@ -31,12 +31,41 @@ COMMON_FUNCTION u32 first_tie_shift(u64 extent) { return extent >> 31 == 0 ? 0 :
 typedef struct {
   unique_operands operands;
   tile_chain chain;
-  i64 run_stride;        // of the keys whose runs are listed
-  u32 position_bytes;    // of their places among the caller's keys; 0 if no sort kept those
-  u32 scatters_inverse;  // to those places, instead of writing it in the runs' order
+  i64 run_stride;      // of the keys whose runs are listed
+  u32 position_bytes;  // of their places among the caller's keys; 0 if no sort kept those
+  u32 writes_marks;    // in the place of the inverse; see below
   u32 tiles_ahead;
-  u32 unused;
+  u32 tile_bits;  // The chain counts the tiles with a head in this many low bits, and the runs above them.
 } list_runs_arguments;
+
+// The last run that starts in a tile. Their list starts with a u64 that holds its length.
+typedef struct {
+  u64 number;
+  u64 head;
+  u64 end;
+} open_run;
+
+// A long inverse is not scattered in global memory. `list_runs` leaves a 64-bit *mark* for every RUN_ITEMS
+// sorted keys: its low half has a bit for each head, and its high half counts the runs before them. From
+// those `group_inverse` makes an *entry* for each key, with the number of its run in the high half and its
+// position in the low half, and groups the entries into windows of neighbouring positions.
+typedef struct {
+  row_count rows;
+  u32 shift;    // A bucket of this pass has 2^shift positions.
+  u32 buckets;  // of each parent; a power of two, and no more than a block has threads
+} group_inverse_arguments;
+
+// Where the arrays of group_inverse start in shared memory, after the entries of its tile.
+typedef struct {
+  u32 groups, moves, bytes;
+} group_inverse_layout;
+
+COMMON_FUNCTION group_inverse_layout lay_out_group_inverse(u32 threads, u32 items) {
+  group_inverse_layout at = {0, 0, 8 * threads * items};
+  at.groups = next_array(&at.bytes, 4 * threads);
+  at.moves = next_array(&at.bytes, 4 * threads);
+  return at;
+}
 
 typedef struct {
   row_count rows;
@@ -44,19 +73,6 @@ typedef struct {
   u32 window_bits;
   u32 unused;
 } scatter_inverse_arguments;
-
-// What `close_runs` needs to find the length of a run that goes on past its tile. In a tile without a head,
-// only `runs_so_far` is valid.
-typedef struct {
-  u64 runs_so_far;  // up to the tile's end
-  u64 first_head;
-  u64 last_head;
-} tile_runs;
-
-typedef struct {
-  unique_operands operands;
-  u64 tile_length;
-} close_runs_arguments;
 
 // A tally is a hash table that counts keys. Each block fills one in shared memory, and adds it to the one in
 // global memory, which starts with this header. Cleared memory is an empty tally.
