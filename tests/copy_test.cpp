@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -50,6 +52,32 @@ TEST_CASE("copy: transposes every width, in tiles that are whole, ragged or thin
         const guarded_view copied(on.q, type, shape, dense_placement(shape));
         copy(on.q, source.view(), copied.view());
         check_same("copied", copied.read(), data);
+      }
+    }
+  });
+}
+
+TEST_CASE("copy: every order of five short axes") {
+  on_miniature_rows([](const target& own) {
+    detail::device_profile cpu = own.profile;
+    cpu.row = detail::tuning_row::cpu;
+    const dims shape{7, 3, 18, 2, 5};
+    for (const target& on : {own, with_profile(own, cpu)}) {
+      for (const dtype type : {dtype::uint8, dtype::float64}) {
+        const host_array data = make_data(type, shape, distribution::uniform, 1);
+        std::array order{0, 1, 2, 3, 4};
+        do {
+          // A gap after each axis keeps it from merging with the next.
+          dims strides = shape;
+          for (i64 stride = 1; const int axis : order) {
+            strides[axis] = stride;
+            stride = stride * shape[axis] + 1;
+          }
+          INFO(name_of(type), " with strides ", to_string(strides));
+          const guarded_view copied(on.q, type, shape, dense_placement(shape));
+          copy(on.q, guarded_view(on.q, data, {strides}).view(), copied.view());
+          check_same("copied", copied.read(), data);
+        } while (std::ranges::next_permutation(order).found);
       }
     }
   });

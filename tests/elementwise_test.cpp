@@ -156,6 +156,7 @@ TEST_CASE("elementwise: every path, and in place" * doctest::test_suite("races")
   on_miniature_rows([](const target& on) {
     check_every_path(on, '/', dtype::float16);
     check_binary(on, '*', dtype::int32, {{9, 13}}, {{13}}, {{9, 13}});
+    check_binary(on, '+', dtype::int32, {{5, 3}}, {{3}}, {{5, 3}});  // an element to a thread
     const host_array a = make_data(dtype::float16, {48, 40}, distribution::uniform, 1);
     const host_array b = make_data(dtype::float16, {48, 40}, distribution::uniform, 2);
     for (const placement& where : {dense_placement(b.shape()), transposed(48, 40).where}) {

@@ -43,12 +43,15 @@ enum { OUT_BYTES = BYTES, A_BYTES = BYTES, B_BYTES = 0, C_BYTES = 0, OPERATIONS 
 FUNCTION pack apply(const map_arguments* arguments, const int operation, pack a, pack b, pack c) { return a; }
 
 #include "kernels/elementwise/map.cl"
+#include "kernels/reduce/deviations.cl"
 
 enum { INPUT_BYTES = sizeof(summary) };
 typedef summary fold_input;
 typedef summary tally;
 
-FUNCTION fold_input load_input(__global const u8* from) { return *(__global const summary*)from; }
+FUNCTION fold_input load_input(__global const u8* from, const bool misaligned) {
+  return *(__global const summary*)from;
+}
 FUNCTION void take(tally* kept, const fold_input* inputs, const int j, u32 live, bool first) {
   *kept = inputs[0];
 }

@@ -96,6 +96,50 @@ TEST_CASE("group_norm: channels first and last, wide and narrow" * doctest::test
   });
 }
 
+TEST_CASE("group_norm: whole groups, parts and folds, each with and without a copy first" *
+          doctest::test_suite("races")) {
+  struct method {
+    dims shape;
+    int channel_axis;
+    i64 groups;
+    dims strides;
+    std::vector<std::string> stems;
+  };
+  const std::string team = "normalize_groups";
+  const std::vector<method> methods{
+      {{9, 6, 3, 3}, 1, 2, {54, 9, 3, 1}, {team}},
+      {{9, 5, 12}, 2, 4, {60, 12, 1}, {team}},
+      {{9, 3, 16}, 2, 2, {48, 16, 1}, {team}},
+      {{2, 4, 3, 2, 5}, 1, 2, {1, 30, 2, 120, 6}, {team}},
+      {{1, 2, 901}, 1, 2, {1802, 901, 1}, {team, team}},
+      {{1, 201, 6}, 2, 2, {1206, 6, 1}, {team, team}},
+      {{9, 4, 11}, 1, 2, {1, 99, 9}, {"copy", team}},
+      {{1, 2, 3200}, 1, 2, {6400, 3200, 1}, {"measure_moments", "merge_moments", "normalize"}},
+      {{1, 601, 4}, 2, 2, {2404, 4, 1}, {"measure_moments", "merge_moments", "normalize"}},
+      {{1, 2, 1601}, 1, 2, {3202, 1, 2}, {"copy", "measure_moments", "merge_moments", "normalize"}}};
+  on_miniature_rows([&](const target& own) {
+    detail::device_profile profile = own.profile;
+    profile.compute_units = 4;
+    const target on = with_profile(own, profile);
+    for (const method& each : methods) {
+      INFO(to_string(each.shape));
+      const group_norm_options options{.groups = each.groups, .channel_axis = each.channel_axis};
+      const recording plan = record(profile, [&](const queue& q) {
+        const array<float> x(q, each.shape), out(q, each.shape);
+        group_norm(q, x.as_strided(each.shape, each.strides), out, options);
+      });
+      std::vector<std::string> stems;
+      for (const recorded_launch& launch : plan.launches) {
+        const std::string stem = launch.variant.source->stem;
+        if (stem == team || stems.empty() || stems.back() != stem) stems.push_back(stem);
+      }
+      CHECK(stems == each.stems);
+      check_group_norm(on, normal_data(dtype::float32, each.shape, 3, 1), options, true, {each.strides},
+                       dense_placement(each.shape));
+    }
+  });
+}
+
 TEST_CASE("group_norm: every type, with and without scale, bias and SiLU") {
   on_each_row([](const target& on) {
     for (const dtype type : computable_floats(on.profile)) {
@@ -185,7 +229,7 @@ TEST_CASE("group_norm: a large mean cancels nothing, and each sample stands alon
 }
 
 TEST_CASE("group_norm: no square overflows or vanishes, and a constant group needs no epsilon") {
-  on_each_device([](const target& on) {
+  on_each_device_and_miniature([](const target& on) {
     const auto scores = [&](float first, float second, double epsilon) {
       const auto x = upload(on.q, std::vector{first, second}, {1, 2});
       group_norm(on.q, x, x, {.groups = 1, .epsilon = epsilon});

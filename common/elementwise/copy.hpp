@@ -5,7 +5,7 @@
 
 namespace lanesort::detail {
 
-inline constexpr map_kernel copy_kernel(copy_file, map_occupancy);
+inline constexpr map_kernel copy_kernel(copy_file, lean_map_occupancy);
 
 inline map_operation copying(dtype to, dtype from) {
   return {{&copy_kernel, {0, 0, size_of(to), size_of(from)}}};

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "common/arithmetic.hpp"
+#include "common/elementwise/narrow_tiles.hpp"
 #include "common/elementwise/tuning.hpp"
 #include "common/layout/layout.hpp"
 
@@ -19,6 +20,12 @@ struct box {
   layout shape;
   std::array<region, MAX_OPERANDS> start;
 };
+
+short_axis shortened(const layout_axis& axis) {
+  short_axis made{.extent = static_cast<u32>(axis.extent), .by_extent = axis.by_extent};
+  std::ranges::transform(axis.stride, made.stride, [](i64 stride) { return static_cast<u32>(stride); });
+  return made;
+}
 
 class map_planner {
  public:
@@ -72,14 +79,17 @@ class map_planner {
 
   void add_short(const box& part) const {
     const u64 count = lane_count(part.shape);
-    const bool may_be_wide = widest_ <= WIDEST_IN_VECTOR && part.shape.axis[0].stride[0] == 1 &&
+    const bool may_be_wide = widest_ <= WIDEST_IN_VECTOR && count >= tuning_.least_wide &&
+                             part.shape.axis[0].stride[0] == 1 &&
                              (count >= tuning_.least_gathered || reads_whole_vectors(part));
-    if (const u32 turned = turned_axis(part.shape); turned != 0 && count >= tuning_.least_tiled) {
+    if (const int turned = turned_input(part.shape); turned != 0 && count >= tuning_.least_tiled) {
       box plane = part;
-      std::rotate(plane.shape.axis + 1, plane.shape.axis + turned, plane.shape.axis + turned + 1);
+      const u32 fast = densest_axis(part.shape, turned);
+      std::rotate(plane.shape.axis + 1, plane.shape.axis + fast, plane.shape.axis + fast + 1);
       const bool wide =
           may_be_wide && rows_are_aligned(plane) && plane.shape.axis[1].extent % vector_length(true) == 0;
-      if ((wide && try_tiles(plane, true)) || try_tiles(plane, false)) return;
+      if (!wide || !try_wide_tiles(plane)) add_narrow_tiles(part, turned);
+      return;
     }
 
     if (may_be_wide && rows_are_aligned(part)) return add_flat(part, 0, count, true);
@@ -91,14 +101,15 @@ class map_planner {
     add_flat(part, begin, count - (count - begin) % vector_length(true), true);
   }
 
-  // The fast axis of the first input that disagrees with the output, or 0.
-  static u32 turned_axis(const layout& shape) {
+  // The first input whose fast axis is not the output's and that is worth transposing, or 0.
+  int turned_input(const layout& shape) const {
     for (int k = 1; k < MAX_OPERANDS; ++k) {
-      u32 fastest = 0;
-      for (u32 d = 1; d < shape.rank; ++d) {
-        if (is_denser(shape.axis[d], shape.axis[fastest], k)) fastest = d;
-      }
-      if (fastest != 0) return fastest;
+      i64 span = 0;
+      for (const layout_axis& axis : std::span(shape.axis, shape.rank))
+        span += static_cast<i64>(axis.extent - 1) * std::abs(axis.stride[k]);
+      if (densest_axis(shape, k) != 0 &&
+          span * bytes_[static_cast<std::size_t>(k)] > tuning_.most_unturned_bytes)
+        return k;
     }
     return 0;
   }
@@ -130,50 +141,78 @@ class map_planner {
   // Whole vectors cover [begin, end).
   void add_flat(const box& part, u64 begin, u64 end, bool wide) const {
     const u64 count = lane_count(part.shape);
+    const u64 vectors = (end - begin) / vector_length(wide);
+    const bool small =
+        vectors <= u64{out_.device.compute_units} * (wide ? tuning_.small_vectors : tuning_.small_elements);
+    const u32 accesses = small ? 1 : LANESORT_MAP_ACCESSES(widest_, wide, false);
+    const u32 threads = small ? std::min(threads_, tuning_.small_threads) : threads_;
     const map_arguments arguments{
-        .shape = part.shape,
+        .accesses = accesses,
         .begin = static_cast<u32>(begin),
         .end = static_cast<u32>(end),
         .count = static_cast<u32>(count),
         .crosses_rows =
             part.shape.rank > 1 && (begin | part.shape.axis[0].extent) % vector_length(wide) != 0};
-    launch(
-        part, arguments, wide, false,
-        {divide_up(end - begin, threads_ * thread_elements(wide, false)) + (end - begin != count), threads_});
+    launch(part, arguments, wide, false,
+           {divide_up(vectors, threads * accesses) + (end - begin != count), threads});
+  }
+
+  // Gives room for `elements` to each input that runs along side 1, which starts with `axis`. Returns the
+  // bytes of shared memory, if a block can have them.
+  std::optional<u32> place_transposed(tiling& tiled, const layout& shape, u32 axis, u32 elements) const {
+    u32 shared_bytes = 0;
+    for (std::size_t k = 1; k < MAX_OPERANDS; ++k) {
+      const bool transposed = is_denser(shape.axis[axis], shape.axis[0], static_cast<int>(k));
+      tiled.transposed_at[k - 1] = transposed ? static_cast<i32>(shared_bytes) : NOT_TRANSPOSED;
+      if (transposed) shared_bytes += round_up(elements * static_cast<u32>(bytes_[k]), 16);
+    }
+    if (shared_bytes > std::min(out_.device.shared_bytes, most_shared_bytes)) return std::nullopt;
+    return shared_bytes;
   }
 
   // Takes the largest tile that fits, as square as the extents allow. False if a plane cannot occupy a warp.
-  bool try_tiles(const box& part, bool wide) const {
+  bool try_wide_tiles(const box& part) const {
     const layout_axis* axis = part.shape.axis;
     const u32 most_x = log2_up(axis[0].extent);
     const u32 most_y = log2_up(axis[1].extent);
-    const u32 per_thread = thread_elements(wide, true);
+    const u32 per_thread = thread_elements(true, true);
     for (u32 area = std::min(most_x + most_y, log2_up(threads_ * per_thread));
          1U << area >= WARP * per_thread; --area) {
       const u32 y = std::min(most_y, area - std::min(most_x, divide_up(area, 2)));
       const u32 x = area - y;
-      map_arguments arguments{.shape = part.shape,
-                              .tiles = {tiles_along(axis[0], x), tiles_along(axis[1], y)}};
-      u32 shared_bytes = 0;
-      for (std::size_t k = 1; k < MAX_OPERANDS; ++k) {
-        const bool transposed = is_denser(axis[1], axis[0], static_cast<int>(k));
-        arguments.transposed_at[k - 1] = transposed ? static_cast<i32>(shared_bytes) : NOT_TRANSPOSED;
-        if (transposed)
-          shared_bytes += round_up(((1U << area) + (1U << x)) * static_cast<u32>(bytes_[k]), 16);
-      }
-      if (shared_bytes > std::min(out_.device.shared_bytes, most_shared_bytes)) continue;
-      const u64 planes = lane_count(part.shape) / (axis[0].extent * axis[1].extent);
-      launch(part, arguments, wide, true,
-             {planes * arguments.tiles[0].count * arguments.tiles[1].count, (1U << area) / per_thread,
-              shared_bytes});
+      tiling tiled{.tiles = {wide_side(axis[0], x), wide_side(axis[1], y)}};
+      const auto shared_bytes = place_transposed(tiled, part.shape, 1, (1U << area) + (1U << x));
+      if (!shared_bytes) continue;
+      launch_tiles(part, tiled, true, axis[0].extent * axis[1].extent, (1U << area) / per_thread,
+                   *shared_bytes);
       return true;
     }
     return false;
   }
 
-  static tile_axis tiles_along(const layout_axis& axis, u32 side_log2) {
+  static tile_side wide_side(const layout_axis& axis, u32 side_log2) {
     const u64 count = divide_up(axis.extent, u64{1} << side_log2);
-    return {side_log2, static_cast<u32>(count), divisor_of(count)};
+    return {.count = static_cast<u32>(count), .by_count = divisor_of(count), .side_log2 = side_log2};
+  }
+
+  // The loop ends, because a single warp's tile fits any device.
+  void add_narrow_tiles(const box& part, int turned) const {
+    for (u32 most_threads = threads_;; most_threads /= 2) {
+      narrow_tiles cut =
+          cut_narrow_tiles(part.shape, turned, most_threads, thread_elements(false, true), widest_);
+      const tile_side* side = cut.tiled.tiles;
+      const auto shared_bytes = place_transposed(cut.tiled, cut.shape, side[0].axes, cut.shared_elements);
+      if (!shared_bytes) continue;
+      return launch_tiles({cut.shape, part.start}, cut.tiled, false, u64{side[0].extent} * side[1].extent,
+                          cut.threads, *shared_bytes);
+    }
+  }
+
+  void launch_tiles(const box& part, const tiling& tiled, bool wide, u64 plane_elements, u32 threads,
+                    u32 shared_bytes) const {
+    const u64 planes = lane_count(part.shape) / plane_elements;
+    launch(part, {.tiled = tiled}, wide, true,
+           {planes * tiled.tiles[0].count * tiled.tiles[1].count, threads, shared_bytes});
   }
 
   void launch(const box& part, map_arguments arguments, bool wide, bool tiled, const grid_shape& grid) const {
@@ -181,6 +220,8 @@ class map_planner {
     variant.values[0] = wide;
     variant.values[1] = tiled;
     arguments.operation = work_.operation;
+    arguments.rank = part.shape.rank;
+    std::ranges::transform(std::span(part.shape.axis, part.shape.rank), arguments.axis, shortened);
     out_.add_launch({variant, grid, std::as_bytes(std::span(&arguments, 1)), part.start});
   }
 

@@ -15,6 +15,12 @@ using map_kernel = kernel<map_arguments, map_buffers>;
 
 constexpr occupancy map_occupancy(const parameter_values& /*values*/) { return {256, 4}; }
 
+// For an operation that needs few registers. Narrow tiles hold few bytes, so more of them should be in
+// flight.
+constexpr occupancy lean_map_occupancy(const parameter_values& values) {
+  return {256, values[0] == 0 && values[1] != 0 ? 5 : 4};
+}
+
 struct map_operation {
   kernel_variant variant;  // the planner fills in WIDE and TILED
   u32 operation = 0;

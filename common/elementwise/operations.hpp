@@ -8,9 +8,9 @@
 
 namespace lanesort::detail {
 
-inline constexpr map_kernel integer_binary_kernel(integer_binary_file, map_occupancy);
-inline constexpr map_kernel float_binary_kernel(float_binary_file, map_occupancy);
-inline constexpr map_kernel sigmoid_kernel(sigmoid_file, map_occupancy);
+inline constexpr map_kernel integer_binary_kernel(integer_binary_file, lean_map_occupancy);
+inline constexpr map_kernel float_binary_kernel(float_binary_file, lean_map_occupancy);
+inline constexpr map_kernel sigmoid_kernel(sigmoid_file, lean_map_occupancy);
 inline constexpr map_kernel sum_few_kernel(sum_few_file, map_occupancy);
 
 // Sums floats along an axis of one to MAP_INPUTS entries, which would leave the threads of a fold too little

@@ -45,10 +45,7 @@ void plan_fold(plan& out, const fold_operation& work, layout shape, region sourc
     const int kind = is_float(pass.type) ? int{pass.type == dtype::bfloat16} : integer_kind_of(pass.type);
     const parameter_values variant{wide, size_of(pass.type), kind};
     if (!more_axes && dealt.parts == 1) {
-      const fold_arguments last{.split = dealt.split,
-                                .epsilon_fraction = work.epsilon_fraction,
-                                .epsilon_exponent = work.epsilon_exponent,
-                                .writes = work.writes};
+      const fold_arguments last{.split = dealt.split, .epsilon = work.epsilon, .writes = work.writes};
       return out.add(*pass.source, variant, dealt.grid, last, {.source = source, .destination = destination});
     }
 

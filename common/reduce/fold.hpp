@@ -19,10 +19,9 @@ struct fold_pass {
 
 struct fold_operation {
   fold_pass first;
-  fold_pass later;           // reads the summaries of the pass before
-  u32 writes;                // in the last pass
-  u64 epsilon_fraction = 0;  // as in `fold_arguments`
-  i32 epsilon_exponent = 0;
+  fold_pass later;            // reads the summaries of the pass before
+  u32 writes;                 // in the last pass
+  split_number epsilon = {};  // for WRITE_STANDARD
 };
 
 // Reduces the axes of `shape` on which operand 1, the destination, has stride 0. Operand 0 is the source. The

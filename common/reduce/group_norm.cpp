@@ -7,7 +7,9 @@
 #include "common/elementwise/copy.hpp"
 #include "common/elementwise/reals.hpp"
 #include "common/layout/layout.hpp"
+#include "common/reduce/group_norm_call.hpp"
 #include "common/reduce/kernels.hpp"
+#include "common/reduce/normalize_groups.hpp"
 #include "common/runtime/execute.hpp"
 
 namespace lanesort {
@@ -16,44 +18,16 @@ using namespace detail;
 
 namespace {
 
-struct group_norm_call {
-  const any_view& x;
-  const any_view* scale;
-  const any_view* bias;  // only with a scale
-  const any_view& out;
-  const group_norm_options& options;
-  int channel_axis;
-
-  i64 samples() const { return x.shape()[0]; }
-  i64 channels() const { return x.shape()[channel_axis]; }
-  i64 group_channels() const { return channels() / options.groups; }
-
-  // Over the shape of x, and 0 on its other axes.
-  dims strides(i64 of_sample, i64 of_channel) const {
-    dims made;
-    for (int axis = 0; axis < x.rank(); ++axis)
-      made.push_back(axis == 0 ? of_sample : axis == channel_axis ? of_channel : 0);
-    return made;
-  }
-};
-
 // Returns a `standard_form` of kernels/reduce/moments.cl for each group of each sample.
 region plan_moments(plan& out, const group_norm_call& call) {
   const dtype type = call.x.dtype();
   const dtype real = real_type_of(type);
   const i64 summary_bytes = i64{4} * size_of(real);  // and of a standard form
   const i64 groups = call.options.groups;
-  // Epsilon travels in two parts, since a float may be unable to hold it. That of 0 is below any variance's.
-  constexpr int exponent_of_zero = -10000;
-  const int exponent = call.options.epsilon == 0 ? exponent_of_zero : std::ilogb(call.options.epsilon);
-  const double fraction = std::ldexp(call.options.epsilon, -exponent);
   fold_operation work{.first = {&measure_moments_kernel, type, size_of(type)},
                       .later = {&merge_moments_kernel, real, summary_bytes},
                       .writes = WRITE_SUMMARY,
-                      .epsilon_fraction = real == dtype::float64
-                                              ? std::bit_cast<u64>(fraction)
-                                              : std::bit_cast<u32>(static_cast<float>(fraction)),
-                      .epsilon_exponent = exponent};
+                      .epsilon = call.epsilon()};
   region source = region_of(call.x);
   dims shape = call.x.shape();
   dims from = call.x.strides();
@@ -100,7 +74,8 @@ region plan_bias(plan& out, const group_norm_call& call) {
   return zero;
 }
 
-void plan_normalize(plan& out, const group_norm_call& call, const any_view& x, region bias, region moments) {
+void plan_normalize(plan& out, const group_norm_call& call, region bias, region moments) {
+  const any_view& x = call.x;
   const i64 bytes = size_of(x.dtype());
   const dims of_samples = call.strides(call.options.groups, 0);
   const dims of_channels = call.strides(0, 1);
@@ -116,14 +91,30 @@ void plan_normalize(plan& out, const group_norm_call& call, const any_view& x, r
           {.split = dealt.split,
            .group_channels = group_channels,
            .by_group_channels = divisor_of(group_channels),
-           .scale_stride = call.scale != nullptr ? call.scale->strides()[0] : 0,
-           .bias_stride = call.bias != nullptr ? call.bias->strides()[0] : 0,
+           .scale_stride = call.scale_stride(),
+           .bias_stride = call.bias_stride(),
            .silu = call.options.silu},
           {.x = region_of(x),
            .out = region_of(call.out),
            .groups = moments,
            .scale = region_if(call.scale),
            .bias = bias});
+}
+
+void plan_group_norm(plan& out, const group_norm_call& call) {
+  // The bias and any copy come first, because the last launch reads them before waiting for the one before
+  // it.
+  const region bias = plan_bias(out, call);
+  const bool turns = !agree_on_fast_axis(call.x, call.out);
+  if (try_normalize_groups(out, call, bias, turns)) return;
+
+  const group_norm_call straight{turns ? call.out : call.x, call.scale, call.bias, call.out, call.options,
+                                 call.channel_axis};
+  if (turns) {
+    plan_copy(out, call.x, call.out);
+    if (try_normalize_groups(out, straight, bias, false)) return;
+  }
+  plan_normalize(out, straight, bias, plan_moments(out, straight));
 }
 
 void checked_group_norm(const queue& q, const any_view& x, const any_view* scale, const any_view* bias,
@@ -149,14 +140,9 @@ void checked_group_norm(const queue& q, const any_view& x, const any_view* scale
   const checked_call checked(q, {{"x", &x}, {"scale", scale}, {"bias", bias}}, {{"out", &out, {&x}}});
   if (out.empty()) return;
 
-  const bool turns = !agree_on_fast_axis(x, out);
   execute(checked, [&](plan& launches) {
     check_can_compute(launches.device, x.dtype());
-    // These two come first, because `normalize` reads its inputs before waiting for the launch before it.
-    const region shifts = plan_bias(launches, call);
-    if (turns) plan_copy(launches, x, out);
-    const region moments = plan_moments(launches, call);
-    plan_normalize(launches, call, turns ? out : x, shifts, moments);
+    plan_group_norm(launches, call);
   });
 }
 

@@ -4,6 +4,7 @@
 #include "generated/integer_sum_kernel.hpp"
 #include "generated/measure_moments_kernel.hpp"
 #include "generated/merge_moments_kernel.hpp"
+#include "generated/normalize_groups_kernel.hpp"
 #include "generated/normalize_kernel.hpp"
 #include "generated/sum_kernel.hpp"
 
@@ -14,5 +15,6 @@ inline constexpr fold_kernel integer_sum_kernel(integer_sum_file);
 inline constexpr fold_kernel measure_moments_kernel(measure_moments_file);
 inline constexpr fold_kernel merge_moments_kernel(merge_moments_file);
 inline constexpr kernel normalize_kernel(normalize_file);
+inline constexpr kernel normalize_groups_kernel(normalize_groups_file);
 
 }  // namespace lanesort::detail

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <limits>
+
 #include "common/runtime/profile.hpp"
 
 namespace lanesort::detail {
@@ -43,6 +45,46 @@ inline constexpr tuning_table<reduce_tuning> reduce_tunings{
                   .fold = {.threads = 32, .stretch_bytes = 32, .steps = 2},
                   .whole_lanes = {.threads = 64, .stretch_bytes = 32, .steps = 3},
                   .threads_per_unit = 32},
+};
+
+// For the kernel that gives a team of threads a whole group of group_norm, or one of a few parts of it.
+struct group_tuning {
+  u32 threads = 128;  // of a block, unless its groups need more
+  // A thread's run grows beyond a batch, to at most `steps`, once there is work for this many on each compute
+  // unit.
+  u32 threads_per_unit = 512;
+  u32 steps = 4;
+  u32 sector_bytes = 8;       // The team of a short group writes at least this much in one piece.
+  u32 brief_accesses = 8192;  // One block makes these in less time than a second launch takes.
+  // Vectors leave a small call too few threads, unless its groups are long.
+  i64 least_wide_elements = 1 << 18;
+  u64 least_wide_length = 1024;
+  // From this many elements on, the passes of a fold are faster on large groups whose channels are long. They
+  // are also faster, from three times as many on, on 16-bit floats that only they can move in vectors.
+  i64 least_folded_elements = 1 << 19;
+  u64 long_channel = 512;
+  u64 large_block = 1 << 15;  // in elements
+  // From this many elements on, an input that runs along another axis than the output is copied to it first.
+  // Where that axis lies within a team's group, the cache serves four times as many.
+  i64 least_copied_elements = 1 << 19;
+  i64 most_elements = std::numeric_limits<i64>::max();
+};
+
+// Only the Hopper row is measured. A CPU has no launches to save, and pays for each barrier.
+inline constexpr tuning_table<group_tuning> group_tunings{
+    .hopper = {},
+    .nvidia = {},
+    .gpu = {},
+    .cpu = {.most_elements = 0},
+    .miniature = {.threads = 32,
+                  .threads_per_unit = 32,
+                  .steps = 2,
+                  .brief_accesses = 256,
+                  .least_wide_elements = 0,
+                  .least_folded_elements = 2048,
+                  .long_channel = 64,
+                  .large_block = 256,
+                  .least_copied_elements = 256},
 };
 
 // A lane along memory of this many bytes is read at full speed.

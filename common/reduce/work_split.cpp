@@ -53,7 +53,8 @@ split_lanes deal(const device_profile& device, const lane_work& work, const redu
            .phases_log2 = log2_up(phases),
            .run = static_cast<u32>(round_up(divide_up(work.length, phases * parts), work.batch)),
            .inner_count = static_cast<u32>(inner_count),
-           .by_inner_count = divisor_of(inner_count)},
+           .by_inner_count = divisor_of(inner_count),
+           .busiest = static_cast<u32>(divide_up(work.length, phases * parts))},
           {groups * parts, static_cast<u32>(slots * phases),
            static_cast<u32>(slots * phases * work.thread_bytes)},
           parts};

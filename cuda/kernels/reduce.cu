@@ -4,6 +4,7 @@
 #include "generated/integer_sum_kernel.cuh"
 #include "generated/measure_moments_kernel.cuh"
 #include "generated/merge_moments_kernel.cuh"
+#include "generated/normalize_groups_kernel.cuh"
 #include "generated/normalize_kernel.cuh"
 #include "generated/sum_kernel.cuh"
 
@@ -39,5 +40,9 @@ LANESORT_INSTANCES(merge_moments) {
 }
 
 LANESORT_INSTANCES(normalize) { add_float_instances<normalize_kernel, normalize_body>(list); }
+
+LANESORT_INSTANCES(normalize_groups) {
+  add_float_instances<normalize_groups_kernel, normalize_groups_body>(list);
+}
 
 }  // namespace lanesort::detail

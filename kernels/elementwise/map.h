@@ -9,25 +9,52 @@ enum { MAP_INPUTS = MAX_OPERANDS - 1, NOT_TRANSPOSED = -1 };
 
 // The accesses that a thread has in flight for each operand. `widest` is the size of the widest operand's
 // element.
-#define LANESORT_MAP_ACCESSES(widest, wide, tiled) \
-  ((wide) ? ((tiled) ? 4 : 2) : (tiled) && (widest) <= 2 ? 16 : (widest) <= 4 ? 8 : 4)
+#define LANESORT_MAP_ACCESSES(widest, wide, tiled) ((wide) ? ((tiled) ? 4 : 2) : (widest) <= 4 ? 8 : 4)
+
+// As a `layout_axis`. Every index and offset of one launch is below 2^30, so 32 bits that wrap will do.
+typedef struct {
+  u32 extent;
+  divisor by_extent;
+  u32 stride[MAX_OPERANDS];  // of the output, then of the inputs
+} short_axis;
+
+// A tile has two sides. The output runs along side 0 in memory, and each transposed input along side 1. In a
+// wide launch those are axes 0 and 1. In a narrow one, a side runs through up to this many axes.
+enum { MAX_SIDE_AXES = 3 };
 
 typedef struct {
-  u32 side_log2;  // in elements
-  u32 count;
+  u32 count;  // of tiles along the side
   divisor by_count;
-} tile_axis;
+  u32 side_log2;     // wide: of a tile's elements along the side
+  u32 length;        // narrow: a tile's elements along the side
+  u32 axes, extent;  // narrow: the side's axes, and the product of their extents
+} tile_side;
 
-// Every index and offset of one launch is below 2^30.
+// How the threads of a narrow launch cover a tile. They form a grid, in which neighbours lie along the side
+// that the operand runs along. From access to access, the grid moves on by its own size along the moving
+// side.
 typedef struct {
-  layout shape;                   // operands: the output, then the inputs
-  tile_axis tiles[2];             // tiled: how axes 0 and 1 are cut
-  i32 transposed_at[MAP_INPUTS];  // tiled: the byte of shared memory where an input is transposed, or
-                                  // NOT_TRANSPOSED
-  u32 begin, end;                 // flat: the indices that whole vectors cover
-  u32 count;                      // flat: of all indices
-  u32 crosses_rows;  // flat: whether a vector may hold the end of one row and the start of the next
+  u32 threads[2];  // along each side
+  divisor by_neighbours;
+  u32 moving_side;
+} thread_grid;
+
+typedef struct {
+  tile_side tiles[2];
+  thread_grid grids[2];           // for operands that run along side 0, and along side 1
+  i32 transposed_at[MAP_INPUTS];  // the byte of shared memory where an input is transposed, or NOT_TRANSPOSED
+  u32 pitch;                      // narrow: the elements in shared memory for each place along side 0
+} tiling;
+
+typedef struct {
   u32 operation;
+  u32 accesses;      // flat: of a thread. A small launch ends sooner if that is 1.
+  u32 begin, end;    // flat: the indices that whole vectors cover
+  u32 count;         // flat: of all indices
+  u32 crosses_rows;  // flat: whether a vector may hold the end of one row and the start of the next
+  u32 rank;
+  short_axis axis[MAX_RANK];
+  tiling tiled;
 } map_arguments;
 
 END_COMMON

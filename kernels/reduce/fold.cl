@@ -1,6 +1,6 @@
 // The engine of every reduction: a block boils its part of each lane down to one summary, in a fixed order.
 //
-//   fold_input  what one access loads:             fold_input load_input(address)
+//   fold_input  what one access loads:             fold_input load_input(address, bool misaligned)
 //   tally       what a thread keeps of a column:   void take(tally*, inputs, int j, u32 live, bool first)
 //                                                  summary summary_of(tally, u32 count)
 //   summary     what threads and blocks exchange:  summary merged(summary, summary)
@@ -12,6 +12,7 @@
 #pragma parameters INPUT_BYTES VECTOR_LENGTH ACCESSES fold_input tally summary
 #pragma parameters load_input take summary_of merged write_summary
 
+#include "kernels/base/packs.cl"
 #include "kernels/reduce/fold.h"
 #include "kernels/reduce/work_split.cl"
 
@@ -19,6 +20,42 @@ typedef struct {
   __global const u8* source;
   __global u8* destination;
 } fold_buffers;
+
+#if HAS_SUBGROUPS
+typedef union {
+  summary value;
+  u32 words[sizeof(summary) / sizeof(u32)];
+} summary_in_words;
+
+// What another thread of the warp passes.
+FUNCTION summary summary_of_thread(summary mine, u32 thread) {
+  summary_in_words moved;
+  moved.value = mine;
+  UNROLL for (u32 i = 0; i < sizeof(summary) / sizeof(u32); ++i) moved.words[i] =
+      subgroup_shuffle(moved.words[i], thread);
+  return moved.value;
+}
+#endif
+
+// Loads the first `live` inputs, of which there is at least one, and moves `at` on to the next batch.
+FUNCTION void load_inputs(const work_split* s, __global const u8* source, i64* at, i64 step, u32 live,
+                          fold_input* inputs) {
+  // A branch around each gathered vector of 16-bit elements would make it wait for the one before, so they
+  // are all loaded, and the last one again where there is none. Only a sum has the registers for that.
+  if (VECTOR_LENGTH == 8 && sizeof(summary) <= sizeof(u64) && !is_aligned(source + *at * INPUT_BYTES, 16)) {
+    UNROLL for (int i = 0; i < ACCESSES; ++i) {
+      const fold_input gathered = load_input(source + *at * INPUT_BYTES, true);
+      if (i < live) inputs[i] = gathered;
+      if (i + 1 < live) *at += step;
+    }
+    return;
+  }
+  UNROLL for (int i = 0; i < ACCESSES; ++i, *at += step) {
+    // In a short lane no thread has a whole batch, and all skip the rest together.
+    if (i != 0 && i % 4 == 0 && i >= s->busiest) break;
+    if (i < live) inputs[i] = load_input(source + *at * INPUT_BYTES, false);
+  }
+}
 
 FUNCTION void fold_lanes(const fold_arguments* a, fold_buffers buffers, __local summary* shared) {
   const work_split* s = &a->split;
@@ -30,30 +67,54 @@ FUNCTION void fold_lanes(const fold_arguments* a, fold_buffers buffers, __local 
   i64 at = mine.first.of[0];
   ROLLED for (u32 done = 0; done < mine.count; done += ACCESSES) {
     fold_input inputs[ACCESSES] = {{0}};
-    UNROLL for (int i = 0; i < ACCESSES; ++i, at += mine.step.of[0]) {
-      if (i < mine.count - done) inputs[i] = load_input(buffers.source + at * INPUT_BYTES);
-    }
+    load_inputs(s, buffers.source, &at, mine.step.of[0], mine.count - done, inputs);
     UNROLL for (int j = 0; j < VECTOR_LENGTH; ++j) take(&tallies[j], inputs, j, mine.count - done, done == 0);
   }
 
-  // Shared memory gets a row for each phase and a column for each lane.
-  const u32 columns = lanes_in_slot(s) << s->slots_log2;
-  __local summary* const cell = shared + mine.phase * columns + mine.slot;
+  // Unless its columns are lanes of their own, a thread merges them. The array serves as a queue, from which
+  // two leave and one joins: a balanced tree.
   summary found[VECTOR_LENGTH];
   UNROLL for (int j = 0; j < VECTOR_LENGTH; ++j) found[j] = summary_of(tallies[j], mine.count);
-  if (s->across) {
-    UNROLL for (int j = 0; j < VECTOR_LENGTH; ++j) cell[j << s->slots_log2] = found[j];
-  } else {
-    // The array serves as a queue, from which two leave and one joins: a balanced tree.
+  const bool one_lane = lanes_in_slot(s) == 1;
+  if (one_lane) {
     UNROLL for (int j = 0; j + 1 < VECTOR_LENGTH; ++j) {
       found[j] = merged(found[2 * j % VECTOR_LENGTH], found[(2 * j + 1) % VECTOR_LENGTH]);
     }
-    *cell = found[(2 * VECTOR_LENGTH - 2) % VECTOR_LENGTH];
+    found[0] = found[(2 * VECTOR_LENGTH - 2) % VECTOR_LENGTH];
+  }
+
+  // Phases of one warp merge by shuffles, where those are cheap. If that leaves one, the lane is done.
+  u32 shuffled_log2 = 0;
+#if HAS_SUBGROUPS
+  if (one_lane && sizeof(summary) <= sizeof(u64)) {
+    u32 distance = s->across ? 1u << s->slots_log2 : 1;
+    ROLLED for (; distance < WARP && shuffled_log2 < s->phases_log2; distance *= 2, ++shuffled_log2) {
+      found[0] = merged(found[0], summary_of_thread(found[0], thread_index() ^ distance));
+    }
+    if (shuffled_log2 == s->phases_log2) {
+      if (mine.phase == 0 && mine.block_lane + mine.slot < s->lanes)
+        write_summary(a, buffers.destination,
+                      locate_lane(&s->shape, mine.block_lane + mine.slot).of[1] + mine.part * a->part_stride,
+                      found[0]);
+      return;
+    }
+  }
+#endif
+
+  // Shared memory gets a row for each phase that is left, and a column for each lane.
+  const u32 columns = lanes_in_slot(s) << s->slots_log2;
+  const u32 row = mine.phase >> shuffled_log2;
+  __local summary* const cell = shared + row * columns + mine.slot;
+  if (!one_lane) {
+    UNROLL for (int j = 0; j < VECTOR_LENGTH; ++j) cell[j << s->slots_log2] = found[j];
+  } else if (row << shuffled_log2 == mine.phase) {
+    *cell = found[0];
   }
   block_barrier();
 
   // The upper half of the rows merges into the lower, until one is left.
-  ROLLED for (u32 half_cells = columns << s->phases_log2 >> 1; half_cells >= columns; half_cells >>= 1) {
+  ROLLED for (u32 half_cells = columns << (s->phases_log2 - shuffled_log2) >> 1; half_cells >= columns;
+              half_cells >>= 1) {
     ROLLED for (u32 c = thread_index(); c < half_cells; c += block_threads()) {
       shared[c] = merged(shared[c], shared[c + half_cells]);
     }

@@ -12,13 +12,19 @@ enum {
   WRITE_STANDARD,  // moments, ready for `normalize`
 };
 
+// A `real` with the bits of `fraction`, which is 0 or from 1 to 2, times 2^exponent.
 typedef struct {
-  work_split split;  // operands: the source, the destination
-  i64 part_stride;   // in the destination
-  // WRITE_STANDARD: epsilon is a `real` with these bits, which is 0 or from 1 to 2, times 2^epsilon_exponent
-  u64 epsilon_fraction;
-  i32 epsilon_exponent;
+  u64 fraction;
+  i32 exponent;
+  u32 unused;
+} split_number;
+
+typedef struct {
+  work_split split;      // operands: the source, the destination
+  i64 part_stride;       // in the destination
+  split_number epsilon;  // for WRITE_STANDARD
   u32 writes;
+  u32 unused;
 } fold_arguments;
 
 END_COMMON

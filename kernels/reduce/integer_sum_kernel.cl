@@ -21,7 +21,10 @@ typedef struct {
   i32 narrow;
 } tally;
 
-FUNCTION fold_input load_input(__global const u8* from) { return load_vector(from, 1, BYTES, VECTOR_LENGTH); }
+FUNCTION fold_input load_input(__global const u8* from, const bool misaligned) {
+  return misaligned ? gather_vector(from, 1, 0, 0, BYTES, VECTOR_LENGTH)
+                    : load_vector(from, 1, BYTES, VECTOR_LENGTH);
+}
 
 FUNCTION void take(tally* kept, const fold_input* inputs, const int j, u32 live, bool first) {
   UNROLL for (int i = 0; i < ACCESSES; ++i) {

@@ -10,49 +10,21 @@ enum {
   ACCESSES = LANESORT_SPLIT_ACCESSES(BYTES, WIDE)
 };
 
+#include "kernels/reduce/deviations.cl"
+
 typedef pack fold_input;
+typedef deviations tally;
 
-// Deviations from a column's own first number. With one of its n numbers as the pivot, the sum of squares is
-// at most n times the spread, and n is small.
-typedef struct {
-  real unit;  // that of the largest number's range
-  real pivot, sum, squares;
-} tally;
-
-// The squares of all halves are far from the limits of a float, so their unit stays 1.
-enum { CHANGES_UNIT = BYTES > 2 || BFLOAT };
-
-FUNCTION fold_input load_input(__global const u8* from) { return load_vector(from, 1, BYTES, VECTOR_LENGTH); }
+FUNCTION fold_input load_input(__global const u8* from, const bool misaligned) {
+  return misaligned ? gather_vector(from, 1, 0, 0, BYTES, VECTOR_LENGTH)
+                    : load_vector(from, 1, BYTES, VECTOR_LENGTH);
+}
 
 FUNCTION void take(tally* kept, const fold_input* inputs, const int j, u32 live, bool first) {
-  real numbers[ACCESSES];
-  real largest = 0;
-  UNROLL for (int i = 0; i < ACCESSES; ++i) {
-    numbers[i] = widened(element_at(inputs[i], j, BYTES, VECTOR_LENGTH));
-    largest = fmax(largest, fabs(numbers[i]));
-  }
-  if (first) {
-    kept->unit = CHANGES_UNIT ? unit_of(range_of(largest)) : 1;
-    kept->pivot = numbers[0] * kept->unit;
-  } else if (CHANGES_UNIT && largest * kept->unit >= power_of_two(RANGE_BINADES / 2)) {
-    const real ratio = change_of_unit(range_of_unit(kept->unit), range_of(largest));
-    const tally changed = {unit_of(range_of(largest)), kept->pivot * ratio, kept->sum * ratio,
-                           kept->squares * ratio * ratio};
-    *kept = changed;
-  }
-  const real unit = CHANGES_UNIT ? kept->unit : 1;
-  UNROLL for (int i = 0; i < ACCESSES; ++i) {
-    const real deviation = i < live ? numbers[i] * unit - kept->pivot : 0;
-    kept->sum += deviation;
-    kept->squares += deviation * deviation;
-  }
+  add_deviations(kept, inputs, j, live, first);
 }
 
-FUNCTION summary summary_of(tally kept, u32 count) {
-  const real mean = kept.sum * (1 / (real)(count == 0 ? 1 : count));
-  return make_summary((real)count, kept.pivot, mean, kept.squares - kept.sum * mean,
-                      CHANGES_UNIT ? range_of_unit(kept.unit) : RANGE_OF_ONE);
-}
+FUNCTION summary summary_of(tally kept, u32 count) { return moments_of(kept, count); }
 
 #include "kernels/reduce/fold.cl"
 

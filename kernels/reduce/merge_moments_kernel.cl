@@ -13,7 +13,9 @@ enum {
 typedef summary fold_input;
 typedef summary tally;
 
-FUNCTION fold_input load_input(__global const u8* from) { return *(__global const summary*)from; }
+FUNCTION fold_input load_input(__global const u8* from, const bool misaligned) {
+  return *(__global const summary*)from;
+}
 
 FUNCTION void take(tally* kept, const fold_input* inputs, const int j, u32 live, bool first) {
   UNROLL for (int i = 0; i < ACCESSES; i += 2) { *kept = merged(*kept, merged(inputs[i], inputs[i + 1])); }

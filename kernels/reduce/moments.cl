@@ -88,8 +88,8 @@ FUNCTION summary merged(summary a, summary b) {
 
 // `standard_form_of` where the unit is 1 and epsilon is neither huge nor tiny. Nothing can then leave the
 // normal numbers, so plain products do for `ldexp`, which takes many instructions.
-FUNCTION standard_form usual_form_of(const fold_arguments* a, summary found, real variance) {
-  const real total = variance + real_of_bits(a->epsilon_fraction) * power_of_two(a->epsilon_exponent);
+FUNCTION standard_form usual_form_of(split_number epsilon, summary found, real variance) {
+  const real total = variance + real_of_bits(epsilon.fraction) * power_of_two(epsilon.exponent);
   const real unit = power_of_two(-(exponent_of(total) >> 1));
   const standard_form made = {unit, found.mean_high * unit, found.mean_low * unit,
                               1 / sqrt(total * unit * unit)};
@@ -97,17 +97,17 @@ FUNCTION standard_form usual_form_of(const fold_arguments* a, summary found, rea
 }
 
 // Changes to the unit in which variance + epsilon is near 1. A constant group scores 0, even with no epsilon.
-FUNCTION standard_form standard_form_of(const fold_arguments* a, summary found) {
+FUNCTION standard_form standard_form_of(split_number epsilon, summary found) {
   standard_form made = {0, 0, 0, 0};
   if (found.spread <= 0) return made;
   const real variance = found.spread / found.count;
   const bool usual_epsilon =
-      a->epsilon_fraction == 0 || max(a->epsilon_exponent, -a->epsilon_exponent) < MAX_POWER / 2;
-  if (range_in(found) == RANGE_OF_ONE && usual_epsilon) return usual_form_of(a, found, variance);
+      epsilon.fraction == 0 || max(epsilon.exponent, -epsilon.exponent) < MAX_POWER / 2;
+  if (range_in(found) == RANGE_OF_ONE && usual_epsilon) return usual_form_of(epsilon, found, variance);
   const int old_unit = exponent_of(unit_of(range_in(found)));
-  const int deviation = max(exponent_of(variance) - 2 * old_unit, a->epsilon_exponent) >> 1;
+  const int deviation = max(exponent_of(variance) - 2 * old_unit, epsilon.exponent) >> 1;
   const real total = ldexp(variance, -2 * (old_unit + deviation)) +
-                     ldexp(real_of_bits(a->epsilon_fraction), a->epsilon_exponent - 2 * deviation);
+                     ldexp(real_of_bits(epsilon.fraction), epsilon.exponent - 2 * deviation);
   made.unit = power_of_two(-deviation);
   const int new_unit = exponent_of(made.unit);
   made.mean_high = ldexp(found.mean_high, new_unit - old_unit);
@@ -118,7 +118,7 @@ FUNCTION standard_form standard_form_of(const fold_arguments* a, summary found) 
 
 FUNCTION void write_summary(const fold_arguments* a, __global u8* destination, i64 at, summary found) {
   if (a->writes == WRITE_STANDARD) {
-    ((__global standard_form*)destination)[at] = standard_form_of(a, found);
+    ((__global standard_form*)destination)[at] = standard_form_of(a->epsilon, found);
   } else {
     ((__global summary*)destination)[at] = found;
   }

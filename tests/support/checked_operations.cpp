@@ -195,7 +195,7 @@ void check_row_sums(const arrays& before, const arrays& after) {
   });
 }
 
-// The image has four channels on axis 1, so each of its two groups is half of it.
+// The image has eight channels on axis 1, so each of its two groups is half of it.
 void check_normalized_halves(const arrays& before, const arrays& after) {
   const host_array& x = before[0];
   const i64 half = x.size() / 2;
@@ -205,8 +205,8 @@ void check_normalized_halves(const arrays& before, const arrays& after) {
   check_near(after[3], [&](i64 i) {
     const long double standard =
         (x.value(i) - mean[i / half]) / std::sqrt(variance[i / half] + group_norm_options{}.epsilon);
-    const long double scale = before[1].value(i / (half / 2));
-    const long double y = standard * scale + before[2].value(i / (half / 2));
+    const long double scale = before[1].value(i / (half / 4));
+    const long double y = standard * scale + before[2].value(i / (half / 4));
     return expected{y, 32 * float_epsilon() * ((std::abs(standard) + 1) * std::abs(scale) + std::abs(y))};
   });
 }

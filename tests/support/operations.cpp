@@ -269,8 +269,8 @@ void add_arithmetic(std::vector<operation>& all) {
                  [](const queue& q, const views& x) { sum(q, x[0], x[1], {.axis = 0}); }});
   for (const int channel_axis : {1, 2}) {
     const auto image = [=](i64 length) {
-      const dims shape = channel_axis == 1 ? dims{1, 4, length} : dims{1, length, 4};
-      return operands{{real, shape}, {real, {4}}, {real, {4}}, {real, shape}};
+      const dims shape = channel_axis == 1 ? dims{1, 8, length} : dims{1, length, 8};
+      return operands{{real, shape}, {real, {8}}, {real, {8}}, {real, shape}};
     };
     all.push_back({"group_norm with channel axis " + std::to_string(channel_axis), image,
                    [=](const queue& q, const views& x) {
