@@ -1,22 +1,12 @@
 // Between float and the bits of the 16-bit floats. Widening is exact; narrowing rounds to the nearest even.
 
-#include "kernels/base/integers.h"
+#include "kernels/base/float_bits.cl"
 
-typedef union {
-  float value;
-  u32 bits;
-} float_or_bits;
-
-FUNCTION float from_bfloat16(u16 bits) {
-  float_or_bits widened;
-  widened.bits = (u32)bits << 16;
-  return widened.value;
-}
+FUNCTION float from_bfloat16(u16 bits) { return float_with_bits((u32)bits << 16); }
 
 FUNCTION u16 to_bfloat16(float value) {
-  float_or_bits wide;
-  wide.value = value;
-  return (u16)(value != value ? 0x7FFF : (wide.bits + 0x7FFF + (wide.bits >> 16 & 1)) >> 16);
+  const u32 bits = float_bits(value);
+  return (u16)(value != value ? 0x7FFF : (bits + 0x7FFF + (bits >> 16 & 1)) >> 16);
 }
 
 #if HAS_PTX

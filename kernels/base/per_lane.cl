@@ -1,6 +1,6 @@
 // Reads a per-lane operand. Lanes are numbered as `locate_lane` numbers them.
 
-#include "kernels/base/halves.cl"
+#include "kernels/base/float_bits.cl"
 #include "kernels/base/per_lane.h"
 
 FUNCTION i64 per_lane_integer(per_lane_operand operand, __global const void* entries, u64 lane) {
@@ -16,8 +16,7 @@ FUNCTION u64 per_lane_length(per_lane_operand operand, __global const void* entr
 }
 
 FUNCTION float per_lane_float(per_lane_operand operand, __global const void* entries, u64 lane) {
-  float_or_bits found;
-  found.bits = (u32)operand.number;
-  if (operand.entry_bytes != 0) found.bits = ((__global const u32*)entries)[(i64)lane * operand.lane_stride];
-  return found.value;
+  u32 bits = (u32)operand.number;
+  if (operand.entry_bytes != 0) bits = ((__global const u32*)entries)[(i64)lane * operand.lane_stride];
+  return float_with_bits(bits);
 }

@@ -91,16 +91,12 @@ FUNCTION double key_as_double(const kth_task* task, word key) {
 // For floats of two or four bytes.
 FUNCTION float key_as_float(const kth_task* task, word key) {
   if (KEY_BYTES == 2) return task->key_kind == KTH_BFLOATS ? from_bfloat16((u16)key) : from_half((u16)key);
-  float_or_bits both;
-  both.bits = (u32)key;
-  return both.value;
+  return float_with_bits((u32)key);
 }
 
 FUNCTION word float_as_key(const kth_task* task, float value) {
   if (KEY_BYTES == 2) return task->key_kind == KTH_BFLOATS ? to_bfloat16(value) : to_half(value);
-  float_or_bits both;
-  both.value = value;
-  return both.bits;
+  return float_bits(value);
 }
 
 // `found` and `next` are the words at the entry's rank and after it. Each is read only if it counts.

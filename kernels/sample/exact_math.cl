@@ -1,19 +1,7 @@
 // A quotient, a power and a logarithm that give the same bits on every device. They use only operations that
 // all devices round correctly, no product that a compiler could contract into a sum, and no denormal.
 
-#include "kernels/base/halves.cl"
-
-FUNCTION float float_with_bits(u32 bits) {
-  float_or_bits both;
-  both.bits = bits;
-  return both.value;
-}
-
-FUNCTION u32 float_bits(float value) {
-  float_or_bits both;
-  both.value = value;
-  return both.bits;
-}
+#include "kernels/base/float_bits.cl"
 
 // Newton's method on the divisor's mantissa. All three numbers are positive and normal.
 FUNCTION float exact_quotient(float dividend, float by) {

@@ -58,17 +58,14 @@ FUNCTION tile_share after_vectors(tile_share mine, u32 vectors) {
 }
 
 FUNCTION number_bits number_of_element(number_bits bits, const u32 kind, const u32 bytes) {
-  float_or_bits real;
-  real.value = kind == HALF_ELEMENTS ? from_half((u16)bits) : from_bfloat16((u16)bits);
-  if (IS_FLOAT) return real.bits;
+  if (IS_FLOAT) return float_bits(kind == HALF_ELEMENTS ? from_half((u16)bits) : from_bfloat16((u16)bits));
   const number_bits sign = kind == SIGNED_ELEMENTS && bytes < BYTES ? (number_bits)1 << (8 * bytes - 1) : 0;
   return bytes == 1 && kind == BOOL_ELEMENTS ? bits != 0 : (bits ^ sign) - sign;
 }
 
 FUNCTION u64 element_of_number(number_bits bits, const u32 kind) {
-  float_or_bits real;
-  real.bits = (u32)bits;
-  if (IS_FLOAT) return kind == HALF_ELEMENTS ? to_half(real.value) : to_bfloat16(real.value);
+  const float real = float_with_bits((u32)bits);
+  if (IS_FLOAT) return kind == HALF_ELEMENTS ? to_half(real) : to_bfloat16(real);
   return kind == BOOL_ELEMENTS ? bits != 0 : bits;
 }
 
