@@ -82,7 +82,7 @@ struct cub_sort {
   }
 
   // CUB has no call that only loads its kernels, but capturing a launch loads one. A short lane has a kernel
-  // of its own, and a sort by one bit needs next to no scratch.
+  // of its own, and a sort by one bit clears only the start of its scratch.
   static void load() {
     void* memory = nullptr;
     check(cudaGetSymbolAddress(&memory, stand_in), "load CUB's kernels");
@@ -90,7 +90,8 @@ struct cub_sort {
     buffers.fill(memory);
     capture_and_drop([&](cudaStream_t stream) {
       for (const u32 length : {1U, 1U << 14}) {
-        const cub_sort_arguments arguments{length, 0, 1, sizeof(stand_in)};
+        cub_sort_arguments arguments{length, 0, 1, 0};
+        arguments.scratch_bytes = scratch_bytes(&arguments);
         enqueue(&arguments, buffers.data(), stream);
       }
     });

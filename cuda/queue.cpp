@@ -105,6 +105,7 @@ class cuda_queue final : public backend_queue {
 
   void trim_pool() override {
     const current_device current(index());
+    const relaxed_capture relaxed;
     if (device_.pool != nullptr) check(cudaMemPoolTrimTo(device_.pool, 0), "trim the memory pool");
   }
 

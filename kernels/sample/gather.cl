@@ -130,5 +130,7 @@ FUNCTION void gather_top_k(const draw_arguments* a, __global const u8* logits, _
   gather_items(&into, &lane, bins.lows, notes->chosen);
   block_barrier();
   pad_list(into.list, notes->collected, into.capacity);
-  take_own_bins(bins.lows);
+  // With no groups the bins are still clear, and other threads may already be adding a nucleus's weights to
+  // them.
+  if (groups != 0) take_own_bins(bins.lows);
 }

@@ -73,6 +73,18 @@ def test_strides_that_need_scratch_after_those_that_do_not(device: str) -> None:
 
 
 @needs_gpu
+def test_graph_of_a_call_that_was_warmed_up() -> None:
+    x = torch.randn(16, 1000, device="cuda")
+    lanesort.sort(x)
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph, stream=torch.cuda.Stream()):
+        result = lanesort.sort(x)
+    x.normal_()
+    graph.replay()
+    assert torch.equal(result, x.sort().values)
+
+
+@needs_gpu
 def test_graph_replays_on_new_data() -> None:
     x = torch.zeros(2, 200_000, device="cuda")
     graph = torch.cuda.CUDAGraph()
