@@ -2,6 +2,7 @@
 
 #pragma parameters BYTES
 
+#include "kernels/base/halves.cl"
 #include "kernels/base/packs.cl"
 #include "kernels/sample/crew.cl"
 #include "kernels/sample/weights.cl"

@@ -166,16 +166,18 @@ FUNCTION void run(const segment_reduce_arguments* a, reduce_tiles_buffers buffer
   build_tree(tree, leaves);
 
   // A thread reduces every `step`-th whole segment of its column.
-  if (!works || !mine.exists) return;
+  const bool writes = works && mine.exists;
+  const u32 own_cuts = writes ? cuts : 0;
   const i64 out_stride = row_stride(&a->split, ROWS_OUT);
   const i64 first_out = mine.start.of[ROWS_OUT] + (i64)(first_offset + mine.first_row) * out_stride;
   if (COMBINATION != GREATEST_WORD && !a->is_mean && a->result_bytes == KEY_BYTES) {
     __global word* to = (__global word*)buffers.out + first_out;
-    ROLLED for (u32 piece = mine.first_row + 1; piece < cuts; piece += step, to += step * out_stride)* to =
-        piece_total(tree, leaves, first_leaf + bounds[piece], first_leaf + bounds[piece + 1]);
+    ROLLED for (u32 piece = mine.first_row + 1; piece < own_cuts; piece += step, to += step * out_stride) {
+      *to = piece_total(tree, leaves, first_leaf + bounds[piece], first_leaf + bounds[piece + 1]);
+    }
   } else {
     i64 to = first_out;
-    ROLLED for (u32 piece = mine.first_row + 1; piece < cuts; piece += step, to += step * out_stride) {
+    ROLLED for (u32 piece = mine.first_row + 1; piece < own_cuts; piece += step, to += step * out_stride) {
       const u32 low = bounds[piece], high = bounds[piece + 1];
       write_total(a, buffers.out, to, piece_total(tree, leaves, first_leaf + low, first_leaf + high),
                   high - low);
@@ -184,7 +186,7 @@ FUNCTION void run(const segment_reduce_arguments* a, reduce_tiles_buffers buffer
 
   // Its last two threads, which are the likeliest to be idle, leave the head and the tail for `join_pieces`.
   const bool is_tail = mine.first_row + 1 == step;
-  if (is_tail || (mine.first_row + 2 == step && cuts != 0)) {
+  if (writes && (is_tail || (mine.first_row + 2 == step && cuts != 0))) {
     const u32 piece = is_tail ? cuts : 0;
     buffers.pieces[place_of_piece(a, mine.column, mine.tile, is_tail)] =
         range_total(tree, leaves, first_leaf + bounds[piece], first_leaf + bounds[piece + 1]);
