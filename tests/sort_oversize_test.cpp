@@ -207,7 +207,7 @@ TEST_CASE("oversize: a bucket of more tiles than the device has blocks") {
       plant_against_samples(keys, c.shape[1], seen.samples);
       check_sort(watched, c, keys);
       const oversize_limits& limits = seen.lists.limits;
-      CHECK(check_work_is_spread(seen) > u64{2} * limits.most_stretches * limits.least_stretch);
+      CHECK(check_work_is_spread(seen) > u64{limits.most_stretches} * limits.tile);
     });
   });
 }
