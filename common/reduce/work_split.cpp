@@ -45,16 +45,17 @@ split_lanes deal(const device_profile& device, const lane_work& work, const redu
   const u64 parts = std::max<u64>(divide_up(work.length, phases * run), 1);
   const u64 groups = divide_up(work.slots, slots);
   const u64 inner_count = work.across ? groups : parts;
+  const u64 batched_run = round_up(divide_up(work.length, phases * parts), work.batch);
   return {{.shape = work.shape,
            .lanes = lane_count(work.shape),
            .length = work.length,
            .across = work.across,
            .slots_log2 = log2_up(slots),
            .phases_log2 = log2_up(phases),
-           .run = static_cast<u32>(round_up(divide_up(work.length, phases * parts), work.batch)),
+           .run = static_cast<u32>(batched_run),
            .inner_count = static_cast<u32>(inner_count),
            .by_inner_count = divisor_of(inner_count),
-           .busiest = static_cast<u32>(divide_up(work.length, phases * parts))},
+           .busiest = static_cast<u32>(std::min(batched_run, divide_up(work.length, phases)))},
           {groups * parts, static_cast<u32>(slots * phases),
            static_cast<u32>(slots * phases * work.thread_bytes)},
           parts};

@@ -26,7 +26,7 @@ typedef struct {
   u32 run;          // the most accesses of a thread
   u32 inner_count;  // Neighbouring blocks take this many groups of lanes if `across`, else this many parts.
   divisor by_inner_count;
-  u32 busiest;  // `run` before it is rounded up to whole batches
+  u32 busiest;  // the most accesses that any thread makes, which in a short lane are fewer than `run`
 } work_split;
 
 END_COMMON
