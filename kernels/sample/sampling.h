@@ -81,7 +81,7 @@ typedef struct {
 
 // What the survey finds of a group. It pads a lane to a multiple of four groups with empty ones.
 typedef struct {
-  u32 word;  // of its largest logit
+  u32 best;  // the word of its largest logit
   u32 sum;   // its weight, with that logit at 2^24, if the lane needs it
 } group_note;
 

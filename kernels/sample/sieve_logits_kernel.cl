@@ -101,7 +101,7 @@ FUNCTION u64 sift_batches(const token_sieve* through, const logit_lane* lane,
     const u32 own = first + index_in_crew() * step;
     u32 best = DEAD_WORD;
     if (own < end) {
-      UNROLL for (int i = 0; i < BATCH_QUADS; ++i) best = min(best, groups[own + i].word);
+      UNROLL for (int i = 0; i < BATCH_QUADS; ++i) best = min(best, groups[own + i].best);
     }
     ROLLED for (u32 pending = crew_ballot(best <= to); pending != 0;) {
       const u32 group = first + take_highest_bit(&pending) * step;

@@ -123,8 +123,8 @@ FUNCTION void weigh_batch(const logit_lane* lane, const pack* held, pack best, u
     pack quad;
     fetch_from_groups(lane, position, &quad, 1, false);
     group_note note;
-    note.word = best_of_group(lane, quad, position);
-    note.sum = sum_of_own_weights(lane, quad, position, weighing_of(scale, note.word), false);
+    note.best = best_of_group(lane, quad, position);
+    note.sum = sum_of_own_weights(lane, quad, position, weighing_of(scale, note.best), false);
     if (index_in_crew() == 0) notes[group + i] = note;
   }
 }

@@ -35,7 +35,7 @@ FUNCTION u32 next_slice(group_walk* walk) {
   ROLLED while (walk->pending == 0) {
     if (walk->next >= walk->end) return BEYOND_LANES;
     const u32 group = walk->next + index_in_crew() * walk->step;
-    walk->pending = crew_ballot(group < walk->end && token_item(walk->format, walk->groups[group].word,
+    walk->pending = crew_ballot(group < walk->end && token_item(walk->format, walk->groups[group].best,
                                                                 group * GROUP_TOKENS) <= walk->last);
     walk->next += CREW * walk->step;
   }
