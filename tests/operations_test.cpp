@@ -57,11 +57,11 @@ constexpr auto serial_radix_kernels = "serial_histogram serial_reorder";
 
 // On a GPU's own row these take longer lanes. Their own tests run them on the miniature row.
 constexpr auto beyond_gpu_rows =
-    "build_level descend_near expand_groups lead_groups look_up_inverse oversize_radix scatter_inverse "
-    "tally_keys write_tally";
+    "build_level descend_near expand_groups fit_scales group_inverse lead_groups look_up_inverse number_rows "
+    "oversize_radix scatter_inverse take_rows tally_keys write_tally";
 constexpr auto beyond_hopper_row =
-    "build_level descend_near expand_groups lead_groups look_up_inverse scatter_inverse tally_keys "
-    "write_tally";
+    "build_level descend_near expand_groups fit_scales group_inverse lead_groups look_up_inverse number_rows "
+    "scatter_inverse take_rows tally_keys write_tally";
 
 std::string with_those_for_cpus(const std::string& stems) {
   return missing_kernels((stems + ' ' + serial_kernels + ' ' + serial_radix_kernels).c_str()).list();
