@@ -153,10 +153,9 @@ TEST_SUITE("drivers") {
       device_profile profile = own.profile;
       profile.row = tuning_row::miniature;
       profile.has_forward_progress = false;
-      CHECK(check_each_kernel(
-                with_profile(own, profile),
-                "build_level descend_near look_up_inverse scatter_inverse tally_keys write_tally") ==
-            std::string());
+      CHECK(check_each_kernel(with_profile(own, profile),
+                              "build_level descend_near fit_scales group_inverse look_up_inverse number_rows "
+                              "scatter_inverse take_rows tally_keys write_tally") == std::string());
     });
   }
 

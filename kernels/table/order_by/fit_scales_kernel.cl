@@ -17,8 +17,8 @@ FUNCTION void run(const fit_scales_arguments* a, fit_scales_buffers buffers, __l
   bool fits = a->follows_sample == 0 || buffers.scales->fitting != 0;
   for (u32 c = a->table.columns; c-- != 0;) {
     const column_range range = range_of_column(&a->table, buffers.ranges, c, exchange);
-    const u64 span = range.low < range.high ? range.high - range.low : 0;
-    const u64 own = min(span, room) + 1 + (a->table.with_nulls >> c & 1);
+    const u64 values = range.low > range.high ? 1 : min(range.high - range.low, room) + 1;
+    const u64 own = values + (a->table.with_nulls >> c & 1);
     const column_scale scale = {range.low, own, choices << a->row_bits};
     if (thread_index() == 0) buffers.scales->columns[c] = scale;
     fits = fits && mul_hi(choices, own) == 0 && choices * own <= room;
