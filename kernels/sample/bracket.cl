@@ -76,7 +76,14 @@ FUNCTION cut_edges find_edges(const sample_bins* bins, u32 k, float tail, float 
                               __local const u32* counts, __local u32* exchange) {
   // Top-k sums the bins from the first, and top-p from the last.
   const u32 last_bin = WEIGHT_BINS_PER_THREAD * block_threads() - 1;
+#if defined(FOR_GPU) && !FOR_GPU
+  // Unless this is volatile, Intel's CPU runtime computes `each` from a stale value, and a lane's blocks then
+  // disagree on the bracket.
+  const volatile u32 pinned = WEIGHT_BINS_PER_THREAD * thread_index();
+  const u32 first = pinned;
+#else
   const u32 first = WEIGHT_BINS_PER_THREAD * thread_index();
+#endif
   const float growth = k != 0 ? 1.0f : weight_at_edge(bins, -1.0f);
   float each = bins->stands_for * (k != 0 ? 1.0f : weight_at_edge(bins, (float)(last_bin - first) + 0.5f));
   float amounts[WEIGHT_BINS_PER_THREAD], sum = 0;
