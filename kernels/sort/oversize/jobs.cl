@@ -75,11 +75,16 @@ FUNCTION job_ticket take_job(__global job_list* list, __global const oversize_pa
     exchange[9] = part->count;
   }
   block_barrier();
-  const job_ticket job = {exchange[0] != 0,
-                          exchange[1],
-                          exchange[2],
-                          {upsample(exchange[3], exchange[4]), upsample(exchange[5], exchange[6]),
-                           exchange[7], exchange[8], exchange[9], 0}};
+#if FRAGILE_BARRIERS  // PoCL 7 would repeat a plain load after later barriers, when `exchange` has changed.
+  volatile __local const u32* taken = exchange;
+#else
+  __local const u32* taken = exchange;
+#endif
+  const job_ticket job = {
+      taken[0] != 0,
+      taken[1],
+      taken[2],
+      {upsample(taken[3], taken[4]), upsample(taken[5], taken[6]), taken[7], taken[8], taken[9], 0}};
   block_barrier();
   return job;
 }
