@@ -58,7 +58,8 @@ CUcontext primary_context(CUdevice device) {
 current_device::current_device(int device) {
   CUdevice wanted = 0, current = 0;
   check_driver(driver().device(&wanted, device), "select the device");
-  if (driver().current_device(&current) == CUDA_SUCCESS && current == wanted) return;
+  // Asking for the device of no context is an error, which compute-sanitizer would report.
+  if (has_current_context() && driver().current_device(&current) == CUDA_SUCCESS && current == wanted) return;
   check_driver(driver().push(primary_context(wanted)), "select the device");
   pushed_ = true;
 }

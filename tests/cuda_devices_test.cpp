@@ -71,6 +71,7 @@ TEST_CASE("cuda: a GPU without memory pools runs every call, and captures with t
     bare.pool = nullptr;
     const queue q = detail::queue_access::make(detail::open_cuda_queue(bare));
     const queue other = detail::queue_access::make(detail::open_cuda_queue(bare));
+    detail::queue_access::state(other).profile = on.profile;
     for (const operation& each : all_operations()) {
       INFO(each.name);
       const sample_call call(q, each, 30000);
