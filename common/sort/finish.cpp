@@ -69,8 +69,10 @@ bucket_finisher::bucket_finisher(plan& out, const sort_task& task, u32 bucket_bi
     limits_.most_stretches = static_cast<u32>(resident_blocks(out.device, most));
     radix_threads_ = std::max(even_threads(keys, limits_.most_stretches, most),
                               std::min(most, tuning.least_radix_threads));
-    limits_.least_stretch = static_cast<u32>(std::clamp<u64>(
-        keys / (u64{8} * limits_.most_stretches), radix_threads_ * oversize_radix_items, 1U << 30));
+    // But each job has a cost of its own, so a stretch has a few tiles where that leaves one for each block.
+    const u64 tile = u64{radix_threads_} * oversize_radix_items, of_block = keys / limits_.most_stretches;
+    limits_.least_stretch = static_cast<u32>(
+        std::clamp<u64>(std::max(of_block / 8, std::min(of_block, 4 * tile)), tile, 1U << 30));
     stretch_room_ = keys / limits_.least_stretch + keys / limits_.longest_merged + 1;
   }
   const u64 parts = limits_.tile_room + stretch_room_;
