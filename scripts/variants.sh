@@ -7,6 +7,8 @@
 #   ptx         CUDA only and static, with nothing but compute_75 PTX, which takes the paths of the oldest GPUs
 #   cuda12      the CUDA library alone, for sm_75 and sm_80, by CUDA 12 from conda-forge; it needs micromamba
 #   cards       the CUDA library alone, with machine code for each of the default architectures
+#   crossed     the CUDA library alone, with Turing's code assembled for Hopper, as a driver does with the PTX
+# The last three search the machine code for a fault of ptxas, with the toolkit's cuobjdump and nvdisasm.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -18,7 +20,7 @@ build() {
 
 cuda_alone=(-DLANESORT_CUDA=ON -DLANESORT_OPENCL=OFF -DLANESORT_TESTS=OFF -DLANESORT_WERROR=ON -DCMAKE_BUILD_TYPE=None)
 
-for variant in "${@:?name a variant: sanitized, fetched, static, ptx, cuda12 or cards}"; do
+for variant in "${@:?name a variant: sanitized, fetched, static, ptx, cuda12, cards or crossed}"; do
   echo "== $variant"
   directory=$PWD/build-$variant
   case $variant in
@@ -45,10 +47,16 @@ for variant in "${@:?name a variant: sanitized, fetched, static, ptx, cuda12 or 
       [[ -x $toolkit/bin/nvcc ]] || micromamba create --quiet --yes --prefix "$toolkit" --override-channels \
         --channel conda-forge cuda-nvcc-impl=12 cuda-cudart-static=12
       CUDACXX=$toolkit/bin/nvcc build "${cuda_alone[@]}" '-DCMAKE_CUDA_ARCHITECTURES=75-real;80-real'
+      scripts/check_uniform_registers.py "$directory/liblanesort.so"
       ;;
     cards)
       env -u CUDAARCHS cmake -S . -B "$directory" -DLANESORT_EXAMPLES=OFF -DLANESORT_BENCHMARKS=OFF "${cuda_alone[@]}"
       cmake --build "$directory" --parallel "$(nproc)"
+      scripts/check_uniform_registers.py "$directory/liblanesort.so"
+      ;;
+    crossed)
+      build "${cuda_alone[@]}" -DCMAKE_CUDA_ARCHITECTURES=OFF -DCMAKE_CUDA_FLAGS=-gencode=arch=compute_75,code=sm_90
+      scripts/check_uniform_registers.py "$directory/liblanesort.so"
       ;;
     *) echo "there is no variant $variant" >&2 && exit 2 ;;
   esac

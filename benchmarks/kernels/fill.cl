@@ -41,6 +41,7 @@ FUNCTION u64 draw(i64 distribution, i64 type, u64 seed, u64 i, u64 position, u64
     case fill_zeros: return rare ? random_key(noise, type) : 0;
     case fill_masked: return rare ? random_key(noise, type) : least_key(type);
     case fill_prefix: return prefixed_key(noise, type);
+    case fill_sixteen_close: return prefixed_key(hash(seed + noise % 16), type);
     case fill_periodic: return random_key(hash(seed + position % 1024), type);
     case fill_uniform: return is_float(type) ? float_key(fraction_of(noise), type, noise) : noise;
     case fill_million: return is_float(type) ? float_key((float)(noise % 1000000), type, 0) : noise % 1000000;

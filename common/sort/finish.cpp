@@ -95,6 +95,8 @@ void bucket_finisher::add_radix_sort(const lane_storage& home, const lane_storag
   const u32 digit_bits = digit_bits_for(radix_threads_);
   const u64 tiles = divide_up<u64>(task_.lanes * task_.length, radix_threads_ * oversize_radix_items);
   const bool one_tile_each = tiles <= limits_.most_stretches;
+  const bool is_cached = task_.lanes * task_.length * (task_.key_bytes + task_.operands.value_bytes) <=
+                         sort_tunings[out_.device.row].cached_bytes;
   oversize_radix_arguments arguments{
       .operands = operands_between(task_, home, outputs_of(task_)),
       .first_bit = task_.first_bit,
@@ -103,7 +105,7 @@ void bucket_finisher::add_radix_sort(const lane_storage& home, const lane_storag
       .reads_words = !task_.stable,
       .paired = home.paired,
       .copies_first = !home_is_output,
-      .steps = static_cast<u16>(one_tile_each ? 2 : 3)};
+      .steps = static_cast<u16>(one_tile_each || is_cached ? 2 : 3)};
   const auto table = [&](u64 rows, u64 entry_bytes) {
     return out_.scratch(static_cast<i64>(rows * entry_bytes << digit_bits));
   };
@@ -157,6 +159,7 @@ void bucket_finisher::add_launches(const lane_storage& home, const lane_storage&
                                              .levels = range,
                                              .sorts_buckets = merges_alone_ && range.first == 0,
                                              .follows_block_sort = !merges_alone_ && range.first == 0,
+                                             .precedes_radix = stretch_room_ != 0 && range.end == levels,
                                              .starts_odd = !home_is_output};
     if (arguments.sorts_buckets != 0) blocks = buckets();
     out_.add(oversize_merge_kernel, on_chip_parameters(out_.device, task_, shallow_tile_items),

@@ -12,6 +12,17 @@ typedef struct {
 // cache.
 FUNCTION u32 bucket_of_block() { return grid_blocks() - 1 - block_index(); }
 
+// A group is the buckets whose numbers differ only in the bits `within`. Its first block takes them all.
+// Returns the keys of the group.
+FUNCTION u64 take_group(const block_sort_arguments* a, __global const u64* bucket_ends, u32 within,
+                        key_span* taken) {
+  const u64 start = bucket_start(bucket_ends, a->bucket_bits, bucket_of_block() & ~within);
+  const u64 length = bucket_ends[bucket_of_block() | within] - start;
+  taken->start = start;
+  taken->length = (bucket_of_block() & within) == 0 ? length : 0;
+  return length;
+}
+
 // A short lane has small buckets. They make groups that should fill up to three quarters of a tile, and the
 // first block of a group takes all of it, unless it does not fit.
 FUNCTION bool joins_many(const block_sort_arguments* a, __global const u64* bucket_ends, u32 tile,
@@ -22,10 +33,19 @@ FUNCTION bool joins_many(const block_sort_arguments* a, __global const u64* buck
   if (lane_end == 0) return true;
   const u32 fitting = tile / 4 * 3 / (u32)min((lane_end >> a->bucket_bits) + 1, (u64)tile);
   const u32 within = (~0u >> clz(fitting | 2) >> 1) & last;
-  const u64 start = bucket_start(bucket_ends, a->bucket_bits, bucket_of_block() & ~within);
-  const u64 length = bucket_ends[bucket_of_block() | within] - start;
-  if ((bucket_of_block() & within) == 0) taken->start = start, taken->length = length;
-  return length <= tile;
+  return take_group(a, bucket_ends, within, taken) <= tile;
+}
+
+// A misled sample can leave most buckets nearly empty, and a block takes long even for a few keys. So a pair
+// with very few joins the largest group around it that has as few.
+FUNCTION key_span join_sparse(const block_sort_arguments* a, __global const u64* bucket_ends, u32 most) {
+  key_span taken = {0, 0}, wider;
+  ROLLED for (u32 within = 1; within >> a->bucket_bits == 0; within = 2 * within + 1) {
+    if (take_group(a, bucket_ends, within, &wider) > most) break;
+    taken = wider;
+    if ((bucket_of_block() & within) != 0) break;
+  }
+  return taken;
 }
 
 // Of two buckets that fit one tile, the first one's block may take both. A bucket that exceeds the tile is in
@@ -37,6 +57,7 @@ FUNCTION key_span keys_of_block(const block_sort_arguments* a, __global const u6
   const u64 start = bucket_start(bucket_ends, a->bucket_bits, first);
   const u64 middle = bucket_ends[first];
   const u64 end = bucket_ends[first + 1];
+  if (end - start <= tile / 8) return join_sparse(a, bucket_ends, tile / 8);
   const u64 second_start = a->joins_buckets && end - start <= tile ? end : middle;
   key_span taken = {start, second_start - start};
   if (bucket_of_block() != first) {

@@ -67,7 +67,8 @@ typedef struct {
   level_range levels;
   u16 sorts_buckets;       // whether each block first sorts a bucket
   u16 follows_block_sort;  // whether the previous launch is `block_sort`
-  u32 starts_odd;          // 1 if a bucket lies in `keys` when an odd number of passes is left, else 0
+  u16 precedes_radix;      // whether the next one is `oversize_radix`
+  u16 starts_odd;          // 1 if a bucket lies in `keys` when an odd number of passes is left, else 0
 } oversize_merge_arguments;
 
 typedef struct {
@@ -79,8 +80,8 @@ typedef struct {
   u16 reads_words;   // whether the buckets hold words already, and not keys
   u16 paired;        // whether each key of 4 bytes has its value of 4 right behind it, but for the outputs
   u16 copies_first;  // 1 if level 0 copies the buckets to the spare buffers, else 0
-  // The levels of a pass: one counts a digit, one scans the counts, and one moves the keys. Where no stretch
-  // has more than one tile, the last two are one.
+  // The levels of a pass: one counts a digit, one scans the counts, and one moves the keys. Where the keys
+  // fit the cache, the last two are one.
   u16 steps;
 } oversize_radix_arguments;
 

@@ -105,8 +105,9 @@ enum { WAITS_ITSELF };
 FUNCTION void run(const oversize_merge_arguments* a, oversize_merge_buffers buffers, __local u32* exchange,
                   __local u8* shared) {
   // If the previous launch is `block_sort`, this one need not wait for it, since they touch different
-  // buckets.
+  // buckets. Nor need `oversize_radix` wait for this one.
   if (!a->follows_block_sort) wait_for_previous_launch();
+  if (a->precedes_radix) release_next_launch();
   const bool has_jobs = buffers.oversize->tiles.parts != 0;
 
   // Sort the block's own bucket. Under FRAGILE_BARRIERS a second inlined tile sort would take too long to
@@ -128,6 +129,9 @@ FUNCTION void run(const oversize_merge_arguments* a, oversize_merge_buffers buff
       run_sort_job(a, buffers, job, exchange, shared);
     else if (job.count != 0)
       run_merge_job(a, buffers, job, shared);
+    // The threads may have parted over the tile's end. Unless they meet here, ptxas 13.0 can let each part
+    // update the warp's one copy of the counter's address.
+    if (HAS_PTX) block_barrier();
     signal_counter(job.count != 0 && job.passes_left != 0 ? job.done : 0);
     if (FRAGILE_BARRIERS) break;
   }

@@ -1,6 +1,7 @@
 // Radix sorts the buckets that are too long to merge; see oversize.h. A job counts and scans a stretch of one
-// bucket. But the tiles that it moves lie all over the bucket, so that the tiles which the blocks move at one
-// time are neighbours. So are their writes, and memory takes those faster.
+// bucket. Where the keys fit the cache it also moves that stretch. Otherwise the tiles that it moves lie all
+// over the bucket, so that the tiles which the blocks move at one time are neighbours. So are their writes,
+// and memory takes those faster.
 
 #pragma parameters KEY_BYTES VALUE_BYTES ITEMS
 
@@ -222,9 +223,12 @@ FUNCTION void run(const oversize_radix_arguments* a, oversize_radix_buffers buff
     }
 
     // Move.
-    for (u32 tile = step + 1 == a->steps ? job.part.index : tiles;; tile += stretches) {
+    const bool keeps_stretch = a->steps == 2;
+    const u32 first = job.part.index * (keeps_stretch ? job.stretch_tiles : 1);
+    const u32 end = step + 1 != a->steps ? 0 : keeps_stretch ? min(first + job.stretch_tiles, tiles) : tiles;
+    for (u32 tile = first;; tile += keeps_stretch ? 1 : stretches) {
       block_barrier();
-      if (tile >= tiles) break;
+      if (tile >= end) break;
       move_tile(a, buffers, job, tile, shared, exchange);
     }
     signal_counter(&parts[job.first_part].done);
