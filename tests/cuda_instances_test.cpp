@@ -113,9 +113,10 @@ TEST_CASE("cuda instances: tables") {
 
 TEST_CASE("cuda instances: sampling") {
   check_instances(i64{1} << 23, [](const queue& q, i64 lanes, i64 length) {
-    for (const dtype type : {dtype::bfloat16, dtype::float32}) {
+    for (const dtype type : {dtype::float16, dtype::bfloat16, dtype::float32}) {
       const any_view logits = fresh(q, type, {lanes, length});
       sample_probabilities(q, logits, logits, {.top_p = 0.5});
+      sample_probabilities(q, logits, fresh(q, dtype::float32, {lanes, length}));
     }
     uniform(q, fresh(q, dtype::int64, {lanes}), 0, fresh(q, dtype::float32, {lanes}));
   });

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "common/runtime/instantiate.hpp"
 #include "generated/draw_token_kernel.hpp"
 #include "generated/philox_kernel.hpp"
 #include "generated/sieve_logits_kernel.hpp"
@@ -9,8 +8,6 @@
 
 namespace lanesort::detail {
 
-using logit_widths = value_list<2, 4>;
-
 constexpr occupancy streaming_occupancy(const parameter_values& /*values*/) { return {256, 4}; }
 constexpr occupancy writing_occupancy(const parameter_values& /*values*/) { return {256, 3}; }
 constexpr occupancy lane_occupancy(const parameter_values& /*values*/) { return {512, 2}; }
@@ -18,7 +15,7 @@ constexpr occupancy lane_occupancy(const parameter_values& /*values*/) { return 
 // A block of `draw_token` that is ALONE takes so many registers that no other fits beside it. Its blocks
 // start wherever the launch before them drains first, and would otherwise pair up there while others stay
 // idle.
-constexpr occupancy draw_occupancy(const parameter_values& values) { return {512, values[1] != 0 ? 1 : 2}; }
+constexpr occupancy draw_occupancy(const parameter_values& values) { return {512, values[2] != 0 ? 1 : 2}; }
 
 inline constexpr kernel survey_logits_kernel(survey_logits_file, streaming_occupancy);
 inline constexpr kernel sieve_logits_kernel(sieve_logits_file, lane_occupancy);

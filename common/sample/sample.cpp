@@ -63,7 +63,6 @@ sampling_split split_of(const device_profile& device, const sampling_operands& g
   const sampling_tuning& tuning = sampling_tunings[device.row];
   const u32 groups = groups_in(length);
   sampling_split split{.tokens = {.length = length,
-                                  .is_bfloat = given.logits->dtype() == dtype::bfloat16,
                                   .order = static_cast<u8>(options.order),
                                   .has_raw_sums = options.raw_logprobs && given.logprobs_out != nullptr,
                                   .is_short = length <= tuning.short_lane}};
@@ -134,7 +133,7 @@ void plan_sampling(plan& out, const sampling_operands& given, const sample_optio
   const int axis = checked_axis(options.axis.list()[0], given.logits->rank());
   const axis_set lane = axis_set().set(static_cast<std::size_t>(axis));
   const any_view logits = with_contiguous_lanes(out, *given.logits, axis);
-  const parameter_values width{size_of(logits.dtype())};
+  const int bytes = size_of(logits.dtype()), bfloat = logits.dtype() == dtype::bfloat16;
 
   dims lanes_shape = logits.shape();
   const auto length = static_cast<u32>(std::exchange(lanes_shape[axis], 1));
@@ -158,14 +157,14 @@ void plan_sampling(plan& out, const sampling_operands& given, const sample_optio
     const auto batch = static_cast<u32>(std::min(split.batch, lanes - first_lane));
     const auto [surveys, survey_grid] =
         tasks_of(device, length, batch, device.has_subgroups ? WARP : 1, tuning.surveys_per_unit);
-    out.add(survey_logits_kernel, width, survey_grid,
+    out.add(survey_logits_kernel, {bytes, bfloat}, survey_grid,
             {shape, temperature.operand, top_k.operand, top_p.operand, min_p.operand, first_lane,
              split.tokens, surveys, split.most_gathered},
             {input, temperature.memory, top_k.memory, top_p.memory, min_p.memory, scratch});
     if (split.sieves) {
       const u32 sample_step = divide_up(groups_in(length) * SAMPLED_IN_GROUP / QUAD, tuning.sample_quads);
       out.add(
-          sieve_logits_kernel, width,
+          sieve_logits_kernel, {bytes, bfloat},
           {u64{batch} << split.chunk_shift, split.threads, sampling_shared_bytes(split.threads, 1)},
           {split.tokens, at, split.chunk_shift, split.list_capacity, split.records_at, sample_step,
            tuning.deviations,
@@ -174,7 +173,7 @@ void plan_sampling(plan& out, const sampling_operands& given, const sample_optio
     }
     const u64 draws = u64{batch} << split.partner_shift;
     const bool alone = device.has_subgroups && draws <= device.compute_units;
-    out.add(draw_token_kernel, {width[0], alone},
+    out.add(draw_token_kernel, {bytes, bfloat, alone},
             {draws, split.threads, sampling_shared_bytes(split.threads, BIN_ARRAYS)},
             {uniforms.operand, first_lane, split.tokens, at, split.chunk_shift, split.list_capacity,
              split.records_at, static_cast<u8>(split.partner_shift),
@@ -182,8 +181,8 @@ void plan_sampling(plan& out, const sampling_operands& given, const sample_optio
             {input, uniforms.memory, scratch, output, region_if(given.logprobs_out)});
     if (given.uniforms == nullptr) {
       const auto [writes, write_grid] = tasks_of(device, length, batch, WARP, tuning.writes_per_unit);
-      out.add(write_probabilities_kernel, width, write_grid,
-              {given.out->strides()[axis], split.tokens, writes, out_bytes}, {input, scratch, output});
+      out.add(write_probabilities_kernel, {bytes, bfloat, out_bytes}, write_grid,
+              {given.out->strides()[axis], split.tokens, writes}, {input, scratch, output});
     }
   }
 }

@@ -3,6 +3,7 @@
 #pragma parameters WIDE BYTES BFLOAT
 
 #include "kernels/base/hints.cl"
+#include "kernels/base/passing.cl"
 #include "kernels/reduce/moments.cl"
 #include "kernels/reduce/normalize.h"
 
@@ -45,37 +46,24 @@ FUNCTION void find_lines(const normalize_arguments* a, const thread_work* mine,
   }
 }
 
-// With PTX these two mark their cache lines to go first, which saves the part of x that is yet to be read.
-// The planner sees the addresses there, and makes a launch wide only if they are aligned.
-FUNCTION pack load_in_passing(__global const u8* from) {
-#if HAS_PTX
-  if (WIDE) {
-    pack loaded;
-    asm volatile("ld.global.cs.v4.u32 {%0, %1, %2, %3}, [%4];"
-                 : "=r"(loaded.limb[0]), "=r"(loaded.limb[1]), "=r"(loaded.limb[2]), "=r"(loaded.limb[3])
-                 : "l"(from));
-    return loaded;
-  }
-#endif
-  return load_vector(from, 1, BYTES, VECTOR_LENGTH);
+// Accesses in passing save the part of x that is yet to be read. With PTX the planner sees the addresses, and
+// makes a launch wide only if they are aligned.
+FUNCTION pack load_x(__global const u8* from) {
+  return HAS_PTX && WIDE ? load_in_passing(from, 16) : load_vector(from, 1, BYTES, VECTOR_LENGTH);
 }
 
-FUNCTION void store_in_passing(__global u8* to, pack value) {
-#if HAS_PTX
-  if (WIDE) {
-    asm volatile("st.global.cs.v4.u32 [%0], {%1, %2, %3, %4};"
-                 :
-                 : "l"(to), "r"(value.limb[0]), "r"(value.limb[1]), "r"(value.limb[2]), "r"(value.limb[3]));
-    return;
+FUNCTION void store_result(__global u8* to, pack value) {
+  if (HAS_PTX && WIDE) {
+    store_in_passing(to, value, 16);
+  } else {
+    store_vector(to, value, BYTES, VECTOR_LENGTH);
   }
-#endif
-  store_vector(to, value, BYTES, VECTOR_LENGTH);
 }
 
 FUNCTION void load_batch(__global const u8* x, const thread_work* mine, u32 done, pack* loaded) {
   i64 from = mine->first.of[0] + done * mine->step.of[0];
   UNROLL for (int i = 0; i < ACCESSES; ++i, from += mine->step.of[0]) {
-    loaded[i] = done + i < mine->count ? load_in_passing(x + from * BYTES) : pack_of(0);
+    loaded[i] = done + i < mine->count ? load_x(x + from * BYTES) : pack_of(0);
   }
 }
 
@@ -128,8 +116,8 @@ FUNCTION void run(const normalize_arguments* a, normalize_buffers buffers, __loc
   ROLLED for (u32 done = 0;;) {
     UNROLL for (int i = 0; i < ACCESSES; ++i, to += mine.step.of[1]) {
       if (done + i >= mine.count) continue;
-      store_in_passing(buffers.out + to * BYTES,
-                       a->silu ? normalized(loaded[i], lines, true) : normalized(loaded[i], lines, false));
+      store_result(buffers.out + to * BYTES,
+                   a->silu ? normalized(loaded[i], lines, true) : normalized(loaded[i], lines, false));
     }
     done += ACCESSES;
     if (done >= mine.count) return;

@@ -1,7 +1,7 @@
 // A block finds where a lane's filters cut, and draws its token; see sampling.h.
 
 // ALONE changes only how many registers it may have; see common/sample/kernels.hpp.
-#pragma parameters BYTES ALONE
+#pragma parameters BYTES BFLOAT ALONE
 
 #include "kernels/base/per_lane.cl"
 #include "kernels/base/widths.cl"
@@ -53,7 +53,7 @@ FUNCTION u32 token_in_group(const draw_arguments* a, __local const draw_notes* n
     float logits[QUAD], distances[QUAD];
     u64 weights[QUAD];
     fetch_from_groups(lane, start, &quad, 1, false);
-    widen_quad(lane, quad, logits);
+    widen_quad(quad, logits);
     distances_of(scale, logits, distances, QUAD);
     UNROLL for (int j = 0; j < QUAD; ++j) {
       const bool is_kept = token_item(format, word_of_logit(logits[j]), start + j) <= notes->cut;

@@ -1,7 +1,7 @@
 // Filters and draws among at most FEW_ITEMS items in shared memory, which include all that top-k keeps. A
 // team takes one item and compares it with every other, which is quicker than the rounds of rounds.cl.
 
-#pragma parameters BYTES
+#pragma parameters BYTES BFLOAT
 
 #include "kernels/sample/bins.cl"
 #include "kernels/sample/rounds.cl"

@@ -1,6 +1,6 @@
 // Fills the bins for each round of `draw_token`; rounds.cl describes the rounds and their steps.
 
-#pragma parameters BYTES
+#pragma parameters BYTES BFLOAT
 
 #include "kernels/sample/bins.cl"
 #include "kernels/sample/few.cl"
@@ -154,7 +154,7 @@ FUNCTION void bin_lane(const bin_round* now, __local draw_notes* notes, const lo
       float logits[QUAD];
       u64 tokens[QUAD];
       u32 bins[QUAD];
-      widen_quad(lane, batch.quad[0], logits);
+      widen_quad(batch.quad[0], logits);
       UNROLL for (int j = 0; j < QUAD; ++j) {
         tokens[j] =
             token_item(now->format, word_of_logit(logits[j]), batch.slice[0] + index_in_crew() * QUAD + j);

@@ -1,6 +1,6 @@
 // ROUTE_GATHER: the kth of the groups' largest logits bounds top-k, so only about k groups need be read.
 
-#pragma parameters BYTES
+#pragma parameters BYTES BFLOAT
 
 #include "kernels/sample/bins.cl"
 #include "kernels/sample/few.cl"
@@ -77,7 +77,7 @@ FUNCTION void gather_quads(const item_gatherer* into, const logit_lane* lane, co
   u32 chosen = 0;
   UNROLL for (int i = 0; i < BATCH_QUADS; ++i) {
     float logits[QUAD];
-    widen_quad(lane, held[i], logits);
+    widen_quad(held[i], logits);
     UNROLL for (int j = 0; j < QUAD; ++j) {
       if (is_at_least(logits[j], into->least)) chosen |= 1u << (i * QUAD + j);
     }

@@ -1,16 +1,16 @@
-// Loads a lane's logits, and turns them into items, whose order is that of the tokens' ranks.
+// Loads a lane's logits, and turns them into items, whose order is that of the tokens' ranks. A logit has
+// BYTES bytes, and BFLOAT tells bfloat16 from half.
 
-#pragma parameters BYTES
+#pragma parameters BYTES BFLOAT
 
 #include "kernels/base/halves.cl"
-#include "kernels/base/packs.cl"
+#include "kernels/base/passing.cl"
 #include "kernels/sample/crew.cl"
 #include "kernels/sample/weights.cl"
 
 typedef struct {
   __global const u8* first;
   u32 length;
-  bool is_bfloat;
   bool is_in_quads;  // whether the lane is whole, aligned quads, each of which one access can load
 } logit_lane;
 
@@ -18,7 +18,6 @@ FUNCTION logit_lane logits_at(const vocabulary* tokens, __global const u8* logit
   logit_lane lane;
   lane.first = logits + offset * BYTES;
   lane.length = tokens->length;
-  lane.is_bfloat = tokens->is_bfloat;
   lane.is_in_quads = is_aligned(lane.first, QUAD * BYTES) && lane.length % QUAD == 0;
   return lane;
 }
@@ -53,23 +52,6 @@ FUNCTION void fetch_quads(const logit_lane* lane, const u32* slices, u32 offset,
   }
 }
 
-// With PTX this marks its cache line to go first, which saves the logits that are yet to be read again.
-FUNCTION pack load_quad_in_passing(__global const u8* from) {
-#if HAS_PTX
-  pack quad = pack_of(0);
-  if (BYTES == 4) {
-    asm volatile("ld.global.cs.v4.u32 {%0, %1, %2, %3}, [%4];"
-                 : "=r"(quad.limb[0]), "=r"(quad.limb[1]), "=r"(quad.limb[2]), "=r"(quad.limb[3])
-                 : "l"(from));
-  } else {
-    asm volatile("ld.global.cs.v2.u32 {%0, %1}, [%2];" : "=r"(quad.limb[0]), "=r"(quad.limb[1]) : "l"(from));
-  }
-  return quad;
-#else
-  return load_pack(from, QUAD * BYTES);
-#endif
-}
-
 // Loads a thread's quad of each of `count` groups that follow each other, from its place in the first.
 FUNCTION void fetch_from_groups(const logit_lane* lane, u32 position, pack* quads, const int count,
                                 const bool in_passing) {
@@ -78,7 +60,7 @@ FUNCTION void fetch_from_groups(const logit_lane* lane, u32 position, pack* quad
   if (lane->is_in_quads && valid > (count - 1) * GROUP_TOKENS) {
     UNROLL for (int i = 0; i < count; ++i) {
       __global const u8* from = first + i * GROUP_TOKENS * BYTES;
-      quads[i] = in_passing ? load_quad_in_passing(from) : load_pack(from, QUAD * BYTES);
+      quads[i] = in_passing ? load_in_passing(from, QUAD * BYTES) : load_pack(from, QUAD * BYTES);
     }
     return;
   }
@@ -94,21 +76,17 @@ FUNCTION void prefetch_groups(const logit_lane* lane, u32 group) {
     prefetch_line(lane->first + position * BYTES);
 }
 
-FUNCTION float widen_logit(pack bits, bool is_bfloat) {
+FUNCTION float widen_logit(pack bits) {
   if (BYTES == 4) return float_with_bits(bits.limb[0]);
-  return is_bfloat ? from_bfloat16((u16)bits.limb[0]) : from_half((u16)bits.limb[0]);
+  return BFLOAT ? from_bfloat16((u16)bits.limb[0]) : from_half((u16)bits.limb[0]);
 }
 
-FUNCTION void widen_quad(const logit_lane* lane, pack quad, float* logits) {
-  if (BYTES == 4 || lane->is_bfloat) {
-    UNROLL for (int j = 0; j < QUAD; ++j) logits[j] = widen_logit(element_at(quad, j, BYTES, QUAD), true);
-  } else {
-    UNROLL for (int j = 0; j < QUAD; ++j) logits[j] = widen_logit(element_at(quad, j, BYTES, QUAD), false);
-  }
+FUNCTION void widen_quad(pack quad, float* logits) {
+  UNROLL for (int j = 0; j < QUAD; ++j) logits[j] = widen_logit(element_at(quad, j, BYTES, QUAD));
 }
 
 FUNCTION float logit_in(const logit_lane* lane, u32 position) {
-  return widen_logit(load_pack(lane->first + position * BYTES, BYTES), lane->is_bfloat);
+  return widen_logit(load_pack(lane->first + position * BYTES, BYTES));
 }
 
 // An item has a logit's word in its high bits and the position in its low ones, so items are in the order of
@@ -121,7 +99,7 @@ typedef struct {
 
 FUNCTION item_format format_of(const vocabulary* tokens) {
   item_format format;
-  format.clear_bits = BYTES == 4 ? 0 : tokens->is_bfloat ? 16 : 13;
+  format.clear_bits = BYTES == 4 ? 0 : BFLOAT ? 16 : 13;
   format.position_bits = 32 - clz((tokens->length - 1) | (GROUP_TOKENS - 1));
   return format;
 }

@@ -2,7 +2,7 @@
 // list nearly always narrows the cut down to a few items, and a second sums each group's listed tokens before
 // those. The rounds of rounds.cl give the same result, more slowly.
 
-#pragma parameters BYTES
+#pragma parameters BYTES BFLOAT
 
 #include "kernels/sample/bins.cl"
 #include "kernels/sample/few.cl"

@@ -1,6 +1,6 @@
 // Finds the group that holds the drawn token, once every group's kept weight is known.
 
-#pragma parameters BYTES
+#pragma parameters BYTES BFLOAT
 
 #include "kernels/sample/bins.cl"
 #include "kernels/sample/rounds.cl"

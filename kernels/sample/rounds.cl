@@ -4,7 +4,7 @@
 // target. Between rounds, one thread updates the *notes* in shared memory with the functions of this file.
 // The other phases of `draw_token` keep their state in the notes too.
 
-#pragma parameters BYTES
+#pragma parameters BYTES BFLOAT
 
 #include "kernels/sample/bins.cl"
 #include "kernels/sample/logits.cl"

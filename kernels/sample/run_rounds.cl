@@ -1,6 +1,6 @@
 // Runs the rounds of rounds.cl, which serve every lane that has no quicker way to its cut.
 
-#pragma parameters BYTES
+#pragma parameters BYTES BFLOAT
 
 #include "kernels/sample/fill_bins.cl"
 #include "kernels/sample/partners.cl"

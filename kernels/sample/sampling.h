@@ -47,11 +47,11 @@ enum {
 // What all lanes of a call share. A lane's logits are contiguous.
 typedef struct {
   u32 length;
-  u32 lane_bytes;  // of scratch
-  u8 is_bfloat;
+  u32 lane_bytes;   // of scratch
   u8 order;         // one of FILTERS_*
   u8 has_raw_sums;  // whether log-probabilities are wanted at temperature 1, before any filter
   u8 is_short;      // whether a lane with a filter takes ROUTE_DIRECT
+  u8 unused;
 } vocabulary;
 
 COMMON_FUNCTION u32 groups_in(u32 length) { return (length + GROUP_TOKENS - 1) / GROUP_TOKENS; }
@@ -199,8 +199,6 @@ typedef struct {
   i64 stride;  // of the output
   vocabulary tokens;
   group_tasks tasks;
-  u32 out_bytes;
-  u32 unused;
 } probabilities_arguments;
 
 END_COMMON

@@ -2,7 +2,7 @@
 // blocks finds the same bracket around the cut. Of its own groups it then sums the tokens before the bracket,
 // and lists those within it.
 
-#pragma parameters BYTES
+#pragma parameters BYTES BFLOAT
 
 #include "kernels/sample/bins.cl"
 #include "kernels/sample/bracket.cl"
@@ -56,7 +56,7 @@ FUNCTION u64 sift_batch(const token_sieve* through, const logit_lane* lane, u32 
     pack held[BATCH_QUADS];
     float logits[BATCH_QUADS * QUAD];
     fetch_from_groups(lane, start, held, BATCH_QUADS, !through->lists);
-    UNROLL for (int i = 0; i < BATCH_QUADS; ++i) widen_quad(lane, held[i], logits + i * QUAD);
+    UNROLL for (int i = 0; i < BATCH_QUADS; ++i) widen_quad(held[i], logits + i * QUAD);
     if (through->lists) {
       u32 chosen = 0;
       UNROLL for (int j = 0; j < BATCH_QUADS * QUAD; ++j) {

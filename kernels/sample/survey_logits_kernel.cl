@@ -1,7 +1,7 @@
 // The first launch of sampling; see sampling.h. A crew reads some neighbouring groups of a lane. It writes
 // each group's largest logit and, if the lane's options need them, its weight and a sample of its logits.
 
-#pragma parameters BYTES
+#pragma parameters BYTES BFLOAT
 
 #include "kernels/base/layout.cl"
 #include "kernels/base/per_lane.cl"
@@ -51,7 +51,7 @@ FUNCTION u32 best_of_quad(const float* logits) {
 // crew by itself reads the other slices from the cache.
 FUNCTION void widen_slice(const logit_lane* lane, pack held, u32 start, u32 slice, float* logits) {
   if (slice != 0) fetch_from_groups(lane, start + slice * SLICE_TOKENS, &held, 1, false);
-  widen_quad(lane, held, logits);
+  widen_quad(held, logits);
 }
 
 FUNCTION u32 best_of_group(const logit_lane* lane, pack held, u32 start) {

@@ -1,7 +1,7 @@
 // Iterates over a crew's share of a lane's groups, slice by slice, and skips the groups whose largest logit
 // ranks too low.
 
-#pragma parameters BYTES
+#pragma parameters BYTES BFLOAT
 
 #include "kernels/sample/logits.cl"
 

@@ -1,7 +1,7 @@
 // A warp turns some neighbouring groups of a lane's logits into probabilities, by the cut and the normalizer
 // that `draw_token` left in the lane's `lane_verdict`.
 
-#pragma parameters BYTES
+#pragma parameters BYTES BFLOAT OUT_BYTES
 
 #include "kernels/base/layout.cl"
 #include "kernels/sample/logits.cl"
@@ -13,36 +13,27 @@ typedef struct {
   __global u8* out;
 } probabilities_buffers;
 
-// With PTX this marks the cache lines of floats to go first, which saves the logits that are yet to be read.
-FUNCTION void store_quad_in_passing(__global u8* to, pack quad, const int bytes) {
-#if HAS_PTX
-  if (bytes == 4 && is_aligned(to, 16)) {
-    asm volatile("st.global.cs.v4.u32 [%0], {%1, %2, %3, %4};"
-                 :
-                 : "l"(to), "r"(quad.limb[0]), "r"(quad.limb[1]), "r"(quad.limb[2]), "r"(quad.limb[3]));
-    return;
-  }
-#endif
-  store_vector(to, quad, bytes, QUAD);
-}
-
 FUNCTION void store_probabilities(const probabilities_arguments* a, __global u8* out, u32 position,
-                                  const float* probabilities, const int bytes) {
+                                  const float* probabilities) {
   pack quad = pack_of(0);
   UNROLL for (int j = 0; j < QUAD; ++j) {
     const float value = probabilities[j];
-    const u32 bits = bytes == 4            ? float_bits(value)
-                     : a->tokens.is_bfloat ? to_bfloat16(value)
-                                           : to_half(value);
-    append_element(&quad, j, pack_of(bits), bytes, QUAD);
+    const u32 bits = OUT_BYTES == 4 ? float_bits(value) : BFLOAT ? to_bfloat16(value) : to_half(value);
+    append_element(&quad, j, pack_of(bits), OUT_BYTES, QUAD);
   }
   if (a->stride == 1 && position + QUAD <= a->tokens.length) {
-    store_quad_in_passing(out + position * bytes, quad, bytes);
+    __global u8* to = out + position * OUT_BYTES;
+    if (is_aligned(to, QUAD * OUT_BYTES)) {
+      store_in_passing(to, quad, QUAD * OUT_BYTES);
+    } else {
+      store_vector(to, quad, OUT_BYTES, QUAD);
+    }
     return;
   }
   UNROLL for (int j = 0; j < QUAD; ++j) {
     if (position + j >= a->tokens.length) break;
-    store_pack(out + (i64)(position + j) * a->stride * bytes, element_at(quad, j, bytes, QUAD), bytes);
+    store_pack(out + (i64)(position + j) * a->stride * OUT_BYTES, element_at(quad, j, OUT_BYTES, QUAD),
+               OUT_BYTES);
   }
 }
 
@@ -63,7 +54,7 @@ FUNCTION void run(const probabilities_arguments* a, probabilities_buffers buffer
   const logit_lane lane = logits_at(&a->tokens, buffers.logits, rule->offset[SAMPLING_LOGITS]);
   const temperature_scale draw_scale = rule->draw_scale;
   const item_format format = format_of(&a->tokens);
-  __global u8* out = buffers.out + rule->offset[SAMPLING_OUT] * a->out_bytes;
+  __global u8* out = buffers.out + rule->offset[SAMPLING_OUT] * OUT_BYTES;
 
   // A task too goes backwards. Its first logits are loaded while `draw_token` runs.
   const u32 step = BATCH_QUADS * GROUP_TOKENS;
@@ -82,18 +73,14 @@ FUNCTION void run(const probabilities_arguments* a, probabilities_buffers buffer
     UNROLL for (int i = 0; i < BATCH_QUADS; ++i) {
       const u32 position = start + i * GROUP_TOKENS;
       float logits[QUAD], values[QUAD];
-      widen_quad(&lane, held[i], logits);
+      widen_quad(held[i], logits);
       distances_of(scale, logits, values, QUAD);
       UNROLL for (int j = 0; j < QUAD; ++j) {
         const float probability = exact_exp2(values[j] * scale.factor, WEIGHT_BITS) * verdict.normalizer;
         values[j] =
             token_item(format, word_of_logit(logits[j]), position + j) <= verdict.cut ? probability : 0.0f;
       }
-      if (BYTES == 4 || a->out_bytes == 4) {
-        store_probabilities(a, out, position, values, 4);
-      } else {
-        store_probabilities(a, out, position, values, 2);
-      }
+      store_probabilities(a, out, position, values);
     }
   }
 }
