@@ -5,7 +5,10 @@
 
 namespace lanesort::detail {
 
-inline constexpr map_kernel copy_kernel(copy_file, lean_map_occupancy);
+// A copy has one input, so its narrow tiles of 8-byte elements fit fewer registers still.
+inline constexpr map_kernel copy_kernel(copy_file, [](const parameter_values& values) {
+  return values[0] == 0 && values[1] != 0 && values[2] == 8 ? occupancy{256, 8} : lean_map_occupancy(values);
+});
 
 inline map_operation copying(dtype to, dtype from) {
   return {{&copy_kernel, {0, 0, size_of(to), size_of(from)}}};

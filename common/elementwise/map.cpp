@@ -146,13 +146,14 @@ class map_planner {
         vectors <= u64{out_.device.compute_units} * (wide ? tuning_.small_vectors : tuning_.small_elements);
     const u32 accesses = small ? 1 : LANESORT_MAP_ACCESSES(widest_, wide, false);
     const u32 threads = small ? std::min(threads_, tuning_.small_threads) : threads_;
-    const map_arguments arguments{
-        .accesses = accesses,
-        .begin = static_cast<u32>(begin),
-        .end = static_cast<u32>(end),
-        .count = static_cast<u32>(count),
-        .crosses_rows =
-            part.shape.rank > 1 && (begin | part.shape.axis[0].extent) % vector_length(wide) != 0};
+    const bool crosses_rows =
+        part.shape.rank > 1 && (begin | part.shape.axis[0].extent) % vector_length(wide) != 0;
+    const map_arguments arguments{.accesses = accesses,
+                                  .begin = static_cast<u32>(begin),
+                                  .end = static_cast<u32>(end),
+                                  .count = static_cast<u32>(count),
+                                  .whole_vectors = wide && !crosses_rows && reads_whole_vectors(part),
+                                  .crosses_rows = crosses_rows};
     launch(part, arguments, wide, false,
            {divide_up(vectors, threads * accesses) + (end - begin != count), threads});
   }

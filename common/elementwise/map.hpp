@@ -15,10 +15,11 @@ using map_kernel = kernel<map_arguments, map_buffers>;
 
 constexpr occupancy map_occupancy(const parameter_values& /*values*/) { return {256, 4}; }
 
-// For an operation that needs few registers. Narrow tiles hold few bytes, so more of them should be in
-// flight.
+// For an operation that needs few registers, whose third parameter is the size of an element. A block holds
+// few bytes if its tiles are narrow or an input is broadcast, so more blocks should be in flight.
 constexpr occupancy lean_map_occupancy(const parameter_values& values) {
-  return {256, values[0] == 0 && values[1] != 0 ? 5 : 4};
+  const bool wide = values[0] != 0, tiled = values[1] != 0;
+  return {256, wide && !tiled && values[2] >= 2 ? 8 : !wide && tiled ? 5 : 4};
 }
 
 struct map_operation {

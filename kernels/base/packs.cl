@@ -57,6 +57,13 @@ FUNCTION void append_element(pack* elements, const int j, pack element, const in
   }
 }
 
+// A vector of copies of one element.
+FUNCTION pack repeated(pack element, const int bytes) {
+  const u32 limb = element.limb[0] * (~0u / element_mask(bytes));
+  const pack copies = {{limb, limb, limb, limb}};
+  return copies;
+}
+
 // Bit j says whether byte j of a pack of bytes is not 0. The product gathers the top bits of a limb's bytes.
 FUNCTION u32 true_bytes(pack bytes, const int length) {
   u32 bits = 0;
@@ -109,11 +116,7 @@ FUNCTION pack load_broken_vector(__global const u8* first, i32 stride, u32 befor
   if (length == 1 || (stride == 1 && jump == 0 && is_aligned(first, length * bytes))) {
     return load_pack(first, length * bytes);
   }
-  if (stride == 0 && jump == 0) {
-    const u32 limb = load_pack(first, bytes).limb[0] * (~0u / element_mask(bytes));
-    const pack repeated = {{limb, limb, limb, limb}};
-    return repeated;
-  }
+  if (stride == 0 && jump == 0) return repeated(load_pack(first, bytes), bytes);
   return gather_vector(first, stride, before_jump, jump, bytes, length);
 }
 

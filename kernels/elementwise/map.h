@@ -48,10 +48,11 @@ typedef struct {
 
 typedef struct {
   u32 operation;
-  u32 accesses;      // flat: of a thread. A small launch ends sooner if that is 1.
-  u32 begin, end;    // flat: the indices that whole vectors cover
-  u32 count;         // flat: of all indices
-  u32 crosses_rows;  // flat: whether a vector may hold the end of one row and the start of the next
+  u32 accesses;       // flat: of a thread. A small launch ends sooner if that is 1.
+  u32 begin, end;     // flat: the indices that whole vectors cover
+  u32 count;          // flat: of all indices
+  u16 whole_vectors;  // flat: whether each input's vectors lie as the output's do, or repeat one element
+  u16 crosses_rows;   // flat: whether a vector may hold the end of one row and the start of the next
   u32 rank;
   short_axis axis[MAX_RANK];
   tiling tiled;
