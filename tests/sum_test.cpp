@@ -76,6 +76,22 @@ TEST_CASE("sum: every type, every set of axes") {
   });
 }
 
+TEST_CASE("sum: long lanes that end within a vector") {
+  on_each_row([](const target& on) {
+    for (const dtype type : {dtype::bfloat16, dtype::float32}) {
+      for (i64 length = 521; length < 528; ++length) {
+        // Only the last elements are large, so that leaving one out exceeds any rounding.
+        host_array data = normal_data(type, {3, length}, 0, 4);
+        for (i64 i = 0; i < data.size(); ++i) {
+          if (i % length >= length - 9) data.set_value(i, 1000);
+        }
+        check_sum(on, data, {1}, {{536, 1}, length % 2}, dense_placement({3, 1}));
+        check_sum(on, data, {0, 1}, {{536, 1}, 0}, dense_placement({1, 1}));
+      }
+    }
+  });
+}
+
 TEST_CASE("sum: random shapes, strides and axes") {
   on_each_row([](const target& on) {
     for (u64 seed = 0; seed < 160; ++seed) {
@@ -206,8 +222,11 @@ TEST_CASE("sum: integers and bools add up in 64 bits") {
     random_source random(1);
     for (const dtype type : affordable_types(on, {dtype::boolean, dtype::int8, dtype::int32})) {
       if (is_float(type)) continue;
-      for (const std::pair<dims, int>& each :
-           {std::pair{dims{3, 9008}, 1}, {dims{700, 48}, 0}, {dims{67, 129}, 0}, {dims{2, 0}, 1}}) {
+      for (const std::pair<dims, int>& each : {std::pair{dims{3, 9008}, 1},
+                                               {dims{1, 9021}, 1},
+                                               {dims{700, 48}, 0},
+                                               {dims{67, 129}, 0},
+                                               {dims{2, 0}, 1}}) {
         const dims& shape = each.first;
         const int axis = each.second;
         INFO(name_of(type), " ", to_string(shape));

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "common/arithmetic.hpp"
 #include "common/elementwise/integers.hpp"
 #include "common/layout/layout.hpp"
+#include "common/reduce/tuning.hpp"
 
 namespace lanesort::detail {
 namespace {
@@ -23,6 +25,19 @@ stride_column summary_strides(const layout& shape, u64 parts, bool parts_first) 
   return strides;
 }
 
+// Shortens long lanes to whole vectors, if that lets a pass be wide. Returns how many elements it cut off.
+u32 cut_tail(layout& lanes, i64 element_bytes) {
+  const u64 length = lane_length(lanes);
+  if (runs_across(lanes) || length * static_cast<u64>(element_bytes) < long_lane_bytes) return 0;
+  const auto tail = static_cast<u32>(length % static_cast<u64>(LANESORT_VECTOR_LENGTH(element_bytes, true)));
+  layout shortened = lanes;
+  shortened.axis[0].extent -= tail;
+  shortened.axis[0].by_extent = divisor_of(length - tail);
+  if (!allows_wide(shortened, 0, element_bytes)) return 0;
+  lanes = shortened;
+  return tail;
+}
+
 }  // namespace
 
 void plan_fold(plan& out, const fold_operation& work, layout shape, region source, region destination) {
@@ -39,20 +54,23 @@ void plan_fold(plan& out, const fold_operation& work, layout shape, region sourc
     layout lanes = shape;
     if (more_axes) set_strides(lanes, 1, {});
     simplify(lanes);
+    const u32 tail = summary_bytes <= 8 ? cut_tail(lanes, pass.input_bytes) : 0;
     const bool wide = allows_wide(lanes, 0, pass.input_bytes);
     const split_lanes dealt =
         split_work(out.device, lanes, pass.input_bytes, wide, static_cast<u32>(summary_bytes));
     const int kind = is_float(pass.type) ? int{pass.type == dtype::bfloat16} : integer_kind_of(pass.type);
     const parameter_values variant{wide, size_of(pass.type), kind};
     if (!more_axes && dealt.parts == 1) {
-      const fold_arguments last{.split = dealt.split, .epsilon = work.epsilon, .writes = work.writes};
+      const fold_arguments last{
+          .split = dealt.split, .epsilon = work.epsilon, .writes = work.writes, .tail = tail};
       return out.add(*pass.source, variant, dealt.grid, last, {.source = source, .destination = destination});
     }
 
     region& written = summaries[number % 2];
     if (!written) written = out.scratch(static_cast<i64>(dealt.parts * dealt.split.lanes) * summary_bytes);
     const stride_column strides = summary_strides(lanes, dealt.parts, parts_first);
-    fold_arguments arguments{.split = dealt.split, .part_stride = strides[0], .writes = WRITE_SUMMARY};
+    fold_arguments arguments{
+        .split = dealt.split, .part_stride = strides[0], .writes = WRITE_SUMMARY, .tail = tail};
     set_strides(arguments.split.shape, 1, strides);
     out.add(*pass.source, variant, dealt.grid, arguments, {.source = source, .destination = written});
 

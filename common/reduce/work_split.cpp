@@ -103,12 +103,14 @@ split_lanes split_work(const device_profile& device, const layout& shape, i64 el
                        .slots = lane_count(shape) / (across ? vector_length : 1),
                        .thread_bytes = summary_bytes * (across ? vector_length : 1)};
 
-  // Long runs repay a thread's set-up, but there must be enough threads to fill the device.
+  // Long runs repay a thread's set-up or its merges of moments, but there must be enough threads to fill the
+  // device.
   const reduce_block& block = summary_bytes != 0 ? tuning.fold : tuning.stream;
   const u64 accesses = work.length * work.slots;
   const u64 fair_steps = accesses / (work.batch * device.compute_units * tuning.threads_per_unit);
   const u64 costly_set_up = !wide ? 4 : across ? 2 : 1;
-  const u64 most_steps = summary_bytes != 0 ? block.steps : costly_set_up * block.steps;
+  const u64 costly_merges = summary_bytes > 8 ? 2 : 1;
+  const u64 most_steps = (summary_bytes != 0 ? costly_merges : costly_set_up) * block.steps;
   const split_lanes usual =
       deal(device, work, block, work.batch * std::clamp<u64>(fair_steps, 1, most_steps));
   if (summary_bytes == 0 || usual.parts == 1) return usual;

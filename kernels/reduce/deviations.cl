@@ -11,9 +11,6 @@ typedef struct {
   real pivot, sum, squares;
 } deviations;
 
-// The squares of all halves are far from the limits of a float, so their unit stays 1.
-enum { CHANGES_UNIT = BYTES > 2 || BFLOAT };
-
 // Adds element j of the first `live` inputs. The others must be zeros.
 FUNCTION void add_deviations(deviations* kept, const pack* inputs, const int j, u32 live, bool first) {
   real numbers[ACCESSES];

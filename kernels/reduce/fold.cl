@@ -62,8 +62,20 @@ FUNCTION void fold_lanes(const fold_arguments* a, fold_buffers buffers, __local 
   const thread_work mine = work_of_thread(s, block_index());
   wait_for_previous_launch();
 
-  // Each thread tallies its accesses, a column of the vectors at a time.
+  // A lane's first thread starts with its tail, as the last columns of a vector that ends where the lane
+  // does.
   tally tallies[VECTOR_LENGTH] = {{0}};
+  if (VECTOR_LENGTH > 1 && sizeof(summary) <= sizeof(u64) && a->tail != 0 && mine.count != 0 &&
+      (mine.part | mine.phase) == 0) {
+    fold_input inputs[ACCESSES] = {{0}};
+    const i64 last = mine.first.of[0] + (i64)(s->length - 1) * VECTOR_LENGTH + a->tail;
+    inputs[0] = load_input(buffers.source + last * INPUT_BYTES, true);
+    UNROLL for (int j = 0; j < VECTOR_LENGTH; ++j) {
+      if (j + a->tail >= VECTOR_LENGTH) take(&tallies[j], inputs, j, 1, false);
+    }
+  }
+
+  // Each thread tallies its accesses, a column of the vectors at a time.
   i64 at = mine.first.of[0];
   ROLLED for (u32 done = 0; done < mine.count; done += ACCESSES) {
     fold_input inputs[ACCESSES] = {{0}};

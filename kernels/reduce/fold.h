@@ -24,7 +24,7 @@ typedef struct {
   i64 part_stride;       // in the destination
   split_number epsilon;  // for WRITE_STANDARD
   u32 writes;
-  u32 unused;
+  u32 tail;  // the elements of a lane after its last whole vector, in a sum
 } fold_arguments;
 
 END_COMMON

@@ -32,6 +32,9 @@ enum {
   RANGE_MASK = 15
 };
 
+// The squares of all halves are far from the limits of a float, so their unit stays 1.
+enum { CHANGES_UNIT = BYTES > 2 || BFLOAT };
+
 FUNCTION int exponent_of(real value) {
   return (int)(bits_of_real(fabs(value)) >> FRACTION_BITS) - MAX_POWER - 1;
 }
@@ -54,7 +57,9 @@ FUNCTION real change_of_unit(int from, int to) {
   return unit_of(to) * power_of_two((from - RANGE_OF_ONE) * RANGE_BINADES);
 }
 
-FUNCTION int range_in(summary found) { return (int)(bits_of_real(found.mean_low) & RANGE_MASK); }
+FUNCTION int range_in(summary found) {
+  return CHANGES_UNIT ? (int)(bits_of_real(found.mean_low) & RANGE_MASK) : RANGE_OF_ONE;
+}
 
 // `low` is made less than a rounding of the mean first, so that the bits which it gives up hardly count.
 FUNCTION summary make_summary(real count, real high, real low, real spread, int range) {
@@ -81,7 +86,7 @@ FUNCTION summary merged(summary a, summary b) {
   }
   const real count = a.count + b.count;
   const real distance = (b.mean_high - a.mean_high) + (b.mean_low - a.mean_low);
-  const real pull = distance * (b.count / count);
+  const real pull = distance * (a.count == b.count ? (real)0.5f : b.count / count);
   return make_summary(count, a.mean_high, a.mean_low + pull, a.spread + b.spread + distance * pull * a.count,
                       range);
 }
