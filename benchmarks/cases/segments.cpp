@@ -140,7 +140,7 @@ void add_segment_cases(catalogue& all, const std::string& lengths, const setting
   if (drawn.at("longest") < 10) return;
   all.cases.push_back({"segmented-top-k/f32/2^25/" + lengths,
                        {"segmented_top_k", {elements}, dtype::float32, drawn},
-                       {{{"sort", is_equal ? 1.0 : 4.0}}}});
+                       {{{"sort", 4.0}}}});
 }
 
 const family segments_and_masks([](catalogue& all) {

@@ -43,7 +43,8 @@ class segmented_selector {
             .has_valid = options.valid.has_value()} {}
 
   void add_launches() {
-    const filter_room room(out_.device, length_, k_, key_bytes_);
+    const filter_room room(out_.device, length_, k_, key_bytes_,
+                           select_.key_stride == 1 && select_.has_valid == 0);
     if (room.suffices()) {
       select(room);
     } else {
@@ -78,8 +79,9 @@ class segmented_selector {
   }
 
   void select(const filter_room& room) {
-    const u32 threads =
-        room.threads(std::clamp<u64>(k_ / 2, tuning_.chunk_threads, tuning_.round_threads), length_);
+    const bool are_long = length_ / list_.segments >= tuning_.long_segment;
+    const u32 least = std::min(tuning_.chunk_threads * (are_long ? 4 : 1), tuning_.round_threads);
+    const u32 threads = room.threads(std::clamp<u64>(k_ / 2, least, tuning_.round_threads), length_);
     const u64 chunk = chunk_length(threads);
     const top_k_teams_arguments teams = describe_teams(chunk);
 

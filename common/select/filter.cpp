@@ -11,7 +11,8 @@ namespace lanesort::detail {
 namespace {
 
 filter_room room_for(const device_profile& device, const top_k_job& job) {
-  return {device, lane_length(job.select.shape), job.select.k, job.key_bytes};
+  return {device, lane_length(job.select.shape), job.select.k, job.key_bytes,
+          job.select.shape.axis[0].stride[TOP_K_KEYS] == 1 && !job.select.has_valid};
 }
 
 // The sizes of one round.

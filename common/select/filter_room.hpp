@@ -16,13 +16,14 @@ inline u64 root_up(u64 value) { return static_cast<u64>(std::ceil(std::sqrt(stat
 
 class filter_room {
  public:
-  // For chunks of up to `length` keys.
-  filter_room(const device_profile& device, u64 length, u64 k, int key_bytes)
+  // For chunks of up to `length` keys. They are `in_vectors` if they are dense and have no mask.
+  filter_room(const device_profile& device, u64 length, u64 k, int key_bytes, bool in_vectors)
       : device_(device),
         tuning_(top_k_tunings[device.row]),
         length_(length),
         k_(k),
-        key_bytes_(static_cast<u32>(key_bytes)) {}
+        key_bytes_(static_cast<u32>(key_bytes)),
+        in_vectors_(in_vectors) {}
 
   bool suffices() const {
     return k_ <= max_k && max_threads() >= WARP && capacity_for(max_threads()) >= min_capacity();
@@ -82,9 +83,13 @@ class filter_room {
   // whose bound will hardly ever admit too few keys, or more than there is room for.
   bound_request first_try(u64 chunk, u32 threads) const {
     const u64 room = capacity_for(threads), cheap = u64{threads} * tuning_.cheap_candidates;
+    const u64 vector_keys = in_vectors_ ? SIEVE_LOAD_BYTES / key_bytes_ : 0;
+    const u64 led_keys = std::max<u64>(tuning_.led_thread_keys, tuning_.led_thread_vectors * vector_keys);
     if (const u64 groups = groups_for(k_, threads);
-        groups != 0 && chunk > tuning_.crowd / 4 && chunk <= u64{threads} * tuning_.led_thread_keys) {
-      return request_for(0, groups, k_, std::min(std::max(2 * cheap, 4 * k_), room - SIEVE_LOAD_BYTES));
+        groups != 0 && chunk > tuning_.crowd / 4 && chunk <= threads * led_keys) {
+      // Where keys are in order, each leader brings the rest of its vector.
+      const u64 most = std::max(2 * cheap, std::max<u64>(4, vector_keys) * k_);
+      return request_for(0, groups, k_, std::min(most, room - SIEVE_LOAD_BYTES));
     }
     for (auto shift = static_cast<u32>(std::bit_width(chunk / threads / tuning_.samples_per_thread));
          shift > 1;) {
@@ -113,6 +118,7 @@ class filter_room {
   const top_k_tuning& tuning_;
   u64 length_, k_;
   u32 key_bytes_;
+  bool in_vectors_;
 };
 
 }  // namespace lanesort::detail

@@ -26,11 +26,12 @@ struct top_k_tuning {
   u32 min_chunk;
   u32 chunks_per_unit;  // when lanes are split
   u32 samples_per_thread;
-  u32 cheap_candidates;  // this many a thread cost less than another pass over the sample
-  u32 deviations;        // the margin of a sampled bound, in standard deviations
-  u32 crowd;             // the most candidates in one bin that are ranked by comparing all pairs
-  u32 most_groups;       // whose leaders give a bound; each leader is compared with all others
-  u32 led_thread_keys;   // a chunk with up to this many keys a thread takes its leaders from all of them
+  u32 cheap_candidates;    // this many a thread cost less than another pass over the sample
+  u32 deviations;          // the margin of a sampled bound, in standard deviations
+  u32 crowd;               // the most candidates in one bin that are ranked by comparing all pairs
+  u32 most_groups;         // whose leaders give a bound; each leader is compared with all others
+  u32 led_thread_keys;     // a chunk with up to this many keys a thread takes its leaders from all of them
+  u32 led_thread_vectors;  // and so does one with up to this many vectors a thread
 
   // top_k_merge
   u32 merge_blocks;  // the most for each compute unit
@@ -78,6 +79,7 @@ inline constexpr top_k_tuning nvidia_top_k{.unit_threads = 1024,
                                            .crowd = 256,
                                            .most_groups = 64,
                                            .led_thread_keys = 16,
+                                           .led_thread_vectors = 16,
                                            .merge_blocks = 16,
                                            .min_radix_chunk = 4096};
 
@@ -101,6 +103,7 @@ inline constexpr top_k_tuning cautious_top_k{.unit_threads = 512,
                                              .crowd = 256,
                                              .most_groups = 64,
                                              .led_thread_keys = 16,
+                                             .led_thread_vectors = 16,
                                              .merge_blocks = 16,
                                              .min_radix_chunk = 8192};
 
@@ -145,6 +148,7 @@ inline constexpr tuning_table<top_k_tuning> top_k_tunings{
                   .crowd = 24,
                   .most_groups = 64,
                   .led_thread_keys = 8,
+                  .led_thread_vectors = 8,
                   .merge_blocks = 16,
                   .min_radix_chunk = 256,
                   .radix_threads = 64,

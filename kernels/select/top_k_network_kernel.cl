@@ -4,6 +4,7 @@
 
 #pragma parameters KEY_BYTES KEPT AS_DOUBLE MASKED
 
+#include "kernels/base/packs.cl"
 #include "kernels/select/selection.cl"
 
 #pragma instantiate "kernels/thread/networks.cl" with WITH_POSITIONS = 1
@@ -17,47 +18,80 @@ FUNCTION void keep_best(item* best, const item* others) {
 // A thread loads this many keys at a time, and sorts them in lists of KEPT.
 enum { LOADED = KEPT < 8 ? 8 : KEPT };
 
-FUNCTION void load_keys(word* keys, const lane_chunk* lane, u32 first, u32 team) {
+// Keys of up to 4 bytes are loaded in vectors of this many, where a lane is whole, aligned batches of LOADED.
+enum {
+  VECTOR_KEYS = LOADED * KEY_BYTES < 16 ? LOADED : 16 / KEY_BYTES,
+  VECTOR_LIMBS = VECTOR_KEYS * KEY_BYTES / 4
+};
+
+FUNCTION bool is_in_vectors(const lane_chunk* lane) {
+  return KEY_BYTES <= 4 && lane->stride == 1 && lane->length % LOADED == 0 &&
+         is_aligned((__global const u8*)lane->keys, VECTOR_KEYS * KEY_BYTES);
+}
+
+// Loads the keys that lie `step` apart from `first` on. Vectors stay packed, so that nothing waits for them
+// yet.
+FUNCTION void load_keys(word* keys, const lane_chunk* lane, u32 first, u32 step, bool in_vectors) {
   __global const key_bits* next = lane->keys + (i64)first * lane->stride;
-  UNROLL for (int j = 0; j < LOADED; ++j, next += team * lane->stride) {
-    if (first + j * team < lane->length) keys[j] = *next;
+  if (!in_vectors) {
+    UNROLL for (int j = 0; j < LOADED; ++j, next += step * lane->stride) {
+      if (first + j * step < lane->length) keys[j] = *next;
+    }
+  } else if (first < lane->length) {
+    UNROLL for (int j = 0; j < LOADED; j += VECTOR_KEYS) {
+      const pack loaded = load_pack((__global const u8*)(next + j), VECTOR_KEYS * KEY_BYTES);
+      UNROLL for (int i = 0; i < VECTOR_LIMBS; ++i) keys[j + i] = loaded.limb[i];
+    }
   }
 }
 
-FUNCTION void drop_invalid(item* fresh, const lane_chunk* lane, u32 first, u32 team) {
+FUNCTION void unpack_keys(word* keys) {
+  UNROLL for (int j = 0; j < LOADED && KEY_BYTES < 4; j += VECTOR_KEYS) {
+    pack loaded = pack_of(0);
+    UNROLL for (int i = 0; i < VECTOR_LIMBS; ++i) loaded.limb[i] = (u32)keys[j + i];
+    UNROLL for (int i = 0; i < VECTOR_KEYS; ++i) keys[j + i] =
+        element_at(loaded, i, KEY_BYTES, VECTOR_KEYS).limb[0];
+  }
+}
+
+FUNCTION void drop_invalid(item* fresh, const lane_chunk* lane, u32 first, u32 step) {
   __global const u8* next = lane->valid + (i64)first * lane->valid_stride;
   u32 valid[KEPT];
-  UNROLL for (int j = 0; j < KEPT; ++j, next += team * lane->valid_stride) {
-    valid[j] = first + j * team < lane->length ? *next : 0;
+  UNROLL for (int j = 0; j < KEPT; ++j, next += step * lane->valid_stride) {
+    valid[j] = first + j * step < lane->length ? *next : 0;
   }
   UNROLL for (int j = 0; j < KEPT; ++j) fresh[j] = choose(valid[j] != 0, fresh[j], last_item());
 }
 
-// The items of KEPT words, which lie at every team-th position from `first` on.
-FUNCTION void make_list(item* fresh, word* words, const lane_chunk* lane, u32 first, u32 team) {
+// The items of KEPT words, which lie at every step-th position from `first` on.
+FUNCTION void make_list(item* fresh, word* words, const lane_chunk* lane, u32 first, u32 step) {
   // A position beyond the lane gets the greatest word, and so comes after every key.
-  if (first + (KEPT - 1) * team >= lane->length) {
-    UNROLL for (int j = 1; j < KEPT; ++j) words[j] = first + j * team < lane->length ? words[j] : KEY_ONES;
+  if (first + (KEPT - 1) * step >= lane->length) {
+    UNROLL for (int j = 1; j < KEPT; ++j) words[j] = first + j * step < lane->length ? words[j] : KEY_ONES;
   }
-  UNROLL for (int j = 0; j < KEPT; ++j) fresh[j] = make_item(words[j], first + j * team);
-  if (MASKED) drop_invalid(fresh, lane, first, team);
+  UNROLL for (int j = 0; j < KEPT; ++j) fresh[j] = make_item(words[j], first + j * step);
+  if (MASKED) drop_invalid(fresh, lane, first, step);
 }
 
-// The best of every team-th key from `first` on. The next keys are loaded while the ones before are sorted.
-FUNCTION void select_strided(item* best, const key_order* order, const lane_chunk* lane, u32 first,
-                             u32 team) {
+// The best of a member's keys, which are every team-th key, or every team-th batch. The next keys are loaded
+// while the ones before are sorted.
+FUNCTION void select_own(item* best, const key_order* order, const lane_chunk* lane, u32 member, u32 team) {
+  const bool in_vectors = is_in_vectors(lane) && lane->length >= LOADED * team;
+  const u32 step = in_vectors ? 1 : team;
+  u32 first = in_vectors ? member * LOADED : member;
   UNROLL for (int j = 0; j < KEPT; ++j) best[j] = last_item();
   word keys[LOADED] = {0};
-  load_keys(keys, lane, first, team);
+  load_keys(keys, lane, first, step, in_vectors);
   ROLLED for (; first < lane->length; first += LOADED * team) {
+    if (in_vectors) unpack_keys(keys);
     word words[LOADED];
     words_of(order, keys, words, LOADED);
     UNROLL for (int j = 0; j < LOADED; j += KEPT) {
-      if (j != 0 && first + j * team >= lane->length) continue;
+      if (j != 0 && first + j * step >= lane->length) continue;
       item fresh[KEPT];
-      make_list(fresh, words + j, lane, first + j * team, team);
+      make_list(fresh, words + j, lane, first + j * step, step);
       const bool loads = j == 0 && (LOADED == KEPT || first + LOADED * team < lane->length);
-      if (loads) load_keys(keys, lane, first + LOADED * team, team);
+      if (loads) load_keys(keys, lane, first + LOADED * team, step, in_vectors);
       sort_registers(fresh, KEPT);
       keep_best(best, fresh);
     }
@@ -105,7 +139,7 @@ FUNCTION void run(const top_k_network_arguments* a, top_k_network_buffers buffer
 
   // Each thread selects from its own keys, and lists what it keeps.
   item best[KEPT];
-  select_strided(best, &s->order, &chunk, member, team);
+  select_own(best, &s->order, &chunk, member, team);
   UNROLL for (int j = 0; j < KEPT; ++j) { *list_entry(lists, own_team * team + member, j) = best[j]; }
 
   // Thread t merges lists 2t and 2t + 1, so whole warps fall idle, until list i is that of team i.

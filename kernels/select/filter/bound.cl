@@ -1,5 +1,5 @@
-// Finds a bound that admits about a given number of a chunk's keys, within one block. For a small number it
-// ranks the leaders of groups of keys, and for any other it runs a radix select.
+// Finds a bound that admits about a given number of a chunk's keys, within one block, by a radix select.
+// A small number takes the quicker way of leaders.cl.
 
 #pragma parameters KEY_BYTES
 
@@ -37,73 +37,6 @@ FUNCTION u32 sampled_place(u32 index, u32 step_shift) {
 
 FUNCTION u32 samples_of_chunk(const lane_chunk* chunk, u32 step_shift) {
   return step_shift == 0 ? chunk->length : (chunk->length >> step_shift) / SAMPLE_RUN * SAMPLE_RUN;
-}
-
-// The first of this thread's samples. Neighbouring threads swap places from load to load, so that each sees
-// all columns of interleaved data.
-FUNCTION candidate best_sample(const key_order* order, const lane_chunk* chunk, u32 samples, u32 step_shift) {
-  enum { BATCH = 4 };
-  candidate best = {~0u, KEY_ONES};
-  const u32 own = thread_index() ^ (warp_index() % SAMPLE_RUN), threads = block_threads();
-  ROLLED for (u32 first = 0; first < samples; first += BATCH * block_threads()) {
-    // A sample past the last is read as the last, and does not count.
-    u32 positions[BATCH];
-    word words[BATCH];
-    UNROLL for (u32 j = 0; j < BATCH; ++j) positions[j] = min(first + j * threads + (own ^ j), samples - 1);
-    if (step_shift != 0) {
-      UNROLL for (int j = 0; j < BATCH; ++j) positions[j] = sampled_place(positions[j], step_shift);
-    }
-    UNROLL for (int j = 0; j < BATCH; ++j) words[j] = key_in(chunk, positions[j]);
-    bool counts[BATCH];
-    UNROLL for (u32 j = 0; j < BATCH; ++j) {
-      counts[j] = is_valid(chunk, positions[j]) & (first + j * threads + (own ^ j) < samples);
-    }
-    words_of(order, words, words, BATCH);
-    UNROLL for (int j = 0; j < BATCH; ++j) {
-      const candidate sample = {positions[j], words[j]};
-      const bool better = counts[j] & comes_before(sample, best);
-      best.position = better ? sample.position : best.position;
-      best.sorted = better ? sample.sorted : best.sorted;
-    }
-  }
-  return best;
-}
-
-// Deals the samples to `request.groups` groups, each of which is led by its first. The leader of rank
-// `request.least` is a bound that admits that many samples, and seldom many more, whatever ties they have.
-// With too few leaders the bound admits everything. `leaders` has room for a candidate a thread, and is free
-// again afterwards.
-FUNCTION void note_leading_bound(const key_order* order, const lane_chunk* chunk, bound_request request,
-                                 __local filter_notes* notes, __local item_stored* leaders) {
-  const u32 t = thread_index(), groups = request.groups;
-  // PoCL cannot compile a branch around the barriers, so there they are passed with no work.
-  if (groups == 0 && !FRAGILE_BARRIERS) return;
-  const u32 samples = groups == 0 ? 0 : samples_of_chunk(chunk, request.step_shift);
-  candidate best = best_sample(order, chunk, samples, request.step_shift);
-  put_candidate(leaders, t, best);
-  if (t == 0) {
-    notes->bound_position = ~0u;
-    notes->bound_word = KEY_ONES;
-  }
-  block_barrier();
-
-  if (t < groups) {
-#pragma unroll 4
-    for (u32 other = t + groups; other < block_threads(); other += groups) {
-      const candidate rival = candidate_at(leaders, other);
-      const bool better = comes_before(rival, best);
-      best.position = better ? rival.position : best.position;
-      best.sorted = better ? rival.sorted : best.sorted;
-    }
-    put_candidate(leaders, t, best);
-  }
-  block_barrier();
-
-  if (t < groups && best.position != ~0u && count_before(leaders, groups, best) + 1 == request.least) {
-    notes->bound_position = best.position;
-    notes->bound_word = best.sorted;
-  }
-  block_barrier();
 }
 
 // The digit that a pass counts: the bits [shift, shift + bits) of a word's distance from that of `prefix`, or

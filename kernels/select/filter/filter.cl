@@ -3,6 +3,7 @@
 
 #pragma parameters KEY_BYTES
 
+#include "kernels/select/filter/leaders.cl"
 #include "kernels/select/filter/rank_candidates.cl"
 #include "kernels/select/filter/sieve.cl"
 

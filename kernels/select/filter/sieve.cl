@@ -56,6 +56,16 @@ FUNCTION word grade_of(const sieve* through, word high) {
   return high * through->direction + through->offset;
 }
 
+FUNCTION word grade_in_vector(const sieve* through, const key_vector* vector, const int i) {
+  const word keys = unfolded(through, vector->words[i / WORD_KEYS]);
+  return grade_of(through, keys << (GRADE_SHIFT - i % WORD_KEYS * 8 * KEY_BYTES));
+}
+
+// The bits below the grade must all be set.
+FUNCTION word key_of_grade(const sieve* through, word grade) {
+  return unfolded(through, (grade - through->offset) * through->direction >> GRADE_SHIFT);
+}
+
 FUNCTION word limit_at(const sieve* through, u32 position) {
   return position <= through->last_tie ? through->early_limit : through->late_limit;
 }
@@ -81,13 +91,17 @@ FUNCTION word first_word(const key_order* order) {
   return order->kind == ORDER_FLOAT_VALUES ? min((word)order->nan_word, nans_of_one_sign(order) + 1) : 0;
 }
 
-FUNCTION void set_bound(sieve* through, const key_order* order, candidate bound) {
+FUNCTION void set_grades(sieve* through, const key_order* order) {
   const bool floats = order->kind != ORDER_INTEGERS;
   through->signs = floats ? ~(word)0 / KEY_ONES * KEY_SIGN : 0;
   through->magnitudes = floats ? ~through->signs : 0;
   through->direction = order->flip & 1 ? ~(word)0 : 1;
   through->offset = ((word)order->flip + (floats ? KEY_SIGN + nan_rotation(order) : 0)) << GRADE_SHIFT;
   through->offset |= through->direction == 1 ? 0 : BELOW_GRADE;  // so that nothing borrows from the grade
+}
+
+FUNCTION void set_bound(sieve* through, const key_order* order, candidate bound) {
+  set_grades(through, order);
   through->last_tie = bound.position;
   through->early_limit = last_grade(order, bound.sorted) << GRADE_SHIFT | BELOW_GRADE;
   through->late_limit = last_grade(order, bound.sorted - 1) << GRADE_SHIFT | BELOW_GRADE;
@@ -118,9 +132,7 @@ FUNCTION void sift_vectors(const sieve* through, const key_vector* loads, u32 va
     const word limit = limit_at(through, position + j * WARP * VECTOR_KEYS);
     u32 misses = ~0u;
     UNROLL for (int i = VECTOR_KEYS - 1; i >= 0; --i) {
-      const word keys = unfolded(through, loads[j].words[i / WORD_KEYS]);
-      misses = append_above(misses, grade_of(through, keys << (GRADE_SHIFT - i % WORD_KEYS * 8 * KEY_BYTES)),
-                            limit);
+      misses = append_above(misses, grade_in_vector(through, &loads[j], i), limit);
     }
     if (position + j * WARP * VECTOR_KEYS < end) passed |= ~misses << j * VECTOR_KEYS;
   }

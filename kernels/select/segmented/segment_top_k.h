@@ -26,12 +26,13 @@ typedef struct {
   u32 has_valid;
 } segment_selection;
 
-// The indices of the counters in global memory through which chunks are listed and handed out.
+// The indices of the counters in global memory through which chunks are listed and handed out. They lie in
+// different cache lines, so that reading one does not wait for the atomics on another.
 enum {
-  LISTED_CHUNKS,                     // one for each round
-  TAKEN_CHUNKS = LISTED_CHUNKS + 2,  // likewise
-  SPLIT_CHUNKS = TAKEN_CHUNKS + 2,   // how many write to scratch
-  CHUNK_OFFSETS_DESCEND,
+  LISTED_CHUNKS,                      // one for each round
+  TAKEN_CHUNKS = LISTED_CHUNKS + 32,  // likewise
+  SPLIT_CHUNKS = TAKEN_CHUNKS + 32,   // how many write to scratch
+  CHUNK_OFFSETS_DESCEND = SPLIT_CHUNKS + 32,
   CHUNK_COUNTERS
 };
 

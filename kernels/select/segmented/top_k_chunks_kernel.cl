@@ -59,7 +59,10 @@ FUNCTION void run(const top_k_chunks_arguments* a, top_k_chunks_buffers buffers,
     ranking ranks;
     const u32 count = filter_chunk(&ranks, &s->order, &chunk, k, true, method, shared, exchange);
 
-    // Rank them within their bins, and write the first k and any padding.
+    // Rank them within their bins, and write the first k and any padding. The next ticket is on its way
+    // meanwhile.
+    const bool takes_ticket = !FRAGILE_BARRIERS && thread_index() == 0;
+    const u32 ticket = takes_ticket ? atomic_inc(buffers.counters + TAKEN_CHUNKS + a->round) : 0;
     listed = buffers.chunks + notes->chunk_index;
     ROLLED for (u32 place = thread_index(); place < max(k, min(count, k + method.crowd));
                 place += block_threads()) {
@@ -71,7 +74,6 @@ FUNCTION void run(const top_k_chunks_arguments* a, top_k_chunks_buffers buffers,
     // PoCL cannot compile a loop around these barriers, so there the planner launches a block for each chunk.
     if (FRAGILE_BARRIERS) break;
     block_barrier();
-    if (thread_index() == 0)
-      notes->chunk_index = grid_blocks() + atomic_inc(buffers.counters + TAKEN_CHUNKS + a->round);
+    if (takes_ticket) notes->chunk_index = grid_blocks() + ticket;
   }
 }

@@ -17,8 +17,8 @@ FUNCTION void run(const offset_floors_arguments* a, offset_floors_buffers buffer
   const offset_list* list = &a->list;
   const bool descends =
       block_any(learns_of_descent(list, buffers.offsets, buffers.descents, a->searches), exchange);
-  if (thread_index() <= a->counters)
-    buffers.counters[thread_index()] = thread_index() == a->counters && descends;
+  for (u32 i = thread_index(); i <= a->counters; i += block_threads())
+    buffers.counters[i] = i == a->counters && descends;
 
   // Each thread takes some neighbouring batches, and finds their floors from its own offsets alone.
   const u64 batches = descends ? (list->segments + list->batch - 1) / list->batch : 0;
