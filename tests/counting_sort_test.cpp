@@ -94,6 +94,7 @@ TEST_CASE("counting sort: long lanes with each tuning row, and with little share
       CAPTURE(shared_bytes);
       detail::device_profile profile = full.profile;
       profile.shared_bytes = shared_bytes;
+      profile.compute_units = std::min(profile.compute_units, 32U);
       const target on = with_profile(full, profile);
       random_source random(shared_bytes);
       for (const sorted_keys* given : {&halves, &bytes}) {

@@ -43,7 +43,7 @@ void add_constructed_keys(catalogue& all) {
 }
 
 void add_steps(catalogue& all) {
-  for (const i64 length : {1110000, 1120000, 2220000, 2230000, 285000000, 286000000, 570000000, 571000000}) {
+  for (const i64 length : {1110000, 1120000, 2220000, 2230000, 325000000, 326000000, 651000000, 652000000}) {
     all.cases.push_back({"steps/u32/" + std::to_string(length), {"sort", {length}, dtype::uint32}});
     all.cases.push_back(
         {"steps/u32-pairs/" + std::to_string(length), {"sort_by_key", {length}, dtype::uint32}});

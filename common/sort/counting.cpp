@@ -17,8 +17,10 @@ count_keys_arguments shape_of_count(const device_profile& device, const sort_tas
   count.slices = serial ? 1 : divide_up(bins_of(task), room);
   count.slice_bins = divide_up(bins_of(task), count.slices);
 
-  // A chunk pays for clearing and adding its bins, so there are only enough to fill the device twice.
-  const u64 wanted = std::max<u64>(u64{2} * device.compute_units / (task.lanes * count.slices), 1);
+  // A chunk pays for clearing and adding its bins, so there are only enough to fill the device once, or twice
+  // where the bins are few.
+  const u64 wanted = std::max<u64>(
+      u64{task.key_bytes == 1 || serial ? 2U : 1U} * device.compute_units / (task.lanes * count.slices), 1);
   const u64 chunk = round_up<u64>(divide_up(task.length, wanted), 256);
   count.chunk_length = static_cast<u32>(
       std::min(std::clamp<u64>(chunk, tuning.least_chunk, tuning.table_keys / 2), task.length));
@@ -72,7 +74,9 @@ bool suits_counting_sort(const device_profile& device, const sort_task& task) {
   const counting_tuning& tuning = counting_tunings[device.row];
   const u32 least_length = task.key_bytes == 1 ? tuning.least_narrow_length : tuning.least_wide_length;
   if (task.stable || task.key_bytes > 2 || task.length < least_length) return false;
-  if (task.key_bytes == 2 && task.lanes * task.length < tuning.least_wide_keys) return false;
+  if (task.key_bytes == 2 &&
+      task.lanes * (task.length - least_length / 2) < u64{tuning.least_wide_keys} * device.compute_units)
+    return false;
   const count_keys_arguments count = shape_of_count(device, task);
   const u64 bin_bytes = task.lanes * bins_of(task) * (4 * u64{count.tables} + 8);
   return count.slices <= tuning.most_slices && bin_bytes <= static_cast<u64>(device.max_allocation);

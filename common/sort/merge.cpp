@@ -13,26 +13,28 @@
 
 namespace lanesort {
 
-using namespace detail;
-
+namespace detail {
 namespace {
 
-// The values are null in a merge of keys alone.
-struct merge_views {
-  const any_view &a, &b, &out;
-  const any_view *a_values = nullptr, *b_values = nullptr, *values_out = nullptr;
-};
+specializations constants_of_merge(const merge_arguments& a) {
+  return constants_of({.order = a.order,
+                       .value_bytes = a.value_bytes,
+                       .payload_bytes = a.index_bytes != 0 ? a.index_bytes : a.value_bytes},
+                      {});
+}
 
-void plan_merge_tiles(plan& out, merge_arguments a, merge_buffers buffers, u32 key_bytes,
-                      const specializations& constants) {
+}  // namespace
+
+void plan_merge_tiles(plan& out, merge_arguments a, merge_buffers buffers, u32 key_bytes) {
   const u64 length = lane_length(a.shape);
   const auto shared_bytes = [&](u32 threads) {
     return lay_out_merged_tile(threads * merge_items, key_bytes, a.value_bytes).bytes;
   };
-  const u64 wanted = round_up<u64>(divide_up<u64>(length, merge_items), WARP);
-  const u32 threads = threads_that_fit(
-      out.device, static_cast<u32>(std::min<u64>(wanted, merge_tunings[out.device.row].threads)),
-      shared_bytes);
+  // A lane's tiles are about equally full.
+  const u64 largest =
+      u64{merge_items} * threads_that_fit(out.device, merge_tunings[out.device.row].threads, shared_bytes);
+  const u32 threads =
+      tile_of(static_cast<u32>(divide_up(length, divide_up(length, largest))), merge_items).threads;
   a.tile = threads * merge_items;
   const u64 tiles = divide_up<u64>(length, a.tile), paths = a.lanes * (tiles - 1);
   a.tiles = static_cast<u32>(tiles);
@@ -43,9 +45,22 @@ void plan_merge_tiles(plan& out, merge_arguments a, merge_buffers buffers, u32 k
     out.add(merge_paths_kernel, {static_cast<int>(key_bytes)},
             {divide_up<u64>(paths, few_threads), few_threads}, a, buffers, constants_of(a.order));
   }
-  out.add(merge_tiles_kernel, {static_cast<int>(key_bytes), merge_items, a.value_bytes != 0},
-          {a.lanes * tiles, threads, shared_bytes(threads)}, a, buffers, constants);
+  const int merges = a.index_bytes != 0 ? MERGES_INDICES : a.value_bytes != 0 ? MERGES_VALUES : MERGES_KEYS;
+  out.add(merge_tiles_kernel, {static_cast<int>(key_bytes), merge_items, merges},
+          {a.lanes * tiles, threads, shared_bytes(threads)}, a, buffers, constants_of_merge(a));
 }
+
+}  // namespace detail
+
+using namespace detail;
+
+namespace {
+
+// The values are null in a merge of keys alone.
+struct merge_views {
+  const any_view &a, &b, &out;
+  const any_view *a_values = nullptr, *b_values = nullptr, *values_out = nullptr;
+};
 
 void plan_merge(plan& out, const merge_views& views, int axis, const key_order& order) {
   const scratch_scope scope(out);
@@ -78,18 +93,16 @@ void plan_merge(plan& out, const merge_views& views, int axis, const key_order& 
   a.lanes = lane_count(a.shape);
   a.across = lanes_are_denser(a.shape, MERGE_OUT);
   const int key_bytes = size_of(views.out.dtype());
-  const specializations constants =
-      constants_of({.order = order, .value_bytes = a.value_bytes, .payload_bytes = a.value_bytes}, {});
 
   const merge_tuning& tuning = merge_tunings[out.device.row];
   const auto count = static_cast<u64>(views.out.size());
   if (lane_length(a.shape) > tuning.short_length && count > tuning.few_keys) {
-    return plan_merge_tiles(out, a, buffers, static_cast<u32>(key_bytes), constants);
+    return plan_merge_tiles(out, a, buffers, static_cast<u32>(key_bytes));
   }
   const u32 threads = std::min(128U, out.device.max_threads);
   const u64 lane_threads = divide_up<u64>(lane_length(a.shape), MERGED_PLACES);
   out.add(merge_places_kernel, {key_bytes}, {divide_up<u64>(a.lanes * lane_threads, threads), threads}, a,
-          buffers, constants);
+          buffers, constants_of_merge(a));
 }
 
 void run_merge(const queue& q, const merge_views& views, const merge_options& options) {

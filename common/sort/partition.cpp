@@ -137,16 +137,20 @@ void partitioner::take_scratch() {
   totals_ = out_.scratch(static_cast<i64>(8 * total_entries_));
 }
 
-// A thread takes about eight chunks of one bucket, and a block at least a cache line of buckets.
+// A thread takes about eight chunks of one bucket, and a block at least a cache line of buckets. A sample may
+// leave all keys in one parent, so threads that would be idle allow for that.
 void partitioner::add_scan(partition_arguments pass, region parent_ends) const {
   const u32 buckets = 1U << pass.bucket_bits;
   const u32 largest = tuning_.serial ? u32{WARP} : std::bit_floor(out_.device.max_threads);
-  const u32 slices =
-      std::min(std::bit_ceil(divide_up(pass.lane_chunks >> pass.parent_bits, 8U)), largest / 8);
+  const u64 columns = task_.lanes << (pass.parent_bits + pass.bucket_bits);
+  const u64 spare =
+      std::min<u64>({divide_up(pass.lane_chunks, 16U), 32, u64{256} * out_.device.compute_units / columns});
+  const u32 wanted = std::max(divide_up(pass.lane_chunks >> pass.parent_bits, 8U), static_cast<u32>(spare));
+  const u32 slices = std::min(std::bit_ceil(wanted), largest / 8);
   const u32 width = std::min(buckets, std::max(8U, std::min(largest, 128U) / slices));
   pass.scan_width = static_cast<u16>(width);
   out_.add(scan_chunks_kernel, {},
-           {(task_.lanes << pass.parent_bits) * (buckets / width), width * slices, 8 * width * slices}, pass,
+           {(task_.lanes << pass.parent_bits) * (buckets / width), width * slices, 16 * width * slices}, pass,
            {.parent_ends = parent_ends, .counts = counts_, .totals = totals_});
 }
 

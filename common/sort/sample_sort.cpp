@@ -26,10 +26,15 @@ struct bucket_plan {
   u32 bits_before(u32 pass) const { return bits * pass / passes; }
 };
 
-// A tile has room for twice the mean bucket or more, as sampling errs.
+// A tile has room for twice the mean bucket or more, as sampling errs. A long sort makes do with 1.75 times
+// where that saves it a pass, which costs more than the few buckets that then exceed a tile.
 bucket_plan plan_buckets(const device_profile& device, const sort_task& finish, u32 widest) {
   const sort_tuning& tuning = sort_tunings[device.row];
-  const auto bits_for = [&](u32 tile) { return log2_up(divide_up<u64>(2 * finish.length, tile)); };
+  const auto bits_for = [&](u32 tile) {
+    const u32 usual = log2_up(divide_up<u64>(2 * finish.length, tile));
+    const u32 tight = log2_up(divide_up<u64>(7 * finish.length, u64{4} * tile));
+    return tight > widest && tight % widest == 0 ? tight : usual;
+  };
   const u32 usual_tile = tile_capacity(device, finish, tuning.bucket_threads);
   const u32 spacious_tile = tile_capacity(device, finish, tuning.lane_threads);
   // Larger blocks sort their buckets more slowly, but not by as much as another pass costs.

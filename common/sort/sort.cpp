@@ -34,6 +34,7 @@ constexpr sort_method bitonic_sort{
     .planner = plan_bitonic_sort, .takes_any_lane = true, .suits_outer_axes = true, .gathers_values = true};
 constexpr sort_method network_sort{.planner = plan_network_sort, .suits_outer_axes = true};
 constexpr sort_method block_sort{plan_block_sort};
+constexpr sort_method sort_in_halves{plan_sort_in_halves};
 constexpr sort_method counting_sort{plan_counting_sort};
 constexpr sort_method radix_sort{plan_fastest_radix_sort};
 constexpr sort_method sample_sort{plan_sample_sort};
@@ -48,7 +49,17 @@ const sort_method& choose_method(const device_profile& device, const sort_task& 
   if (task.length <= tuning.network_length && !runs_serially(device)) return network_sort;
   if (!options.lengths && suits_counting_sort(device, task)) return counting_sort;
   if (runs_serially(device)) return suits_serial_radix_sort(device, task) ? serial_radix_sort : serial_sort;
-  if (task.length <= tile_capacity(device, task, tuning.lane_threads)) return block_sort;
+
+  // One radix pass gives a few lanes to many blocks, which end sooner than a large one.
+  const u64 tile = tile_capacity(device, task, tuning.lane_threads);
+  const bool one_pass = task.end_bit - task.first_bit <= 8;
+  if (one_pass && 4 * task.lanes <= device.compute_units && task.length > tuning.spread_length)
+    return radix_sort;
+  if (task.length <= tile) return block_sort;
+  if (task.length <= 2 * tile && tile <= tuning.halved_tile &&
+      task.lanes >= device.compute_units * tuning.halved_lanes && !one_pass && !options.lengths &&
+      !tuning.serial)
+    return sort_in_halves;
   return tuning.serial || task.end_bit - task.first_bit <= 16 ? radix_sort : sample_sort;
 }
 

@@ -9,6 +9,12 @@ struct sort_tuning {
   u32 network_length = 128;   // the longest lane that is sorted in registers
   u32 network_threads = 128;  // of a block; a power of two
   u32 lane_threads = 256;     // the largest block that sorts a whole lane on the chip
+  // A lane of two tiles is sorted in halves that are then merged, unless a tile has more keys than this.
+  // Larger tiles sort so slowly that a partition pass is faster.
+  u32 halved_tile = 12288;
+  u32 halved_lanes = 1;  // for each compute unit; with fewer, the search for the merge paths takes too long
+  u32 spread_length =
+      9216;  // a few lanes of bytes that are longer are radix sorted, although they fit a tile
   u32 bucket_threads = 256;   // the largest block that sorts buckets
   u32 reorder_threads = 256;  // a larger tile writes longer runs to each bucket
   u32 bucket_bits = 8;        // of one partition pass
@@ -30,10 +36,13 @@ struct sort_tuning {
   // instead.
   u32 merged_tiles = 4;
   // The radix sort takes a launch even when it has no work. Lanes up to this length do without, as their few
-  // merge passes take no longer than it would.
-  u32 merged_length = 280000;
+  // merge passes take little longer than it would.
+  u32 merged_length = 160000;
   u32 merged_words_length = 1200000;  // The same for keys alone, which merge faster.
-  bool serial = false;                // the threads of a radix sort each take a chunk alone
+  // Up to this many bytes of keys and payload stay in the cache, where it does not matter which tiles the
+  // radix sort moves at one time. A pass then takes one step less.
+  u32 cached_bytes = 40U << 20;
+  bool serial = false;  // the threads of a radix sort each take a chunk alone
 };
 
 // Only the Hopper row is measured. There, two blocks of 512 threads on a multiprocessor beat one of 1,024 and
@@ -58,6 +67,7 @@ inline constexpr tuning_table<sort_tuning> sort_tunings{
     .miniature = {.network_length = 64,
                   .network_threads = 32,
                   .lane_threads = 32,
+                  .halved_lanes = 0,
                   .bucket_threads = 32,
                   .reorder_threads = 32,
                   .bucket_bits = 2,
@@ -71,7 +81,8 @@ inline constexpr tuning_table<sort_tuning> sort_tunings{
                   .bitonic_tile_bits = 6,
                   .oversize_threads = 64,
                   .merged_length = 2500,
-                  .merged_words_length = 2500},
+                  .merged_words_length = 2500,
+                  .cached_bytes = 60000},
 };
 
 // CUB's radix sort makes each pass in one launch, and lanesort's in three, but CUB takes longer to start.
@@ -106,8 +117,9 @@ struct counting_tuning {
   // A lane must outweigh its 256 or 65,536 bins, which are cleared and scanned whatever its length.
   u32 least_narrow_length = 4096;
   u32 least_wide_length = 196608;
-  u32 least_wide_keys =
-      1U << 20;  // of 16 bits, in all lanes: a radix sort of fewer ends before the bins are scanned
+  // The keys of 16 bits for each compute unit, beyond half of `least_wide_length` in each lane. A radix sort
+  // of fewer ends before the bins are scanned.
+  u32 least_wide_keys = 24576;
   // Bins that exceed shared memory are counted in slices. Each reads the keys again, so with more than this
   // many a radix sort is faster.
   u32 most_slices = 8;

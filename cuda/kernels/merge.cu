@@ -12,8 +12,9 @@ LANESORT_INSTANCES(merge_paths) { LANESORT_BUILD_SINGLE_TEMPLATE(merge_paths, ke
 LANESORT_INSTANCES(merge_places) { LANESORT_BUILD_SINGLE_TEMPLATE(merge_places, key_widths); }
 
 LANESORT_INSTANCES(merge_tiles) {
-  LANESORT_BUILD_SINGLE_TEMPLATE(merge_tiles, key_widths, merge_items, false);
-  LANESORT_BUILD_SINGLE_TEMPLATE(merge_tiles, key_widths, merge_items, true);
+  LANESORT_BUILD_SINGLE_TEMPLATE(merge_tiles, key_widths, merge_items, MERGES_KEYS);
+  LANESORT_BUILD_SINGLE_TEMPLATE(merge_tiles, key_widths, merge_items, MERGES_VALUES);
+  LANESORT_BUILD_SINGLE_TEMPLATE(merge_tiles, key_widths, merge_items, MERGES_INDICES);
 }
 
 }  // namespace lanesort::detail

@@ -53,6 +53,21 @@ FUNCTION bool holds(stripe mine, int j) { return j * WARP < mine.left; }
     }                                                                     \
   }
 
+// Runs `statement` for this thread's share of the `slot`s below `count`, `at_once` in each turn. It suits
+// scattered writes from shared memory. A block that makes all of those at once fills the queue to memory, and
+// holds up the other blocks of its multiprocessor.
+#define FOR_EACH_IN_TURNS(count, at_once, statement)                                                     \
+  {                                                                                                      \
+    u32 next = afresh(thread_index());                                                                   \
+    ROLLED for (; next + (at_once - 1) * block_threads() < (count); next += at_once * block_threads()) { \
+      UNROLL for (int j = 0; j < at_once; ++j) {                                                         \
+        const u32 slot = next + j * block_threads();                                                     \
+        statement;                                                                                       \
+      }                                                                                                  \
+    }                                                                                                    \
+    ROLLED for (u32 slot = next; slot < (count); slot += block_threads()) statement;                     \
+  }
+
 // Loads the keys' own bits, which `words_of` can then convert in place. Those past `count` become 0.
 FUNCTION void load_stripe(word* keys, __global const key_bits* tile, i64 stride, u32 count) {
   const stripe mine = stripe_of(count);

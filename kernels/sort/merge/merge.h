@@ -15,6 +15,10 @@ enum { MERGE_OUT, MERGE_VALUES_OUT, MERGE_A, MERGE_B };
 // The neighbouring places of a short lane that one thread fills.
 enum { MERGED_PLACES = 4 };
 
+// What moves with the keys in merge_tiles. Indices are those of a lane's two halves: they have 4 bytes, and
+// count from the start of each half. With them, the keys need not be written.
+enum { MERGES_KEYS, MERGES_VALUES, MERGES_INDICES };
+
 typedef struct {
   layout shape;
   key_order order;
@@ -23,9 +27,11 @@ typedef struct {
   u64 a_length;
   u64 lanes;
   u32 value_bytes;  // 0 without values
+  u32 index_bytes;  // of the output, with MERGES_INDICES; else 0
   u32 tile;         // the length of a tile
   u32 tiles;        // of a lane
   u32 across;       // whether neighbouring blocks or threads take neighbouring lanes
+  u32 unused;
 } merge_arguments;
 
 END_COMMON

@@ -2,11 +2,13 @@
 // time is that of its instructions, so it then moves the keys in stripes, whose addresses are constants
 // apart.
 
-#pragma parameters KEY_BYTES ITEMS WITH_VALUES
+#pragma parameters KEY_BYTES ITEMS MERGES
 
 #include "kernels/block/stripes.cl"
 #include "kernels/sort/merge/merged_lanes.cl"
 #include "kernels/sort/merged_tile.cl"
+
+enum { WITH_VALUES = MERGES != MERGES_KEYS };
 
 #define FETCH_PIECE(slots, array, stride, count)                                                        \
   {                                                                                                     \
@@ -49,7 +51,14 @@ FUNCTION void run(const merge_arguments* a, merge_buffers buffers, __local u32* 
                   __local u8* shared) {
   const u32 lane = a->across ? block_index() % (u32)a->lanes : block_index() / a->tiles;
   const u32 tile = a->across ? block_index() / (u32)a->lanes : block_index() % a->tiles;
-  const merged_lanes lanes = find_merged_lanes(a, buffers, lane);
+  merged_lanes lanes = find_merged_lanes(a, buffers, lane);
+  if (MERGES == MERGES_INDICES) {
+    lanes.a.payload_bytes = lanes.b.payload_bytes = 4;
+    lanes.out.payload_bytes = a->index_bytes;
+    lanes.out.payload =
+        buffers.values_out + locate_lane(&a->shape, lane).of[MERGE_VALUES_OUT] * a->index_bytes;
+    if (!buffers.out) lanes.out.keys = 0;
+  }
   const u64 start = (u64)tile * a->tile;
   const u32 count = (u32)min(lanes.length - start, (u64)a->tile);
 
@@ -61,7 +70,7 @@ FUNCTION void run(const merge_arguments* a, merge_buffers buffers, __local u32* 
   const u32 split = (u32)min(max(after, before) - before, (u64)count);
 
   // Load the pieces, merge them in shared memory, and store the tile.
-  const merge_arrays s = arrays_of_merge(shared, WITH_VALUES ? bytes_read(lanes.out) : 0);
+  const merge_arrays s = arrays_of_merge(shared, WITH_VALUES ? bytes_read(lanes.a) : 0);
   if (!WITH_VALUES && count == a->tile && lanes.a.key_stride == 1 && lanes.b.key_stride == 1) {
     fetch_stripes(s, lanes.a.keys + before, lanes.b.keys + (start - before), split);
   } else {
@@ -69,11 +78,14 @@ FUNCTION void run(const merge_arguments* a, merge_buffers buffers, __local u32* 
     fetch_piece(s, split, records_after(lanes.b, start - before), count - split);
   }
   wait_for_fetches();
+  for (u32 i = split + thread_index(); MERGES == MERGES_INDICES && i < count; i += block_threads()) {
+    ((__local u32*)s.values)[i] += (u32)lanes.a_length;  // This thread has fetched it.
+  }
   block_barrier();
   merge_pieces(&a->order, s, count, split);
   block_barrier();
   if (WITH_VALUES) {
-    const tile_pieces in = {lanes.out, count, split, 0};
+    const tile_pieces in = {MERGES == MERGES_INDICES ? lanes.a : lanes.out, count, split, 0};
     store_merged(s, in, records_after(lanes.out, start));
   } else {
     store_stripes(s, records_after(lanes.out, start), count);

@@ -67,6 +67,11 @@ FUNCTION u64 entry_of(const partition_arguments* a, u32 row, u32 bucket) {
   return ((u64)row << a->bucket_bits) + bucket;
 }
 
+// An entry of the counts, until `scan_chunks` replaces it with an offset.
+FUNCTION u64 counts_entry(u32 in_bucket, u32 in_earlier_buckets) {
+  return upsample(in_earlier_buckets, in_bucket);
+}
+
 // With `claims` a total fits 32 bits, so a parent's totals leave room for how much of each is claimed. Those
 // counters come after all totals, whose cache lines then stay as they are while tiles claim.
 FUNCTION __global u32* narrow_totals(const partition_arguments* a, __global u64* totals, u32 parent) {

@@ -22,21 +22,23 @@ FUNCTION __global u32* curve_of(const partition_arguments* a, __global classifie
   return (__global u32*)(splitters_of(chosen) + (1u << a->bucket_bits));
 }
 
-// Also copies the classifier's search tree or curve to `table` in shared memory, so a barrier must follow.
-FUNCTION classifier load_classifier(const partition_arguments* a, __global u8* classifiers, u32 parent,
-                                    __local void* table) {
+FUNCTION classifier load_classifier(const partition_arguments* a, __global u8* classifiers, u32 parent) {
   classifier loaded = {0, BY_DIGIT, 0, 0, 0};
-  if (!classifiers) return loaded;
+  if (classifiers) loaded = *classifier_of(a, classifiers, parent);
+  return loaded;
+}
+
+// Starts to copy the classifier's search tree or curve to `table` in shared memory. `wait_for_fetches` and a
+// barrier must follow.
+FUNCTION void fetch_table(const partition_arguments* a, __global u8* classifiers, u32 parent, u32 method,
+                          __local void* table) {
   __global classifier* chosen = classifier_of(a, classifiers, parent);
-  loaded = *chosen;
-  if (loaded.method == BY_SPLITTERS && thread_index() >> a->bucket_bits == 0) {
+  if (method == BY_SPLITTERS && thread_index() >> a->bucket_bits == 0) {
     ((__local word*)table)[thread_index()] = (word)splitters_of(chosen)[thread_index()].splitter;
   }
-  for (u32 i = thread_index(); loaded.method == BY_CURVE && i < a->curve_cells; i += block_threads()) {
+  for (u32 i = thread_index(); method == BY_CURVE && i < a->curve_cells; i += block_threads()) {
     FETCH((__local u32*)table + i, curve_of(a, chosen) + i);
   }
-  wait_for_fetches();
-  return loaded;
 }
 
 FUNCTION u32 distance_in_range(classifier chosen, word key) {

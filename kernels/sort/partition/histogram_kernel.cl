@@ -6,6 +6,8 @@
 #include "kernels/sort/lanes.cl"
 #include "kernels/sort/partition/classify.cl"
 
+#pragma instantiate "kernels/block/scan.cl" as u32 with NUMBER = u32
+
 typedef struct {
   __global key_bits* keys;
   __global const chunk* chunks;
@@ -39,8 +41,10 @@ FUNCTION void run(const partition_arguments* a, histogram_buffers buffers, __loc
   word words[ITEMS];
   load_stripe(words, from.keys, from.key_stride, min(mine.count, a->tile));
   if (reads_early) wait_for_previous_launch();
-  const classifier chosen = load_classifier(a, buffers.classifiers, mine.parent, table);
+  const classifier chosen = load_classifier(a, buffers.classifiers, mine.parent);
+  fetch_table(a, buffers.classifiers, mine.parent, chosen.method, table);
   for (u32 i = thread_index(); i < buckets << a->chunk_bits; i += block_threads()) counters[i] = 0;
+  wait_for_fetches();
   block_barrier();
 
   // Count tile after tile.
@@ -58,16 +62,16 @@ FUNCTION void run(const partition_arguments* a, histogram_buffers buffers, __loc
 
   // A thread adds up the tiles' counts of one bucket.
   const u32 bucket = thread_index();
-  if (bucket >= buckets) return;
   u32 count = 0;
-  for (u32 tile = 0; tile < 1u << a->chunk_bits; ++tile) {
+  for (u32 tile = 0; tile < (u32)(bucket < buckets) << a->chunk_bits; ++tile) {
     if (tile != 0 && !a->claims)
       buffers.tile_offsets[entry_of(a, (number << a->chunk_bits) + tile, bucket)] = count;
     count += counters[tile * buckets + bucket];
   }
-  if (!a->claims) {
-    buffers.counts[entry_of(a, number, bucket)] = count;
-  } else if (count != 0) {
-    atomic_add(&narrow_totals(a, buffers.totals, mine.parent)[bucket], count);
+  const u32 before = block_exclusive_sum_u32(count, exchange);
+  if (bucket < buckets && !a->claims) {
+    buffers.counts[entry_of(a, number, bucket)] = counts_entry(count, before);
+  } else if (bucket < buckets && before + count != 0) {
+    atomic_add(&narrow_totals(a, buffers.totals, mine.parent)[bucket], before + count);
   }
 }

@@ -5,8 +5,11 @@
 //
 //   sample       chooses a classifier for each parent, unless the buckets are digits
 //   histogram    counts each chunk's keys by bucket
-//   scan_chunks  turns those counts into offsets, unless tiles claim theirs
+//   scan_chunks  turns those counts into offsets within the buckets, unless tiles claim theirs
 //   reorder      moves each tile's keys to their buckets
+//
+// A bucket's *total* is the number of its parent's keys in it and in the buckets before it, which is where it
+// ends within the parent.
 
 #include "kernels/block/tile.h"
 #include "kernels/sort/oversize/oversize.h"

@@ -8,16 +8,19 @@
 #include "kernels/sort/partition/classify.cl"
 #include "kernels/sort/partition/scatter.cl"
 
-#pragma instantiate "kernels/block/scan.cl" as u32 with NUMBER = u32
-#pragma instantiate "kernels/block/scan.cl" as u64 with NUMBER = u64
+// Where a bucket starts in its parent. The bucket may be the one after the last.
+FUNCTION u64 start_in_parent(const partition_arguments* a, __global u64* totals, u32 parent, u32 bucket) {
+  if (bucket == 0) return 0;
+  return a->claims ? narrow_totals(a, totals, parent)[bucket - 1] : totals[entry_of(a, parent, bucket - 1)];
+}
 
-FUNCTION u64 total_of(const partition_arguments* a, __global u64* totals, u32 parent, u32 bucket) {
-  return a->claims ? narrow_totals(a, totals, parent)[bucket] : totals[entry_of(a, parent, bucket)];
+FUNCTION u64 keys_in_bucket(const partition_arguments* a, __global u64* totals, u32 parent, u32 bucket) {
+  return start_in_parent(a, totals, parent, bucket + 1) - start_in_parent(a, totals, parent, bucket);
 }
 
 // How many copies of a frequent key a bucket can take at one of its ends, and still fit a tile.
 FUNCTION u64 room_at_end(const partition_arguments* a, __global u64* totals, u32 parent, u32 bucket) {
-  return (a->longest_bucket - min(total_of(a, totals, parent, bucket), (u64)a->longest_bucket)) / 2;
+  return (a->longest_bucket - min(keys_in_bucket(a, totals, parent, bucket), (u64)a->longest_bucket)) / 2;
 }
 
 // Where a bucket ends once frequent keys are shared out. `counted_end` is where the classifier ends it.
@@ -25,7 +28,7 @@ FUNCTION u64 moved_end(const partition_arguments* a, __global u8* classifiers, _
                        u32 parent, u32 bucket, u64 counted_end) {
   __global const splitter_entry* entry = splitters_of(classifier_of(a, classifiers, parent)) + bucket;
   const u32 next = min(bucket + 1, (1u << a->bucket_bits) - 1);
-  const u64 owned = total_of(a, totals, parent, entry->owner);
+  const u64 owned = keys_in_bucket(a, totals, parent, entry->owner);
   u64 before = owned * entry->share / WHOLE_SHARE;
   // The buckets on either side of a frequent key have keys of their own, which may be more than the sample
   // promised. A pass of 8-byte words has no registers left to see to that.
@@ -38,31 +41,21 @@ FUNCTION u64 moved_end(const partition_arguments* a, __global u8* classifiers, _
   return counted_end - (bucket >= entry->owner ? owned : 0) + before;
 }
 
-// Where this thread's bucket starts in the lane. The parent's first block also writes where the buckets end,
-// and in the last pass lists those that exceed a tile.
-FUNCTION u64 find_bucket_start(const partition_arguments* a, chunk mine, u64 total, bool shares_keys,
-                               __global u8* classifiers, __global u64* totals, __global u64* bucket_ends,
-                               __local u32* exchange) {
+// Writes where this thread's bucket ends, and in the last pass lists it if it exceeds a tile. The classifier
+// starts it at `start` in the lane.
+FUNCTION void note_bucket(const partition_arguments* a, chunk mine, u64 start, bool shares_keys,
+                          __global u8* classifiers, __global u64* totals, __global u64* bucket_ends) {
   const u32 bucket = thread_index();
-  // A scan of 32 bits is faster, and serves lanes of under 2^32 keys. A compiler with fragile barriers cannot
-  // take the branch between the two scans, so there the wide one always runs.
-  const bool long_lane = FRAGILE_BARRIERS || a->operands.shape.axis[0].extent >> 32 != 0;
-  const u64 start = mine.parent_start + (long_lane ? block_exclusive_sum_u64(total, exchange)
-                                                   : block_exclusive_sum_u32((u32)total, exchange));
-
-  if (bucket >> a->bucket_bits == 0 && bucket_ends && mine.start == mine.parent_start) {
-    const u64 begin = bucket == 0 || !shares_keys
-                          ? start
-                          : moved_end(a, classifiers, totals, mine.parent, bucket - 1, start);
-    const u64 end =
-        !shares_keys ? start + total : moved_end(a, classifiers, totals, mine.parent, bucket, start + total);
-    bucket_ends[entry_of(a, mine.parent, bucket)] = end;
-    if (a->oversize_at != 0) {
-      list_if_oversize((__global oversize_lists*)(bucket_ends + a->oversize_at), lane_of(a, mine.parent),
-                       begin, end - begin);
-    }
+  u64 end = mine.parent_start + start_in_parent(a, totals, mine.parent, bucket + 1);
+  if (shares_keys) {
+    if (bucket != 0) start = moved_end(a, classifiers, totals, mine.parent, bucket - 1, start);
+    end = moved_end(a, classifiers, totals, mine.parent, bucket, end);
   }
-  return start;
+  bucket_ends[entry_of(a, mine.parent, bucket)] = end;
+  if (a->oversize_at != 0) {
+    list_if_oversize((__global oversize_lists*)(bucket_ends + a->oversize_at), lane_of(a, mine.parent), start,
+                     end - start);
+  }
 }
 
 // Computing a bucket again can be cheaper than passing it through shared memory.
@@ -106,22 +99,27 @@ FUNCTION void run(const partition_arguments* a, reorder_buffers buffers, __local
   // Load, and meanwhile find where each bucket's keys go.
   const records from = records_after(
       lane_records(&a->operands, KEYS, lane_of(a, mine.parent), buffers.keys, buffers.values), mine.start);
+  const classifier chosen = load_classifier(a, buffers.classifiers, mine.parent);
   word moved[ITEMS];
   load_stripe(moved, from.keys, from.key_stride, mine.count);
-  wait_for_previous_launch();  // It writes only the counts.
-  const bool scanned = has_bucket && !a->claims;
-  const u64 total = has_bucket ? total_of(a, buffers.totals, mine.parent, thread_index()) : 0;
-  const u64 before_chunk =
-      scanned ? buffers.counts[entry_of(a, block_index() >> a->chunk_bits, thread_index())] : 0;
-  const u32 before_tile =
-      scanned && skipped != 0 ? buffers.tile_offsets[entry_of(a, block_index(), thread_index())] : 0;
-  const classifier chosen = load_classifier(a, buffers.classifiers, mine.parent, s.table);
-  if (VALUE_BYTES != 0) prefetch_payload(from, mine.count);
   clear_ranks(s, buckets);
-  const u64 start =
-      find_bucket_start(a, mine, total, chosen.method == BY_SPLITTERS || chosen.method == BY_ONE_KEY,
-                        buffers.classifiers, buffers.totals, buffers.bucket_ends, exchange);
-  if (has_bucket) s.displacement[thread_index()] = (i64)(start + before_chunk + before_tile);
+  fetch_table(a, buffers.classifiers, mine.parent, chosen.method, s.table);
+  wait_for_previous_launch();  // It writes only the counts.
+  if (has_bucket) {
+    const u64 before_chunk =
+        !a->claims ? buffers.counts[entry_of(a, block_index() >> a->chunk_bits, thread_index())] : 0;
+    const u32 before_tile =
+        !a->claims && skipped != 0 ? buffers.tile_offsets[entry_of(a, block_index(), thread_index())] : 0;
+    const u64 start = mine.parent_start + start_in_parent(a, buffers.totals, mine.parent, thread_index());
+    s.displacement[thread_index()] = (i64)(start + before_chunk + before_tile);
+    if (buffers.bucket_ends && mine.start == mine.parent_start) {
+      note_bucket(a, mine, start, chosen.method == BY_SPLITTERS || chosen.method == BY_ONE_KEY,
+                  buffers.classifiers, buffers.totals, buffers.bucket_ends);
+    }
+  }
+  if (VALUE_BYTES != 0) prefetch_payload(from, mine.count);
+  wait_for_fetches();
+  block_barrier();
 
   // Classify.
   word words[ITEMS];

@@ -181,17 +181,15 @@ FUNCTION void write_plain_slot(scatter_arrays s, records to, const u32 way, u32 
   }
 }
 
+// Measured on Hopper, for 1, 2, 3, 4 and 8.
+enum { WRITTEN_AT_ONCE = KEY_BYTES + VALUE_BYTES > 4 ? 2 : 4 };
+
 // Writes a gathered tile in a `way` that is not WRITE_STRIDED. `bucket` is an expression of `slot`.
-#define WRITE_PLAIN_TILE(s, to, way, count, bucket)                      \
-  {                                                                      \
-    const stripe held = stripe_of(count);                                \
-    if ((way) == WRITE_PAIRS) {                                          \
-      FOR_EACH_HELD(held, SELDOM, const u32 slot = index_of(held, j);    \
-                    write_plain_slot(s, to, WRITE_PAIRS, slot, bucket)); \
-    } else {                                                             \
-      FOR_EACH_HELD(held, SELDOM, const u32 slot = index_of(held, j);    \
-                    write_plain_slot(s, to, WRITE_DENSE, slot, bucket)); \
-    }                                                                    \
+#define WRITE_PLAIN_TILE(s, to, way, count, bucket)                                                \
+  if ((way) == WRITE_PAIRS) {                                                                      \
+    FOR_EACH_IN_TURNS(count, WRITTEN_AT_ONCE, write_plain_slot(s, to, WRITE_PAIRS, slot, bucket)); \
+  } else {                                                                                         \
+    FOR_EACH_IN_TURNS(count, WRITTEN_AT_ONCE, write_plain_slot(s, to, WRITE_DENSE, slot, bucket)); \
   }
 
 // Writes a tile whose buckets were noted.

@@ -23,5 +23,7 @@ FUNCTION void run(const partition_arguments* a, serial_histogram_buffers buffers
   for (i64 i = (i64)mine.start; i < (i64)mine.start + mine.count; ++i) {
     ++counters[word_of(&order, lane.keys[i * lane.key_stride]) >> shift & (buckets - 1)];
   }
-  for (u32 b = 0; b < buckets; ++b) buffers.counts[entry_of(a, block_index(), b)] = counters[b];
+  for (u32 b = 0, before = 0; b < buckets; before += counters[b++]) {
+    buffers.counts[entry_of(a, block_index(), b)] = counts_entry(counters[b], before);
+  }
 }

@@ -37,7 +37,7 @@ FUNCTION void run(const partition_arguments* a, serial_reorder_buffers buffers, 
   u64 start = 0;
   for (u32 b = 0; b < buckets; ++b) {
     cursors[b] = (i64)(start + buffers.counts[entry_of(a, block_index(), b)]);
-    start += buffers.totals[entry_of(a, mine.parent, b)];
+    start = buffers.totals[entry_of(a, mine.parent, b)];
   }
 
   if (!to.payload) {
