@@ -26,6 +26,13 @@ FUNCTION void load_column(const table_column* column, __global const void* keys,
   }
 }
 
+// Starts the tile at `start` of a dense column on its way into the cache.
+FUNCTION void prefetch_rows(const table_column* column, __global const void* keys, u32 start, u32 count) {
+  const u32 row = start + thread_index() * ROW_BATCH;
+  if (column->stride == 1 && row < count)
+    prefetch_line((__global const u8*)keys + (u64)row * column->key_bytes);
+}
+
 // Those of the wanted rows that are not null.
 FUNCTION u32 load_validity(const table_column* column, __global const u8* valid, const u32* rows,
                            u32 wanted) {

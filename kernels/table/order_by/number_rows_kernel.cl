@@ -33,6 +33,7 @@ FUNCTION void run(const column_batch* a, number_rows_buffers buffers, __local u3
       const u64 nulls_before = column->has_nulls & column->nulls_first;
       const u64 low = scale.low - nulls_before, of_null = nulls_before != 0 ? 0 : scale.choices - 1;
       u64 words[ROW_BATCH];
+      prefetch_rows(column, OF_COLUMN(buffers, keys, c), start + grid_blocks() * tile, count);
       load_column(column, OF_COLUMN(buffers, keys, c), rows, existing, words);
       const u32 valid = load_validity(column, OF_COLUMN(buffers, valid, c), rows, existing);
       UNROLL for (int j = 0; j < ROW_BATCH; ++j) keys[j] +=

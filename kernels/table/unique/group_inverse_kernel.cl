@@ -72,10 +72,5 @@ FUNCTION void run(const group_inverse_arguments* a, group_inverse_buffers buffer
   }
   moves[t] = (bucket << a->shift) + filled - first;
   block_barrier();
-  UNROLL for (int j = 0; j < ITEMS; ++j) {
-    if (holds(mine, j)) {
-      const u64 entry = grouped[index_of(mine, j)];
-      buffers.to[moves[digit_of_entry(a, entry)] + index_of(mine, j)] = entry;
-    }
-  }
+  FOR_EACH_IN_TURNS(count, 2, buffers.to[moves[digit_of_entry(a, grouped[slot])] + slot] = grouped[slot]);
 }
