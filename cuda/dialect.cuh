@@ -55,9 +55,9 @@ FUNCTION u32 grid_blocks() { return gridDim.x; }
 FUNCTION void block_barrier() { __syncthreads(); }
 FUNCTION void block_barrier_global() { __syncthreads(); }
 
-// A launch may start while the one before it drains; all earlier ones are done. The entry point waits at
-// once, unless the kernel declares `enum { WAITS_ITSELF }`: then each thread calls this before it writes
-// anything, or reads what the launch before it writes.
+// A launch may start while the one before it drains. All earlier ones are done, unless that one has called
+// `release_next_launch`. The entry point waits at once, unless the kernel declares `enum { WAITS_ITSELF }`:
+// then each thread calls this before it writes anything, or reads what the launch before it writes.
 FUNCTION void wait_for_previous_launch() {
 #if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;" ::: "memory");

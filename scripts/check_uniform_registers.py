@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Finds a miscompilation by ptxas in the machine code of the given libraries, objects or cubins.
 
-A warp has one copy of each uniform register. Where its threads have parted, and meet again only at the WARPSYNC of a
-barrier, each part runs the instructions just before that. ptxas 13.0 has put an update of a uniform register there,
-so that the second part started from the first one's result.
+A warp has one copy of each uniform register. Where its threads have parted, and meet again only at the
+WARPSYNC of a barrier, each part runs the instructions just before that. ptxas 13.0 has put an update of a
+uniform register there, so that the second part started from the first one's result.
 """
 
 import argparse

@@ -64,6 +64,26 @@ cl_uint references_once_settled(cl_context context, cl_uint wanted) {
 
 }  // namespace
 
+TEST_CASE("opencl: arithmetic on a buffer whose host memory starts within a vector") {
+  on_devices_of(backend::opencl, [](const target& own) {
+    constexpr i64 count = 1 << 19;
+    std::vector<int> host(count + 1), wanted(count);
+    std::iota(host.begin(), host.end(), -1);
+    std::ranges::transform(host.begin() + 1, host.end(), wanted.begin(), [](int x) { return 2 * x; });
+    const application app(own);
+    const std::shared_ptr<_cl_mem> buffer(
+        clCreateBuffer(app.context(), CL_MEM_USE_HOST_PTR, count * sizeof(int), host.data() + 1, nullptr),
+        clReleaseMemObject);
+    const queue q = from_opencl(app.make_queue().get());
+    const view<int> x = from_opencl<int>(buffer.get(), {count});
+    const array<int> sums(q, {count});
+    add(q, x, x, sums);
+    CHECK((download(q, sums) == wanted));
+    copy(q, sums, x);
+    CHECK((download(q, x) == wanted));
+  });
+}
+
 TEST_CASE("opencl: no prepared call waits for the queue, nor does making or freeing an array") {
   on_each_path(
       [](const target& on, const sample_call& call) {

@@ -196,18 +196,20 @@ TEST_CASE("oversize: a bucket of more tiles than the device has blocks") {
     device_profile small = row.profile;
     small.compute_units = 1;
     with_and_without_waits(with_profile(row, small), [](const target& on) {
-      const sort_case c{.call = sort_call::sort_with_indices,
-                        .key = dtype::float32,
-                        .payload = dtype::int64,
-                        .shape = {2, 18000},
-                        .data = distribution::uniform};
-      const auto [watched, seen] = watch(on, c.shape[0]);
-      host_array keys = make_data(c.key, c.shape, c.data, c.seed);
-      check_sort(watched, c, keys);
-      plant_against_samples(keys, c.shape[1], seen.samples);
-      check_sort(watched, c, keys);
-      const oversize_limits& limits = seen.lists.limits;
-      CHECK(check_work_is_spread(seen) > u64{limits.most_stretches} * limits.tile);
+      for (const dims& shape : {dims{1, 12000}, dims{2, 18000}}) {  // within the row's cache, and beyond it
+        const sort_case c{.call = sort_call::sort_with_indices,
+                          .key = dtype::float32,
+                          .payload = dtype::int64,
+                          .shape = shape,
+                          .data = distribution::uniform};
+        const auto [watched, seen] = watch(on, c.shape[0]);
+        host_array keys = make_data(c.key, c.shape, c.data, c.seed);
+        check_sort(watched, c, keys);
+        plant_against_samples(keys, c.shape[1], seen.samples);
+        check_sort(watched, c, keys);
+        const oversize_limits& limits = seen.lists.limits;
+        CHECK(check_work_is_spread(seen) > u64{limits.most_stretches} * limits.tile);
+      }
     });
   });
 }

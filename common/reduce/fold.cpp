@@ -54,7 +54,8 @@ void plan_fold(plan& out, const fold_operation& work, layout shape, region sourc
     layout lanes = shape;
     if (more_axes) set_strides(lanes, 1, {});
     simplify(lanes);
-    const u32 tail = summary_bytes <= 8 ? cut_tail(lanes, pass.input_bytes) : 0;
+    const bool is_sum = summary_bytes <= 8;
+    const u32 tail = is_sum ? cut_tail(lanes, pass.input_bytes) : 0;
     const bool wide = allows_wide(lanes, 0, pass.input_bytes);
     const split_lanes dealt =
         split_work(out.device, lanes, pass.input_bytes, wide, static_cast<u32>(summary_bytes));

@@ -21,7 +21,7 @@ struct segments_tuning {
 
   // top_k_chunks
   u32 chunk_threads = 32;      // the least; a small block has the least to do for a short segment
-  u32 long_segment = 4096;     // If that is their mean length, segments take four times as many.
+  u32 long_segment = 4096;     // From this mean length on, a block has four times as many threads.
   u32 round_threads = 256;     // of the second round, and the most that a large k asks for
   u32 least_thread_keys = 64;  // of a part of a split segment, for each thread
   u32 most_thread_keys = 256;

@@ -18,7 +18,7 @@ count_keys_arguments shape_of_count(const device_profile& device, const sort_tas
   count.slice_bins = divide_up(bins_of(task), count.slices);
 
   // A chunk pays for clearing and adding its bins, so there are only enough to fill the device once, or twice
-  // where the bins are few.
+  // with few bins or on a CPU.
   const u64 wanted = std::max<u64>(
       u64{task.key_bytes == 1 || serial ? 2U : 1U} * device.compute_units / (task.lanes * count.slices), 1);
   const u64 chunk = round_up<u64>(divide_up(task.length, wanted), 256);

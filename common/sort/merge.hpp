@@ -17,7 +17,7 @@ inline constexpr kernel merge_tiles_kernel(merge_tiles_file, [](const parameter_
   return occupancy{256, values[2] == MERGES_INDICES ? 5 : values[0] == 8 || values[0] == 1 ? 6 : 8};
 });
 
-// It fills in the tiles and their paths.
+// Plans the merge of lanes in tiles. It sets `tile` and `tiles`, and takes scratch for `paths`.
 void plan_merge_tiles(plan& out, merge_arguments a, merge_buffers buffers, u32 key_bytes);
 
 }  // namespace lanesort::detail

@@ -56,10 +56,10 @@ const sort_method& choose_method(const device_profile& device, const sort_task& 
   if (one_pass && 4 * task.lanes <= device.compute_units && task.length > tuning.spread_length)
     return radix_sort;
   if (task.length <= tile) return block_sort;
-  if (task.length <= 2 * tile && tile <= tuning.halved_tile &&
-      task.lanes >= device.compute_units * tuning.halved_lanes && !one_pass && !options.lengths &&
-      !tuning.serial)
-    return sort_in_halves;
+
+  // With fewer lanes than compute units, the search for the halves' merge paths would take too long.
+  const bool may_halve = tile <= tuning.halved_tile && task.lanes >= device.compute_units && !options.lengths;
+  if (may_halve && task.length <= 2 * tile && !one_pass && !tuning.serial) return sort_in_halves;
   return tuning.serial || task.end_bit - task.first_bit <= 16 ? radix_sort : sample_sort;
 }
 

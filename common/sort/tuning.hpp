@@ -12,9 +12,8 @@ struct sort_tuning {
   // A lane of two tiles is sorted in halves that are then merged, unless a tile has more keys than this.
   // Larger tiles sort so slowly that a partition pass is faster.
   u32 halved_tile = 12288;
-  u32 halved_lanes = 1;  // for each compute unit; with fewer, the search for the merge paths takes too long
-  u32 spread_length =
-      9216;  // a few lanes of bytes that are longer are radix sorted, although they fit a tile
+  // A few lanes of at most 8 bits that are longer than this are radix sorted, although they fit a tile.
+  u32 spread_length = 9216;
   u32 bucket_threads = 256;   // the largest block that sorts buckets
   u32 reorder_threads = 256;  // a larger tile writes longer runs to each bucket
   u32 bucket_bits = 8;        // of one partition pass
@@ -67,7 +66,7 @@ inline constexpr tuning_table<sort_tuning> sort_tunings{
     .miniature = {.network_length = 64,
                   .network_threads = 32,
                   .lane_threads = 32,
-                  .halved_lanes = 0,
+                  .halved_tile = 0,
                   .bucket_threads = 32,
                   .reorder_threads = 32,
                   .bucket_bits = 2,
@@ -82,7 +81,7 @@ inline constexpr tuning_table<sort_tuning> sort_tunings{
                   .oversize_threads = 64,
                   .merged_length = 2500,
                   .merged_words_length = 2500,
-                  .cached_bytes = 60000},
+                  .cached_bytes = 100000},
 };
 
 // CUB's radix sort makes each pass in one launch, and lanesort's in three, but CUB takes longer to start.

@@ -4,7 +4,7 @@
 
 #include "kernels/select/filter/sieve.cl"
 
-// The first of this thread's samples. Neighbouring threads swap places from load to load, so that each sees
+// The best of this thread's samples. Neighbouring threads swap places from load to load, so that each sees
 // all columns of interleaved data.
 FUNCTION candidate best_sample(const key_order* order, const lane_chunk* chunk, u32 samples, u32 step_shift) {
   enum { BATCH = 4 };
@@ -34,8 +34,8 @@ FUNCTION candidate best_sample(const key_order* order, const lane_chunk* chunk, 
   return best;
 }
 
-// The first key of this thread's vectors, by its grade, which takes a fifth of the instructions of
-// `best_sample`. It is given the last position of its vector, so that it admits that key.
+// The best key of this thread's vectors. Comparing the grades of sieve.cl takes far fewer instructions than
+// `best_sample` does. It is given the last position of its vector, so that it admits that key.
 FUNCTION candidate best_of_vectors(const key_order* order, const lane_chunk* chunk, vector_split split) {
   sieve grading;
   set_grades(&grading, order);
@@ -62,7 +62,7 @@ FUNCTION candidate best_of_vectors(const key_order* order, const lane_chunk* chu
   return best;
 }
 
-// Deals the samples to `request.groups` groups, each of which is led by its first. The leader of rank
+// Deals the samples to `request.groups` groups, each of which is led by its best. The leader of rank
 // `request.least` is a bound that admits that many samples, and seldom many more, whatever ties they have.
 // With too few leaders the bound admits everything. `leaders` has room for a candidate a thread, and is free
 // again afterwards.

@@ -61,7 +61,7 @@ FUNCTION word grade_in_vector(const sieve* through, const key_vector* vector, co
   return grade_of(through, keys << (GRADE_SHIFT - i % WORD_KEYS * 8 * KEY_BYTES));
 }
 
-// The bits below the grade must all be set.
+// The key that has this grade. The bits below the grade must all be set.
 FUNCTION word key_of_grade(const sieve* through, word grade) {
   return unfolded(through, (grade - through->offset) * through->direction >> GRADE_SHIFT);
 }

@@ -13,7 +13,7 @@ typedef struct {
 FUNCTION u32 bucket_of_block() { return grid_blocks() - 1 - block_index(); }
 
 // A group is the buckets whose numbers differ only in the bits `within`. Its first block takes them all.
-// Returns the keys of the group.
+// Returns how many keys the group has.
 FUNCTION u64 take_group(const block_sort_arguments* a, __global const u64* bucket_ends, u32 within,
                         key_span* taken) {
   const u64 start = bucket_start(bucket_ends, a->bucket_bits, bucket_of_block() & ~within);
@@ -36,8 +36,8 @@ FUNCTION bool joins_many(const block_sort_arguments* a, __global const u64* buck
   return take_group(a, bucket_ends, within, taken) <= tile;
 }
 
-// A misled sample can leave most buckets nearly empty, and a block takes long even for a few keys. So a pair
-// with very few joins the largest group around it that has as few.
+// A misled sample can leave most buckets nearly empty, and a block takes long even for a few keys. So two
+// neighbours with very few join the largest group around them that has as few.
 FUNCTION key_span join_sparse(const block_sort_arguments* a, __global const u64* bucket_ends, u32 most) {
   key_span taken = {0, 0}, wider;
   ROLLED for (u32 within = 1; within >> a->bucket_bits == 0; within = 2 * within + 1) {

@@ -81,7 +81,7 @@ typedef struct {
   u16 paired;        // whether each key of 4 bytes has its value of 4 right behind it, but for the outputs
   u16 copies_first;  // 1 if level 0 copies the buckets to the spare buffers, else 0
   // The levels of a pass: one counts a digit, one scans the counts, and one moves the keys. Where the keys
-  // fit the cache, the last two are one.
+  // fit the cache, or each stretch is one tile, the last two are one.
   u16 steps;
 } oversize_radix_arguments;
 

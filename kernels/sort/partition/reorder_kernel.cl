@@ -104,7 +104,7 @@ FUNCTION void run(const partition_arguments* a, reorder_buffers buffers, __local
   load_stripe(moved, from.keys, from.key_stride, mine.count);
   clear_ranks(s, buckets);
   fetch_table(a, buffers.classifiers, mine.parent, chosen.method, s.table);
-  wait_for_previous_launch();  // It writes only the counts.
+  wait_for_previous_launch();  // It writes only counts and totals. The classifier is from an earlier one.
   if (has_bucket) {
     const u64 before_chunk =
         !a->claims ? buffers.counts[entry_of(a, block_index() >> a->chunk_bits, thread_index())] : 0;

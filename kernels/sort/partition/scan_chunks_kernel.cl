@@ -1,5 +1,6 @@
 // Replaces each chunk's count of a bucket with the sum over the chunks before it, and writes the bucket's
-// total. A column of counts is shared by several threads, each with a slice of the chunks.
+// total, which includes the earlier buckets; see `counts_entry`. A column of counts is shared by several
+// threads, each with a slice of the chunks.
 
 #include "kernels/sort/partition/chunks.cl"
 

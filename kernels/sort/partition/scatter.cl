@@ -181,7 +181,7 @@ FUNCTION void write_plain_slot(scatter_arrays s, records to, const u32 way, u32 
   }
 }
 
-// Measured on Hopper, for 1, 2, 3, 4 and 8.
+// The slots that a thread writes in one turn; measured on Hopper.
 enum { WRITTEN_AT_ONCE = KEY_BYTES + VALUE_BYTES > 4 ? 2 : 4 };
 
 // Writes a gathered tile in a `way` that is not WRITE_STRIDED. `bucket` is an expression of `slot`.
