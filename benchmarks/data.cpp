@@ -26,12 +26,14 @@ struct construction {
   int planted;
 };
 
-constexpr std::array<construction, 9> constructions{{
+constexpr std::array<construction, 11> constructions{{
     {"against_sort", "random", sort_sample_places, PLANT_LEAST},
     {"against_sort_high", "random", sort_sample_places, PLANT_GREATEST},
     {"against_sort_few", "sixteen", sort_sample_places, PLANT_LEAST},
     {"against_sort_narrow", "prefix", sort_sample_places, PLANT_RANDOM},
-    {"against_sort_close", "sixteen_close", sort_sample_places, PLANT_RANDOM},
+    {"against_sort_crowds", "crowds", sort_sample_places, PLANT_RANDOM},
+    {"against_sort_several", "sixteen", sort_sample_places, PLANT_RANDOM},
+    {"against_sort_many", "quantized", sort_sample_places, PLANT_RANDOM},
     {"against_top_k", "random", top_k_sample_places, PLANT_LEAST},
     {"against_top_k_few", "sixteen", top_k_sample_places, PLANT_LEAST},
     {"against_top_k_narrow", "prefix", top_k_sample_places, PLANT_LEAST},

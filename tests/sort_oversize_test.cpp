@@ -1,5 +1,6 @@
 // The sample sort on keys that mislead its samples: the result, and the work of the busiest block.
 
+#include <optional>
 #include <set>
 #include <tuple>
 
@@ -86,10 +87,9 @@ u64 check_work_is_spread(const watching_queue& seen) {
     const u64 length = seen.ends[bucket] - start, tiles = divide_up<u64>(length, limits.tile);
     longest = std::max(longest, length);
     if (length <= limits.longest_unlisted) continue;
-    if (length > limits.longest_merged) {
+    if (length > limits.longest_merged || limits.radix_takes_all != 0)
       stretches += stretches_of(length, limits.least_stretch, limits.most_stretches);
-      continue;
-    }
+    if (length > limits.longest_merged) continue;
     for (u64 i = 0; i < tiles; ++i) wanted.emplace(bucket >> seen.bucket_bits, start, length, i);
     passes = std::max<u64>(passes, log2_up(tiles));
   }
@@ -100,6 +100,7 @@ u64 check_work_is_spread(const watching_queue& seen) {
   CHECK(seen.tiles.size() <= limits.tile_room);
   CHECK(seen.lists.tiles.levels == (wanted.empty() ? 0 : 1 + passes));
   CHECK(seen.lists.stretches.parts == stretches);
+  CHECK((seen.lists.stretches.levels != 0) == (longest > limits.longest_merged));
   return longest;
 }
 
@@ -117,8 +118,8 @@ watched_target watch(const target& on, i64 lanes) {
   return {watched, seen};
 }
 
-// Returns the longest bucket, in tiles.
-u64 check_watched(const target& on, const sort_case& c, bool planted) {
+// Returns the longest bucket, in tiles, or nothing if the planner preferred the radix sort.
+std::optional<u64> check_watched(const target& on, const sort_case& c, bool planted) {
   const auto [watched, seen] = watch(on, c.shape[0]);
   host_array keys = make_data(c.key, c.shape, c.data, c.seed);
   if (planted) {
@@ -126,6 +127,7 @@ u64 check_watched(const target& on, const sort_case& c, bool planted) {
     plant_against_samples(keys, c.shape[1], seen.samples);
   }
   check_sort(watched, c, keys);
+  if (seen.samples.empty() && on.profile.row != tuning_row::miniature) return {};
   return divide_up<u64>(check_work_is_spread(seen), seen.lists.limits.tile);
 }
 
@@ -153,7 +155,8 @@ TEST_CASE("oversize: a bucket that holds nearly a whole lane is merged or radix 
                              .shape = {1, length},
                              .data = distribution::uniform,
                              .in_place = true},
-                            true) >= (length > 1000 ? 5 : 2));
+                            true)
+                  .value_or(0) >= (length > 1000 ? 5 : 2));
       }
     });
   });
@@ -183,8 +186,8 @@ TEST_CASE("oversize: keys built against the samples, for each call and width and
               .in_place = seed % 3 == 1,
               .seed = seed};
           INFO(describe(c));
-          const u64 tiles = check_watched(on, c, true);
-          if (call != sort_call::sort && c.data == distribution::uniform) CHECK(tiles >= 2);
+          const std::optional tiles = check_watched(on, c, true);
+          if (tiles && call != sort_call::sort && c.data == distribution::uniform) CHECK(*tiles >= 2);
         }
       }
     });
@@ -211,6 +214,36 @@ TEST_CASE("oversize: a bucket of more tiles than the device has blocks") {
         CHECK(check_work_is_spread(seen) > u64{limits.most_stretches} * limits.tile);
       }
     });
+  });
+}
+
+TEST_CASE("oversize: a long bucket beside a middling one, with and without merges" *
+          doctest::test_suite("races")) {
+  on_miniature_rows([](const target& row) {
+    for (const u32 compute_units : {1, 8}) {
+      CAPTURE(compute_units);
+      device_profile profile = row.profile;
+      profile.compute_units = compute_units;
+      with_and_without_waits(with_profile(row, profile), [&](const target& on) {
+        constexpr i64 length = 4200;
+        const sort_case c{.call = sort_call::sort_by_key,
+                          .key = dtype::float32,
+                          .shape = {2, length},
+                          .data = distribution::uniform};
+        const auto [watched, seen] = watch(on, c.shape[0]);
+        host_array keys = make_data(c.key, c.shape, c.data, c.seed);
+        check_sort(watched, c, keys);
+        // Most of the second lane is one key, which needs no sorting, so its planted bucket is shorter.
+        for (i64 i = 0; i < length; ++i) {
+          if (i % 5 != 0) keys.set_value(length + i, -1e30);
+        }
+        plant_against_samples(keys, length, seen.samples);
+        check_sort(watched, c, keys);
+        CHECK(check_work_is_spread(seen) > seen.lists.limits.longest_merged);
+        CHECK(!seen.tiles.empty());
+        CHECK((seen.lists.limits.radix_takes_all != 0) == (compute_units > 1));
+      });
+    }
   });
 }
 

@@ -14,6 +14,16 @@ FUNCTION u64 prefixed_key(u64 noise, i64 type) {
   return (number_key(1.0f, type, 0) & ~varying) | (noise & varying);
 }
 
+// One of 16 close values. About 20,000 keys of a lane lie near those, and 20,000 and 7,000 in two far places.
+FUNCTION u64 crowded_key(u64 seed, u64 noise, u64 length, i64 type) {
+  const u64 share = noise / 16 % max(length / 1000, (u64)160), top = (u64)1 << (bits_in(type) - 1);
+  const u64 moved = share < 20   ? top >> (bits_in(type) < 32 ? 6 : 12)
+                    : share < 40 ? top
+                    : share < 47 ? top >> 7
+                                 : 0;
+  return prefixed_key(hash(seed + noise % 16), type) ^ moved;
+}
+
 // Twice a normal number, but five tokens of each row lie evenly from 12 to 18.
 FUNCTION float peaked_logit(u64 noise, u64 seed, u64 row, u64 position, u64 length) {
   for (u32 peak = 0; peak < 5; ++peak) {
@@ -41,7 +51,7 @@ FUNCTION u64 draw(i64 distribution, i64 type, u64 seed, u64 i, u64 position, u64
     case fill_zeros: return rare ? random_key(noise, type) : 0;
     case fill_masked: return rare ? random_key(noise, type) : least_key(type);
     case fill_prefix: return prefixed_key(noise, type);
-    case fill_sixteen_close: return prefixed_key(hash(seed + noise % 16), type);
+    case fill_crowds: return crowded_key(seed, noise, length, type);
     case fill_periodic: return random_key(hash(seed + position % 1024), type);
     case fill_uniform: return is_float(type) ? float_key(fraction_of(noise), type, noise) : noise;
     case fill_million: return is_float(type) ? float_key((float)(noise % 1000000), type, 0) : noise % 1000000;

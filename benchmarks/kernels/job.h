@@ -15,7 +15,7 @@ enum { UNSIGNED_TYPE = 0, SIGNED_TYPE = 32, BOOL_TYPE = 64, FLOAT_TYPE = 96, BRA
 #define HARD_DISTRIBUTIONS(X) \
   X(sorted) X(reversed) X(equal) X(sixteen) X(zipf) X(lognormal) X(zeros) X(masked) X(prefix) X(periodic)
 #define DISTRIBUTIONS(X) \
-  HARD_DISTRIBUTIONS(X) X(random) X(uniform) X(million) X(positions) X(peaked) X(sixteen_close)
+  HARD_DISTRIBUTIONS(X) X(random) X(uniform) X(million) X(positions) X(peaked) X(crowds)
 // clang-format off
 #define ORDINARY_DISTRIBUTIONS(X) \
   X(prices) X(some_zeros) X(normal) X(clipped) X(relu) X(sentinel) \

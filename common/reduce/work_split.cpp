@@ -18,6 +18,7 @@ struct lane_work {
   u64 batch;  // the accesses in flight
   u64 length;
   u64 slots;
+  u64 neighbours;    // the slots that lie side by side in memory before their lanes go on
   u64 thread_bytes;  // of shared memory
 };
 
@@ -28,15 +29,27 @@ u64 worthwhile_phases(const lane_work& work) {
   return std::bit_floor(std::max<u64>(work.length / work.batch, 1));
 }
 
+// Those of the axes that are denser than the lane's.
+u64 neighbouring_lanes(const layout& shape) {
+  if (!runs_across(shape)) return 1;
+  const i64 along = std::abs(shape.axis[0].stride[0]);
+  u64 lanes = 1;
+  for (u32 d = 1; d < shape.rank && (along == 0 || std::abs(shape.axis[d].stride[0]) < along); ++d)
+    lanes *= shape.axis[d].extent;
+  return lanes;
+}
+
 // Aims at `run` accesses for each thread.
 split_lanes deal(const device_profile& device, const lane_work& work, const reduce_block& block, u64 run) {
   u64 threads = std::bit_floor(std::min(block.threads, device.max_threads));
   while (threads > WARP && threads * work.thread_bytes > device.shared_bytes) threads /= 2;
 
-  // Neighbouring threads read one stretch of memory: as slots across the lanes, or as phases along one.
+  // Neighbouring threads read one stretch of memory: as slots across the lanes, and as phases along them.
   const u64 stretch = std::clamp<u64>(block.stretch_bytes / work.access_bytes, 1, WARP);
-  const u64 least_slots = work.across ? std::min(stretch, std::bit_ceil(work.slots)) : 1;
-  const u64 least_phases = work.across ? 1 : std::min(stretch, worthwhile_phases(work));
+  const u64 least_slots = std::min(stretch, std::bit_ceil(work.neighbours));
+  const u64 least_phases = work.neighbours == work.slots && work.across
+                               ? 1
+                               : std::min(stretch / least_slots, worthwhile_phases(work));
   const u64 phases =
       std::clamp(std::bit_ceil(divide_up(work.length, run)), least_phases, threads / least_slots);
   const u64 slots =
@@ -101,6 +114,7 @@ split_lanes split_work(const device_profile& device, const layout& shape, i64 el
                        .batch = static_cast<u64>(LANESORT_SPLIT_ACCESSES(element_bytes, wide)),
                        .length = lane_length(shape) / (across ? 1 : vector_length),
                        .slots = lane_count(shape) / (across ? vector_length : 1),
+                       .neighbours = neighbouring_lanes(shape) / (across ? vector_length : 1),
                        .thread_bytes = summary_bytes * (across ? vector_length : 1)};
 
   // Long runs repay a thread's set-up or its merges of moments, but there must be enough threads to fill the
@@ -109,7 +123,7 @@ split_lanes split_work(const device_profile& device, const layout& shape, i64 el
   const u64 accesses = work.length * work.slots;
   const u64 fair_steps = accesses / (work.batch * device.compute_units * tuning.threads_per_unit);
   const u64 costly_set_up = !wide ? 4 : across ? 2 : 1;
-  const u64 costly_merges = summary_bytes > 8 ? 2 : 1;
+  const u64 costly_merges = summary_bytes > 8 && fair_steps >= 4 * block.steps ? 2 : 1;
   const u64 most_steps = (summary_bytes != 0 ? costly_merges : costly_set_up) * block.steps;
   const split_lanes usual =
       deal(device, work, block, work.batch * std::clamp<u64>(fair_steps, 1, most_steps));

@@ -55,8 +55,11 @@ bucket_finisher::bucket_finisher(plan& out, const sort_task& task, u32 bucket_bi
   limits_.longest_unlisted = tile_.capacity();
   limits_.tile = merge_threads_ * shallow_tile_items;
   limits_.tile_room = static_cast<u32>(keys / limits_.tile + keys / limits_.longest_unlisted + 1);
+  const u64 merged_length = task.key_bytes == 8 ? tuning.merged_wide_length
+                            : task.stable       ? tuning.merged_length
+                                                : tuning.merged_words_length;
   limits_.longest_merged =
-      task.length <= (task.stable ? tuning.merged_length : tuning.merged_words_length)
+      task.length <= merged_length
           ? task.length
           : std::max<u64>(u64{tuning.merged_tiles} * limits_.tile, limits_.longest_unlisted);
 
@@ -73,7 +76,9 @@ bucket_finisher::bucket_finisher(plan& out, const sort_task& task, u32 bucket_bi
     const u64 tile = u64{radix_threads_} * oversize_radix_items, of_block = keys / limits_.most_stretches;
     limits_.least_stretch = static_cast<u32>(
         std::clamp<u64>(std::max(of_block / 8, std::min(of_block, 4 * tile)), tile, 1U << 30));
-    stretch_room_ = keys / limits_.least_stretch + keys / limits_.longest_merged + 1;
+    limits_.radix_takes_all = keys <= u64{tuning.radix_takes_all_keys} * out.device.compute_units;
+    const u64 longest_left = limits_.radix_takes_all != 0 ? limits_.longest_unlisted : limits_.longest_merged;
+    stretch_room_ = keys / limits_.least_stretch + keys / longest_left + 1;
   }
   const u64 parts = limits_.tile_room + stretch_room_;
   bucket_ends_ = out.scratch(
@@ -82,11 +87,10 @@ bucket_finisher::bucket_finisher(plan& out, const sort_task& task, u32 bucket_bi
 
 // Calls `launch(levels, blocks)` once where blocks may wait, and else for each level.
 template <class Launch>
-void bucket_finisher::add_levels(u32 levels, u64 parts, u32 threads, const Launch& launch) const {
+void bucket_finisher::add_levels(u32 levels, u64 parts, u64 resident, const Launch& launch) const {
   const device_profile& device = out_.device;
   const u32 step = device.has_forward_progress ? levels : 1;
-  const u64 blocks =
-      device.fragile_barriers ? parts * step : std::min(parts, resident_blocks(device, threads));
+  const u64 blocks = device.fragile_barriers ? parts * step : std::min(parts, resident);
   for (u32 first = 0; first < levels; first += step) launch(level_range{first, first + step}, blocks);
 }
 
@@ -94,7 +98,8 @@ void bucket_finisher::add_radix_sort(const lane_storage& home, const lane_storag
                                      bool home_is_output) const {
   const u32 digit_bits = digit_bits_for(radix_threads_);
   const u64 tiles = divide_up<u64>(task_.lanes * task_.length, radix_threads_ * oversize_radix_items);
-  const bool one_tile_each = tiles <= limits_.most_stretches;
+  const bool one_tile_each =
+      tiles <= limits_.most_stretches && limits_.least_stretch == radix_threads_ * oversize_radix_items;
   const bool is_cached = task_.lanes * task_.length * (task_.key_bytes + task_.operands.value_bytes) <=
                          sort_tunings[out_.device.row].cached_bytes;
   oversize_radix_arguments arguments{
@@ -112,7 +117,7 @@ void bucket_finisher::add_radix_sort(const lane_storage& home, const lane_storag
   const region counts = table(stretch_room_, 4), starts = table(stretch_room_, 8);
   const region tile_offsets = table(one_tile_each ? 0 : tiles, 4);
   add_levels(
-      u32{arguments.steps} * arguments.passes, stretch_room_, radix_threads_,
+      u32{arguments.steps} * arguments.passes, stretch_room_, limits_.most_stretches,
       [&](level_range levels, u64 blocks) {
         arguments.levels = levels;
         out_.add(oversize_radix_kernel,
@@ -154,26 +159,28 @@ void bucket_finisher::add_launches(const lane_storage& home, const lane_storage&
     std::ranges::find(constants, "PAYLOAD_BYTES", &specialization::name)->value = -1;
   }
   const u32 levels = 1 + log2_up(divide_up<u64>(limits_.longest_merged, limits_.tile));
-  add_levels(levels, limits_.tile_room, merge_threads_, [&](level_range range, u64 blocks) {
-    const oversize_merge_arguments arguments{.sort = sort,
-                                             .levels = range,
-                                             .sorts_buckets = merges_alone_ && range.first == 0,
-                                             .follows_block_sort = !merges_alone_ && range.first == 0,
-                                             .precedes_radix = stretch_room_ != 0 && range.end == levels,
-                                             .starts_odd = !home_is_output};
-    if (arguments.sorts_buckets != 0) blocks = buckets();
-    out_.add(oversize_merge_kernel, on_chip_parameters(out_.device, task_, shallow_tile_items),
-             {blocks, merge_threads_, merge_shared_bytes(merge_threads_)}, arguments,
-             {.keys = home.keys,
-              .values = home.payload,
-              .other_keys = other.keys,
-              .other_values = other.payload,
-              .keys_out = task_.memory[KEYS_OUT],
-              .payload_out = task_.memory[PAYLOAD_OUT],
-              .bucket_ends = bucket_ends_,
-              .oversize = lists()},
-             constants);
-  });
+  add_levels(levels, limits_.tile_room, resident_blocks(out_.device, merge_threads_),
+             [&](level_range range, u64 blocks) {
+               const oversize_merge_arguments arguments{
+                   .sort = sort,
+                   .levels = range,
+                   .sorts_buckets = merges_alone_ && range.first == 0,
+                   .follows_block_sort = !merges_alone_ && range.first == 0,
+                   .precedes_radix = stretch_room_ != 0 && range.end == levels,
+                   .starts_odd = !home_is_output};
+               if (arguments.sorts_buckets != 0) blocks = buckets();
+               out_.add(oversize_merge_kernel, on_chip_parameters(out_.device, task_, shallow_tile_items),
+                        {blocks, merge_threads_, merge_shared_bytes(merge_threads_)}, arguments,
+                        {.keys = home.keys,
+                         .values = home.payload,
+                         .other_keys = other.keys,
+                         .other_values = other.payload,
+                         .keys_out = task_.memory[KEYS_OUT],
+                         .payload_out = task_.memory[PAYLOAD_OUT],
+                         .bucket_ends = bucket_ends_,
+                         .oversize = lists()},
+                        constants);
+             });
   if (stretch_room_ != 0) add_radix_sort(home, other, home_is_output);
 }
 

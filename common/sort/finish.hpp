@@ -25,7 +25,7 @@ class bucket_finisher {
 
  private:
   template <class Launch>
-  void add_levels(u32 levels, u64 parts, u32 threads, const Launch& launch) const;
+  void add_levels(u32 levels, u64 parts, u64 resident, const Launch& launch) const;
   void add_radix_sort(const lane_storage& home, const lane_storage& other, bool home_is_output) const;
   u32 merge_shared_bytes(u32 threads) const;
 

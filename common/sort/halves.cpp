@@ -40,7 +40,7 @@ void plan_sort_in_halves(plan& out, const sort_task& task) {
                         .a_length = first_length,
                         .lanes = task.lanes,
                         .value_bytes = first.payload_bytes,
-                        .index_bytes = task.memory[VALUES] ? 0 : outputs.payload_bytes};
+                        .index_bytes = static_cast<u16>(task.memory[VALUES] ? 0 : outputs.payload_bytes)};
   set_strides(merge.shape, MERGE_OUT, outputs.key_strides);
   set_strides(merge.shape, MERGE_VALUES_OUT, outputs.payload_strides);
   set_strides(merge.shape, MERGE_A, first.key_strides);

@@ -64,6 +64,12 @@ bucket_plan plan_buckets(const device_profile& device, const sort_task& finish, 
   return {passes, bits, oversampling, room >= 7 ? 0 : curve_cells(), tile(mean() * 4), false};
 }
 
+// Whether a radix sort is as fast as two partition passes and the sort of their buckets.
+bool is_small_radix_sort(const device_profile& device, const sort_task& task) {
+  return task.stable && task.key_bytes == 4 && carried_bytes(task) <= 4 &&
+         task.lanes * task.length <= u64{sort_tunings[device.row].small_radix_keys} * device.compute_units;
+}
+
 // Sets the pass's oversampling to what one block can sort.
 void add_sample(plan& out, const sort_task& task, const bucket_plan& split, partition_arguments& pass,
                 const oversize_limits& limits, const sample_buffers& buffers) {
@@ -91,6 +97,7 @@ void plan_sample_sort(plan& out, const sort_task& task) {
   finish.operands.value_bytes = carried_bytes(task);
   const bucket_plan split = plan_buckets(out.device, finish, widest);
   const u32 count = split.passes;
+  if (count > 1 && is_small_radix_sort(out.device, task)) return plan_radix_sort(out, task);
 
   const auto shape_of = [&](u32 pass) {
     return passes.shape_of_pass(split.bits_before(pass),

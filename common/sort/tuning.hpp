@@ -20,6 +20,9 @@ struct sort_tuning {
   // A pass with up to 2^cheap_bits buckets never classifies by a curve: searching so few splitters is faster
   // than loading the curve into each block.
   u32 cheap_bits = 5;
+  // Up to this many keys for each compute unit, a radix sort of 4-byte keys with a payload is as fast as a
+  // sample sort of two passes, which small tiles may need.
+  u32 small_radix_keys = 16384;
   u32 chunk_bits = 2;          // a chunk has 2^chunk_bits tiles, in a sort that fills the device
   u32 oversampling = 32;       // samples for each bucket; a sort that leaves the device idle takes a quarter
   u32 curve_cells = 512;       // more follow the keys' density better, and take longer to load
@@ -37,7 +40,11 @@ struct sort_tuning {
   // The radix sort takes a launch even when it has no work. Lanes up to this length do without, as their few
   // merge passes take little longer than it would.
   u32 merged_length = 160000;
-  u32 merged_words_length = 1200000;  // The same for keys alone, which merge faster.
+  u32 merged_words_length = 900000;  // The same for keys alone, which merge faster,
+  u32 merged_wide_length = 1600000;  // and for keys of 8 bytes, whose radix sort takes twice as long.
+  // Up to this many keys for each compute unit, a sort's time is mostly the latency of its steps. If the
+  // radix sort has any bucket then, it takes all, so that nothing waits for merges too.
+  u32 radix_takes_all_keys = 16384;
   // Up to this many bytes of keys and payload stay in the cache, where it does not matter which tiles the
   // radix sort moves at one time. A pass then takes one step less.
   u32 cached_bytes = 40U << 20;
@@ -71,6 +78,7 @@ inline constexpr tuning_table<sort_tuning> sort_tunings{
                   .reorder_threads = 32,
                   .bucket_bits = 2,
                   .cheap_bits = 1,
+                  .small_radix_keys = 0,
                   .chunk_bits = 1,
                   .oversampling = 4,
                   .curve_cells = 16,
@@ -81,6 +89,8 @@ inline constexpr tuning_table<sort_tuning> sort_tunings{
                   .oversize_threads = 64,
                   .merged_length = 2500,
                   .merged_words_length = 2500,
+                  .merged_wide_length = 2500,
+                  .radix_takes_all_keys = 2000,
                   .cached_bytes = 100000},
 };
 

@@ -27,11 +27,10 @@ typedef struct {
   u64 a_length;
   u64 lanes;
   u32 value_bytes;  // 0 without values
-  u32 index_bytes;  // of the output, with MERGES_INDICES; else 0
   u32 tile;         // the length of a tile
   u32 tiles;        // of a lane
-  u32 across;       // whether neighbouring blocks or threads take neighbouring lanes
-  u32 unused;
+  u16 index_bytes;  // of the output, with MERGES_INDICES; else 0
+  u16 across;       // whether neighbouring blocks or threads take neighbouring lanes
 } merge_arguments;
 
 END_COMMON

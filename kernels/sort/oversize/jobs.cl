@@ -21,8 +21,7 @@ FUNCTION void clear_lists(__global oversize_lists* lists, oversize_limits limits
   }
   if (thread_index() != 0) return;
   lists->limits = limits;
-  lists->tiles.parts = lists->tiles.levels = lists->stretches.parts = 0;
-  lists->stretches.levels = MAX_LEVELS;
+  lists->tiles.parts = lists->tiles.levels = lists->stretches.parts = lists->stretches.levels = 0;
 }
 
 FUNCTION void list_parts(__global job_list* list, __global oversize_part* parts, oversize_part part,
@@ -38,13 +37,23 @@ FUNCTION void list_parts(__global job_list* list, __global oversize_part* parts,
 FUNCTION void list_if_oversize(__global oversize_lists* lists, u32 lane, u64 start, u64 length) {
   if (length <= lists->limits.longest_unlisted) return;
   const oversize_part part = {start, length, lane, 0, 0, 0};
-  if (length > lists->limits.longest_merged) {
+  const bool is_long = length > lists->limits.longest_merged;
+  if (is_long || lists->limits.radix_takes_all) {
     list_parts(&lists->stretches, stretch_parts(lists), part,
                stretches_of(length, lists->limits.least_stretch, lists->limits.most_stretches));
+  }
+  if (is_long) {
+    atomic_max(&lists->stretches.levels, (u32)MAX_LEVELS);
   } else {
     list_parts(&lists->tiles, tile_parts(lists), part, parts_of(length, lists->limits.tile));
     atomic_max(&lists->tiles.levels, 1 + merge_passes(length, lists->limits.tile));
   }
+}
+
+FUNCTION bool has_radix_jobs(__global const oversize_lists* lists) { return lists->stretches.levels != 0; }
+
+FUNCTION bool has_merge_jobs(__global const oversize_lists* lists) {
+  return (lists->tiles.parts != 0) & !((lists->limits.radix_takes_all != 0) & has_radix_jobs(lists));
 }
 
 typedef struct {

@@ -4,7 +4,8 @@
 // those, and the whole device finishes them in a bounded time, whatever the keys:
 //
 //   - Such a bucket is cut into tiles, which `oversize_merge` sorts and then merges in passes.
-//   - One that would need too many passes is radix sorted instead, by `oversize_radix`.
+//   - One that would need too many passes is radix sorted instead, by `oversize_radix`. A small sort that has
+//     such a bucket radix sorts all, and so does not wait for both kinds of work.
 //
 // Either kind of work is a list of parts: tiles, or for the radix sort stretches of several tiles. A level is
 // one step over all parts, and a job is one part on one level. A job needs the jobs of its bucket on the
@@ -24,7 +25,8 @@ typedef struct {
   u32 least_stretch;     // the keys of a part of the radix sort, or more to stay within `most_stretches`
   u32 most_stretches;    // of a bucket; each reads the counts of all others
   u32 tile_room;         // the capacity of the list of tiles, which suffices for any keys
-  u32 unused;
+  u32 radix_takes_all;   // whether the radix sort, if it has any work, also takes the buckets that would be
+                         // merged
 } oversize_limits;
 
 // A stretch's counts have 32 bits, which overrules `most_stretches`.

@@ -108,7 +108,7 @@ FUNCTION void run(const oversize_merge_arguments* a, oversize_merge_buffers buff
   // buckets. Nor need `oversize_radix` wait for this one.
   if (!a->follows_block_sort) wait_for_previous_launch();
   if (a->precedes_radix) release_next_launch();
-  const bool has_jobs = buffers.oversize->tiles.parts != 0;
+  const bool has_jobs = has_merge_jobs(buffers.oversize);
 
   // Sort the block's own bucket. Under FRAGILE_BARRIERS a second inlined tile sort would take too long to
   // compile.

@@ -198,7 +198,7 @@ FUNCTION void run(const oversize_radix_arguments* a, oversize_radix_buffers buff
 
   // Take jobs until none is left. Under FRAGILE_BARRIERS this loop cannot be compiled, so the planner
   // launches a block for each job.
-  const bool has_jobs = buffers.oversize->stretches.parts != 0;
+  const bool has_jobs = has_radix_jobs(buffers.oversize);
   while (has_jobs) {
     const job_ticket ticket = take_job(&buffers.oversize->stretches, parts, a->levels, exchange);
     if (!ticket.exists) break;
