@@ -30,12 +30,19 @@ u32 most_threads(const Kernel& kernel, const sort_task& task, u32 limit) {
   return std::min(limit, static_cast<u32>(kernel.occupancy_of({task.key_parameter()}).threads));
 }
 
+u32 merge_shared_bytes(const sort_task& task, u32 threads) {
+  const u32 keys = threads * shallow_tile_items;
+  return std::max(block_sort_grid(task, 1, keys, shallow_tile_items).shared_bytes,
+                  lay_out_merged_tile(keys, task.key_bytes, task.operands.value_bytes).bytes);
+}
+
 }  // namespace
 
-u32 bucket_finisher::merge_shared_bytes(u32 threads) const {
-  const u32 keys = threads * shallow_tile_items;
-  return std::max(block_sort_grid(task_, 1, keys, shallow_tile_items).shared_bytes,
-                  lay_out_merged_tile(keys, task_.key_bytes, task_.operands.value_bytes).bytes);
+tile_shape largest_merged_tile(const device_profile& device, const sort_task& task) {
+  const u32 most = most_threads(oversize_merge_kernel, task, sort_tunings[device.row].oversize_threads);
+  const u32 threads =
+      threads_that_fit(device, most, [&](u32 each) { return merge_shared_bytes(task, each); });
+  return tile_of(threads * shallow_tile_items, shallow_tile_items);
 }
 
 bucket_finisher::bucket_finisher(plan& out, const sort_task& task, u32 bucket_bits, u32 tile_keys)
@@ -45,13 +52,12 @@ bucket_finisher::bucket_finisher(plan& out, const sort_task& task, u32 bucket_bi
       tile_(shape_tile(out.device, task, tile_keys, task.lanes << bucket_bits)) {
   const sort_tuning& tuning = sort_tunings[out.device.row];
   const u64 keys = task.lanes * task.length;
-  merge_threads_ =
-      threads_that_fit(out.device, most_threads(oversize_merge_kernel, task, tuning.oversize_threads),
-                       [&](u32 threads) { return merge_shared_bytes(threads); });
-  merges_alone_ = !out.device.fragile_barriers && tile_.items == shallow_tile_items &&
-                  tile_.threads <= merge_threads_ &&
-                  u64{buckets()} * tile_.threads <= u64{1024} * out.device.compute_units;
-  if (merges_alone_) merge_threads_ = tile_.threads;
+  const tile_shape merged = largest_merged_tile(out.device, task),
+                   shallow = tile_of(tile_keys, shallow_tile_items);
+  merges_alone_ = !out.device.fragile_barriers && shallow.threads <= merged.threads &&
+                  u64{buckets()} * shallow.threads <= u64{1024} * out.device.compute_units;
+  if (merges_alone_) tile_ = shallow;
+  merge_threads_ = merges_alone_ ? shallow.threads : merged.threads;
   limits_.longest_unlisted = tile_.capacity();
   limits_.tile = merge_threads_ * shallow_tile_items;
   limits_.tile_room = static_cast<u32>(keys / limits_.tile + keys / limits_.longest_unlisted + 1);
@@ -170,7 +176,7 @@ void bucket_finisher::add_launches(const lane_storage& home, const lane_storage&
                    .starts_odd = !home_is_output};
                if (arguments.sorts_buckets != 0) blocks = buckets();
                out_.add(oversize_merge_kernel, on_chip_parameters(out_.device, task_, shallow_tile_items),
-                        {blocks, merge_threads_, merge_shared_bytes(merge_threads_)}, arguments,
+                        {blocks, merge_threads_, merge_shared_bytes(task_, merge_threads_)}, arguments,
                         {.keys = home.keys,
                          .values = home.payload,
                          .other_keys = other.keys,

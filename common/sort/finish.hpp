@@ -7,6 +7,9 @@
 
 namespace lanesort::detail {
 
+// A small sort whose buckets have room in this tile needs one launch less.
+tile_shape largest_merged_tile(const device_profile& device, const sort_task& task);
+
 class bucket_finisher {
  public:
   // `task` has the payload's width between passes as that of its values. Takes the scratch for the lists.
@@ -27,7 +30,6 @@ class bucket_finisher {
   template <class Launch>
   void add_levels(u32 levels, u64 parts, u64 resident, const Launch& launch) const;
   void add_radix_sort(const lane_storage& home, const lane_storage& other, bool home_is_output) const;
-  u32 merge_shared_bytes(u32 threads) const;
 
   plan& out_;
   const sort_task& task_;

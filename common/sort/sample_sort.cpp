@@ -55,19 +55,17 @@ bucket_plan plan_buckets(const device_profile& device, const sort_task& finish, 
     return {passes, bits, tuning.oversampling, curve_cells(), tile(mean() * 17 / 8), true};
   }
 
-  // A small sort's time is the latency of its launches. Roomy tiles let it take few samples.
+  // A small sort's time is the latency of its launches. Roomy tiles let it take few samples, and those of the
+  // merge kernel save it a launch.
+  const u64 merged_tile = largest_merged_tile(device, finish).capacity();
+  const auto fits_merged_tile = [&] { return 7 * mean() <= 2 * merged_tile; };
   while (bits < passes * widest && finish.lanes << bits < device.compute_units &&
-         mean() > tuning.small_bucket)
+         (mean() > tuning.small_bucket || !fits_merged_tile()))
     ++bits;
-  const u64 room = tile(mean() * 4) * u64{2} / mean();  // in halves of the mean
+  const u32 roomy = tile(fits_merged_tile() ? std::min(mean() * 4, merged_tile) : mean() * 4);
+  const u64 room = roomy * u64{2} / mean();  // in halves of the mean
   const u32 oversampling = tuning.oversampling / (room >= 7 ? 4 : room >= 5 ? 2 : 1);
-  return {passes, bits, oversampling, room >= 7 ? 0 : curve_cells(), tile(mean() * 4), false};
-}
-
-// Whether a radix sort is as fast as two partition passes and the sort of their buckets.
-bool is_small_radix_sort(const device_profile& device, const sort_task& task) {
-  return task.stable && task.key_bytes == 4 && carried_bytes(task) <= 4 &&
-         task.lanes * task.length <= u64{sort_tunings[device.row].small_radix_keys} * device.compute_units;
+  return {passes, bits, oversampling, room >= 7 ? 0 : curve_cells(), roomy, false};
 }
 
 // Sets the pass's oversampling to what one block can sort.
@@ -97,7 +95,6 @@ void plan_sample_sort(plan& out, const sort_task& task) {
   finish.operands.value_bytes = carried_bytes(task);
   const bucket_plan split = plan_buckets(out.device, finish, widest);
   const u32 count = split.passes;
-  if (count > 1 && is_small_radix_sort(out.device, task)) return plan_radix_sort(out, task);
 
   const auto shape_of = [&](u32 pass) {
     return passes.shape_of_pass(split.bits_before(pass),

@@ -10,6 +10,7 @@
 #include "common/order/key_order.hpp"
 #include "common/sort/counting.hpp"
 #include "common/sort/cub_sort.hpp"
+#include "common/sort/partition.hpp"
 #include "common/sort/serial.hpp"
 #include "common/sort/task.hpp"
 
@@ -41,6 +42,14 @@ constexpr sort_method sample_sort{plan_sample_sort};
 constexpr sort_method serial_radix_sort{plan_serial_radix_sort};
 constexpr sort_method serial_sort{.planner = plan_serial_sort, .suits_outer_axes = true};
 
+// Whether small tiles would leave a small sample sort so little room that the radix sort is as fast.
+bool has_cramped_buckets(const device_profile& device, const sort_task& task, u64 tile) {
+  const sort_tuning& tuning = sort_tunings[device.row];
+  return tile <= tuning.small_tile && 3 * task.length > tile << tuning.bucket_bits && task.stable &&
+         task.key_bytes == 4 && carried_bytes(task) <= 4 &&
+         task.lanes * task.length <= u64{tuning.small_radix_keys} * device.compute_units;
+}
+
 const sort_method& choose_method(const device_profile& device, const sort_task& task,
                                  const sort_options& options) {
   const sort_tuning& tuning = sort_tunings[device.row];
@@ -60,6 +69,7 @@ const sort_method& choose_method(const device_profile& device, const sort_task& 
   // With fewer lanes than compute units, the search for the halves' merge paths would take too long.
   const bool may_halve = tile <= tuning.halved_tile && task.lanes >= device.compute_units && !options.lengths;
   if (may_halve && task.length <= 2 * tile && !one_pass && !tuning.serial) return sort_in_halves;
+  if (has_cramped_buckets(device, task, tile)) return radix_sort;
   return tuning.serial || task.end_bit - task.first_bit <= 16 ? radix_sort : sample_sort;
 }
 

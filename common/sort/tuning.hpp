@@ -20,8 +20,10 @@ struct sort_tuning {
   // A pass with up to 2^cheap_bits buckets never classifies by a curve: searching so few splitters is faster
   // than loading the curve into each block.
   u32 cheap_bits = 5;
-  // Up to this many keys for each compute unit, a radix sort of 4-byte keys with a payload is as fast as a
-  // sample sort of two passes, which small tiles may need.
+  // A lane that would fill the tiles of one partition pass to over a third takes many samples or a second
+  // pass. With tiles this small, and up to this many keys for each compute unit, a radix sort of 4-byte keys
+  // with a payload is then as fast.
+  u32 small_tile = 6144;
   u32 small_radix_keys = 16384;
   u32 chunk_bits = 2;          // a chunk has 2^chunk_bits tiles, in a sort that fills the device
   u32 oversampling = 32;       // samples for each bucket; a sort that leaves the device idle takes a quarter
