@@ -220,7 +220,7 @@ TEST_CASE("oversize: a bucket of more tiles than the device has blocks") {
 TEST_CASE("oversize: a long bucket beside a middling one, with and without merges" *
           doctest::test_suite("races")) {
   on_miniature_rows([](const target& row) {
-    for (const u32 compute_units : {1, 8}) {
+    for (const u32 compute_units : {1U, 8U}) {
       CAPTURE(compute_units);
       device_profile profile = row.profile;
       profile.compute_units = compute_units;
