@@ -123,7 +123,9 @@ split_lanes split_work(const device_profile& device, const layout& shape, i64 el
   const u64 accesses = work.length * work.slots;
   const u64 fair_steps = accesses / (work.batch * device.compute_units * tuning.threads_per_unit);
   const u64 costly_set_up = !wide ? 4 : across ? 2 : 1;
-  const u64 costly_merges = summary_bytes > 8 && fair_steps >= 4 * block.steps ? 2 : 1;
+  // The error of a run's moments grows with its length, which only the results of 16-bit floats do not show.
+  const u64 costly_merges =
+      summary_bytes > 8 && element_bytes == 2 && fair_steps >= u64{4} * block.steps ? 2 : 1;
   const u64 most_steps = (summary_bytes != 0 ? costly_merges : costly_set_up) * block.steps;
   const split_lanes usual =
       deal(device, work, block, work.batch * std::clamp<u64>(fair_steps, 1, most_steps));
