@@ -30,7 +30,8 @@ device_profile profile_of(const cudaDeviceProp& properties) {
           .handles_are_addresses = true,
           .fast_double = has_fast_double(properties.name),
           .has_forward_progress = true,
-          .has_cub = true};
+          .has_cub = true,
+          .has_quick_launches = true};
 }
 
 // A pool of our own, which keeps what it is given back, so that the device's default pool stays as it is.

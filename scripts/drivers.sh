@@ -16,7 +16,7 @@ case ${1:-} in
   brief) filters=('--test-case=layers: *') ;;
   quick)
     filters=('--test-case=operations: every kernel of*,oversize: a bucket that*,disk cache: a new context*')
-    filters[0]+=',transform: three inputs*,transform: a choice*'
+    filters[0]+=',oversize: whole lanes*,regular sampling: keys that fill*,transform: three inputs*,transform: a choice*'
     ;;
   whole) filters=(--test-suite-exclude=large) ;;
   *) echo "usage: $0 brief|quick|whole [rusticl|intel|pocl|subgroups]..." >&2 && exit 2 ;;

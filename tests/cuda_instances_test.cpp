@@ -25,6 +25,7 @@ void check_instances(i64 longest, const std::function<void(const queue&, i64 lan
     device_profile profile = known.profile;
     profile.max_allocation = i64{1} << 50;
     profile.has_cub = true;
+    profile.has_quick_launches = true;
     profile.fast_double = profile.row == tuning_row::hopper && profile.shared_bytes > 65536;
     for (i64 length = 1; length <= longest; length += length / 5 + 1) {
       for (const i64 lanes : {1, 1024}) {

@@ -27,6 +27,10 @@ class missing_kernels {
     return std::erase_if(stems_, [&](const std::string& stem) { return plan.has(stem); }) != 0;
   }
 
+  void excuse(const char* stems) {
+    for (const std::string& stem : missing_kernels(stems).stems_) stems_.erase(stem);
+  }
+
   // Visits each call that launches one of them.
   void seek(const device_profile& profile, const std::function<void(const operation&, i64 length)>& visit) {
     for (const operation& each : all_operations()) {
@@ -57,11 +61,16 @@ constexpr auto serial_radix_kernels = "serial_histogram serial_reorder";
 
 // On a GPU's own row these take longer lanes. Their own tests run them on the miniature row.
 constexpr auto beyond_gpu_rows =
-    "build_level descend_near expand_groups fit_scales group_inverse lead_groups look_up_inverse number_rows "
+    "build_level descend_near expand_groups fit_scales group_inverse lead_groups list_lanes look_up_inverse "
+    "number_rows "
     "oversize_radix scatter_inverse take_rows tally_keys write_tally";
 constexpr auto beyond_hopper_row =
-    "build_level descend_near expand_groups fit_scales group_inverse lead_groups look_up_inverse number_rows "
+    "build_level descend_near expand_groups fit_scales group_inverse lead_groups list_lanes look_up_inverse "
+    "number_rows "
     "scatter_inverse take_rows tally_keys write_tally";
+
+// The miniature row leaves short lanes to the sample sort. These kernels' own tests are in the suite "races".
+constexpr auto beyond_miniature_row = "list_lanes split_runs";
 
 std::string with_those_for_cpus(const std::string& stems) {
   return missing_kernels((stems + ' ' + serial_kernels + ' ' + serial_radix_kernels).c_str()).list();
@@ -110,7 +119,8 @@ TEST_CASE("operations: their paths reach every kernel, on an H100 and on the min
     profile.has_forward_progress = row == tuning_row::hopper;
     missing_kernels missing;
     missing.seek(profile, [](const operation& /*each*/, i64 /*length*/) {});
-    CHECK(missing.list() == with_those_for_cpus(row == tuning_row::hopper ? beyond_hopper_row : ""));
+    CHECK(missing.list() ==
+          with_those_for_cpus(row == tuning_row::hopper ? beyond_hopper_row : beyond_miniature_row));
   }
 }
 
@@ -132,11 +142,12 @@ TEST_CASE("operations: every kernel is launched" * doctest::test_suite("races"))
       profile.has_forward_progress = false;
       profile.compute_units = std::max(profile.compute_units, 2U);
     }
+    missing.excuse(beyond_miniature_row);
     CHECK(missing.list() == std::string(own.profile.has_serial_kernels ? "" : serial_kernels));
   });
 }
 
-// These and the first case of sort_oversize_test.cpp run every kernel between them. scripts/drivers.sh relies
+// These and two cases of sort_oversize_test.cpp run every kernel between them. scripts/drivers.sh relies
 // on that.
 TEST_SUITE("drivers") {
   TEST_CASE("operations: every kernel of the GPU row gives the right result") {

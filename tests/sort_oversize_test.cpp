@@ -8,6 +8,7 @@
 #include "common/runtime/queue_state.hpp"
 #include "common/sort/kernels.hpp"
 #include "tests/support/forwarding_queue.hpp"
+#include "tests/support/recorder.hpp"
 #include "tests/support/sort_case.hpp"
 
 namespace lanesort::test {
@@ -29,13 +30,13 @@ class watching_queue final : public forwarding_queue {
 
   void enqueue(const launch& work) override {
     if (work.variant.source == &sample_kernel) {
-      const partition_arguments pass = as<sample_arguments>(work.arguments).pass;
+      const partition_arguments pass = from_bytes<sample_arguments>(work.arguments).pass;
       samples.push_back(u32{pass.oversampling} << pass.bucket_bits);
     }
     if (work.variant.source == &oversize_merge_kernel &&
-        as<oversize_merge_arguments>(work.arguments).levels.first == 0) {
-      const block_sort_arguments arguments = as<oversize_merge_arguments>(work.arguments).sort;
-      const auto buffers = as<oversize_merge_buffers>(std::as_bytes(work.buffers));
+        from_bytes<oversize_merge_arguments>(work.arguments).levels.first == 0) {
+      const block_sort_arguments arguments = from_bytes<oversize_merge_arguments>(work.arguments).sort;
+      const auto buffers = from_bytes<oversize_merge_buffers>(std::as_bytes(work.buffers));
       bucket_bits = arguments.bucket_bits;
       ends.resize(lanes << bucket_bits);
       read(buffers.bucket_ends, ends.data(), std::ssize(ends) * i64{sizeof(u64)});
@@ -45,14 +46,6 @@ class watching_queue final : public forwarding_queue {
       tiles.resize(lists.tiles.parts);
     }
     forwarding_queue::enqueue(work);
-  }
-
- private:
-  template <class T>
-  static T as(std::span<const std::byte> bytes) {
-    std::array<std::byte, sizeof(T)> copied{};
-    std::ranges::copy(bytes, copied.begin());
-    return std::bit_cast<T>(copied);
   }
 };
 
@@ -278,6 +271,34 @@ TEST_CASE("oversize: on every distribution, no block gets more than a tile at a 
       check_watched(on,
                     {.call = sort_call::argsort, .payload = dtype::int64, .shape = {2, length}, .data = data},
                     false);
+    }
+  });
+}
+
+TEST_CASE("oversize: whole lanes are radix sorted, for each call, with any strides and in place" *
+          doctest::test_suite("races")) {
+  on_each_device([](const target& own) {
+    if (!own.profile.has_forward_progress && own.q.device().is_gpu()) return;
+    device_profile profile = own.profile;
+    profile.row = tuning_row::gpu;
+    profile.max_threads = 64;
+    profile.compute_units = 2;
+    profile.has_forward_progress = true;
+    profile.has_quick_launches = false;
+    const target on = with_profile(own, profile);
+    u64 seed = 0;
+    for (const sort_call call : sort_calls) {
+      for (const bool in_place : {false, true}) {
+        const sort_case c{.call = call,
+                          .payload = call == sort_call::argsort ? dtype::int64 : dtype::int32,
+                          .shape = {in_place ? 1 : 2, 1300},
+                          .options = {.descending = in_place, .algorithm = sort_algorithm::radix},
+                          .strided = ++seed % 3 == 0,
+                          .in_place = in_place,
+                          .seed = seed};
+        REQUIRE(record(on.profile, [&](const queue& q) { plan_sort_case(q, c); }).has("list_lanes"));
+        check_sort(on, c);
+      }
     }
   });
 }

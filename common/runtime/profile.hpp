@@ -44,6 +44,7 @@ struct device_profile {
   bool fragile_barriers = false;
   bool has_serial_kernels = false;  // those in folders named `serial`; only an OpenCL CPU has them
   bool has_cub = false;             // a step of a plan may be a call of CUB
+  bool has_quick_launches = false;  // a launch takes two or three microseconds, and not five to ten
 };
 
 // Whether the sorts and top-k take their serial kernels.

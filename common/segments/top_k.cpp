@@ -128,8 +128,11 @@ class segmented_selector {
         std::min(out_.device.shared_bytes,
                  std::max(threads * top_k_tunings[out_.device.row].shared_per_thread, shared_bytes(16)));
     offset_list& list = arguments.offsets;
+    const u64 mean_bytes = length_ / list.segments * static_cast<u64>(key_bytes_);
+    const u64 most_batched =
+        mean_bytes * MOST_BATCHED > tuning_.batch_bytes ? MOST_BATCHED / 2 : MOST_BATCHED;
     list.batch = static_cast<u32>(
-        std::clamp<u64>(list.segments / (tuning_.team_waves * blocks_to_fill(threads)), 1, MOST_BATCHED));
+        std::clamp<u64>(list.segments / (tuning_.team_waves * blocks_to_fill(threads)), 1, most_batched));
     while (list.batch > 1 && shared_bytes(list.batch) > room) list.batch /= 2;
 
     const region floors =

@@ -18,6 +18,9 @@ struct segments_tuning {
 
   // top_k_teams. With one wave of blocks, the device idles while the last few of them finish.
   u32 team_waves = 2;
+  // A block reads the chosen keys of its batch again at its end. With more bytes than this in an average
+  // batch they have left the cache by then.
+  u32 batch_bytes = 8192;
 
   // top_k_chunks
   u32 chunk_threads = 32;      // the least; a small block has the least to do for a short segment

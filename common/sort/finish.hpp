@@ -27,10 +27,6 @@ class bucket_finisher {
                     bool joins_buckets) const;
 
  private:
-  template <class Launch>
-  void add_levels(u32 levels, u64 parts, u64 resident, const Launch& launch) const;
-  void add_radix_sort(const lane_storage& home, const lane_storage& other, bool home_is_output) const;
-
   plan& out_;
   const sort_task& task_;
   u32 bucket_bits_;

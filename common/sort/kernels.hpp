@@ -12,6 +12,7 @@
 #include "generated/block_sort_kernel.hpp"
 #include "generated/histogram_kernel.hpp"
 #include "generated/list_chunks_kernel.hpp"
+#include "generated/list_lanes_kernel.hpp"
 #include "generated/network_sort_kernel.hpp"
 #include "generated/oversize_merge_kernel.hpp"
 #include "generated/oversize_radix_kernel.hpp"
@@ -20,6 +21,7 @@
 #include "generated/scan_chunks_kernel.hpp"
 #include "generated/serial_histogram_kernel.hpp"
 #include "generated/serial_reorder_kernel.hpp"
+#include "generated/split_runs_kernel.hpp"
 
 namespace lanesort::detail {
 
@@ -57,6 +59,10 @@ inline constexpr kernel oversize_merge_kernel(oversize_merge_file, [](const para
   return occupancy{values[0] < 8 ? 1024 : 768, 1};
 });
 inline constexpr kernel oversize_radix_kernel(oversize_radix_file);
+inline constexpr kernel list_lanes_kernel(list_lanes_file);
+inline constexpr kernel split_runs_kernel(split_runs_file, [](const parameter_values& values) {
+  return occupancy{values[0] < 8 ? 1024 : 768, 1};
+});
 inline constexpr kernel histogram_kernel(histogram_file);
 inline constexpr kernel list_chunks_kernel(list_chunks_file);
 inline constexpr kernel scan_chunks_kernel(scan_chunks_file);

@@ -79,11 +79,10 @@ void plan_network_sort(plan& out, const sort_task& task) {
           constants_of(task.operands, {"PACKED", walk == WALK_PACKED}));
 }
 
-u32 tile_capacity(const device_profile& device, const sort_task& task, u32 thread_limit) {
-  const occupancy largest = block_sort_kernel.occupancy_of(on_chip_parameters(device, task, tile_items));
-  return tile_items *
-         threads_that_fit(device, std::min(thread_limit, static_cast<u32>(largest.threads)),
-                          [&](u32 threads) { return tile_bytes(threads, tile_items, slot_bytes(task)); });
+u32 tile_capacity(const device_profile& device, const sort_task& task, u32 thread_limit, u32 items) {
+  const occupancy largest = block_sort_kernel.occupancy_of(on_chip_parameters(device, task, items));
+  return items * threads_that_fit(device, std::min(thread_limit, static_cast<u32>(largest.threads)),
+                                  [&](u32 threads) { return tile_bytes(threads, items, slot_bytes(task)); });
 }
 
 grid_shape block_sort_grid(const sort_task& task, u64 blocks, u32 keys, u32 items) {
@@ -94,7 +93,7 @@ grid_shape block_sort_grid(const sort_task& task, u64 blocks, u32 keys, u32 item
 tile_shape shape_tile(const device_profile& device, const sort_task& task, u32 keys, u64 blocks) {
   const tile_shape usual = tile_of(keys, tile_items);
   const tile_shape shallow = tile_of(keys, shallow_tile_items);
-  if (shallow.capacity() > tile_capacity(device, task, 1024) / tile_items * shallow_tile_items) return usual;
+  if (shallow.capacity() > tile_capacity(device, task, 1024, shallow_tile_items)) return usual;
   const bool waits = blocks * shallow.threads <= u64{1024} * device.compute_units;
   return waits || 5 * shallow.capacity() <= 4 * usual.capacity() ? shallow : usual;
 }
@@ -109,7 +108,7 @@ void plan_block_sort(plan& out, const sort_task& task) {
            .keys_out = keys_out,
            .payload_out = payload_out,
            .lane_ends = task.lane_ends},
-          constants_of(task.operands, {"HAS_BUCKETS", 0}));
+          constants_of(task.operands, {"TAKES", TAKES_LANE}));
 }
 
 }  // namespace lanesort::detail

@@ -38,6 +38,11 @@ u32 carried_bytes(const sort_task& task) {
   return task.length >> 32 == 0 ? 4 : 8;
 }
 
+sort_task with_carried_payload(sort_task task) {
+  task.operands.value_bytes = carried_bytes(task);
+  return task;
+}
+
 lane_storage scratch_for(plan& out, const sort_task& task, bool paired) {
   return storage_in(out, task, paired, {}, {});
 }

@@ -29,6 +29,9 @@ lane_storage outputs_as_scratch(plan& out, const sort_task& task, bool paired = 
 // The payload's width between passes.
 u32 carried_bytes(const sort_task& task);
 
+// The task with that width as the one of its values.
+sort_task with_carried_payload(sort_task task);
+
 // The task's operands, reading one storage and writing another.
 sort_operands operands_between(const sort_task& task, const lane_storage& from, const lane_storage& to);
 

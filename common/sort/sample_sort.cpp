@@ -91,8 +91,7 @@ void plan_sample_sort(plan& out, const sort_task& task) {
   partitioner passes(out, task, task.stable);
   const u32 widest = std::min(passes.max_bucket_bits(), log2_down(sample_threads(out.device, task)));
 
-  sort_task finish = task;
-  finish.operands.value_bytes = carried_bytes(task);
+  const sort_task finish = with_carried_payload(task);
   const bucket_plan split = plan_buckets(out.device, finish, widest);
   const u32 count = split.passes;
 

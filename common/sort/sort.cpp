@@ -11,6 +11,7 @@
 #include "common/sort/counting.hpp"
 #include "common/sort/cub_sort.hpp"
 #include "common/sort/partition.hpp"
+#include "common/sort/regular_sort.hpp"
 #include "common/sort/serial.hpp"
 #include "common/sort/task.hpp"
 
@@ -27,8 +28,17 @@ struct sort_method {
   bool gathers_values = false;    // from a dense copy, which its outputs must leave alone
 };
 
+// It takes two launches instead of three for each pass, but always makes an even number of passes.
+bool suits_listed_radix_sort(const device_profile& device, const sort_task& task) {
+  const u64 bytes = task.lanes * task.length * (task.key_bytes + carried_bytes(task));
+  return device.has_forward_progress && !device.has_quick_launches && !task.lane_ends &&
+         task.end_bit - task.first_bit > 24 && task.lanes <= device.compute_units &&
+         bytes <= u64{sort_tunings[device.row].listed_radix_bytes} * device.compute_units;
+}
+
 void plan_fastest_radix_sort(plan& out, const sort_task& task) {
-  (suits_cub_sort(out.device, task) ? plan_cub_sort : plan_radix_sort)(out, task);
+  if (suits_cub_sort(out.device, task)) return plan_cub_sort(out, task);
+  (suits_listed_radix_sort(out.device, task) ? plan_listed_radix_sort : plan_radix_sort)(out, task);
 }
 
 constexpr sort_method bitonic_sort{
@@ -38,6 +48,7 @@ constexpr sort_method block_sort{plan_block_sort};
 constexpr sort_method sort_in_halves{plan_sort_in_halves};
 constexpr sort_method counting_sort{plan_counting_sort};
 constexpr sort_method radix_sort{plan_fastest_radix_sort};
+constexpr sort_method regular_sort{plan_regular_sort};
 constexpr sort_method sample_sort{plan_sample_sort};
 constexpr sort_method serial_radix_sort{plan_serial_radix_sort};
 constexpr sort_method serial_sort{.planner = plan_serial_sort, .suits_outer_axes = true};
@@ -64,6 +75,9 @@ const sort_method& choose_method(const device_profile& device, const sort_task& 
   const bool one_pass = task.end_bit - task.first_bit <= 8;
   if (one_pass && 4 * task.lanes <= device.compute_units && task.length > tuning.spread_length)
     return radix_sort;
+  const bool spreads =
+      task.length > (device.has_quick_launches ? std::min<u64>(tile, tuning.spread_length) : tile);
+  if (spreads && !options.lengths && !one_pass && suits_regular_sort(device, task)) return regular_sort;
   if (task.length <= tile) return block_sort;
 
   // With fewer lanes than compute units, the search for the halves' merge paths would take too long.

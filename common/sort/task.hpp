@@ -32,7 +32,12 @@ void plan_block_sort(plan& out, const sort_task& task);
 void plan_sort_in_halves(plan& out, const sort_task& task);  // for lanes without lengths
 void plan_sample_sort(plan& out, const sort_task& task);
 void plan_radix_sort(plan& out, const sort_task& task);
+void plan_listed_radix_sort(plan& out, const sort_task& task);  // for keys of 4 or 8 bytes, without lengths
 void plan_bitonic_sort(plan& out, const sort_task& task);
+
+inline u32 most_threads(const kernel_source& kernel, const sort_task& task, u32 limit) {
+  return std::min(limit, static_cast<u32>(kernel.occupancy_of({task.key_parameter()}).threads));
+}
 
 // Whether each operand holds whole lane after whole lane without gaps.
 bool is_packed(const sort_task& task);
@@ -41,7 +46,8 @@ bool is_packed(const sort_task& task);
 parameter_values on_chip_parameters(const device_profile& device, const sort_task& task, u32 items);
 
 // The most keys that one block of at most `thread_limit` threads sorts on the chip.
-u32 tile_capacity(const device_profile& device, const sort_task& task, u32 thread_limit);
+u32 tile_capacity(const device_profile& device, const sort_task& task, u32 thread_limit,
+                  u32 items = tile_items);
 
 // The tile for this many keys, which are within the capacity. Threads take fewer items where that wastes less
 // of a warp, or where so few blocks run that the time is that of one.

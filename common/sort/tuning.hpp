@@ -12,7 +12,7 @@ struct sort_tuning {
   // A lane of two tiles is sorted in halves that are then merged, unless a tile has more keys than this.
   // Larger tiles sort so slowly that a partition pass is faster.
   u32 halved_tile = 12288;
-  // A few lanes of at most 8 bits that are longer than this are radix sorted, although they fit a tile.
+  // A few lanes that are longer than this are spread over many blocks, although they fit a tile.
   u32 spread_length = 9216;
   u32 bucket_threads = 256;   // the largest block that sorts buckets
   u32 reorder_threads = 256;  // a larger tile writes longer runs to each bucket
@@ -25,6 +25,9 @@ struct sort_tuning {
   // with a payload is then as fast.
   u32 small_tile = 6144;
   u32 small_radix_keys = 16384;
+  // Up to this many bytes of keys and payload for each compute unit, a radix sort whose blocks wait for each
+  // other beats one of many slow launches.
+  u32 listed_radix_bytes = 57344;
   u32 chunk_bits = 2;          // a chunk has 2^chunk_bits tiles, in a sort that fills the device
   u32 oversampling = 32;       // samples for each bucket; a sort that leaves the device idle takes a quarter
   u32 curve_cells = 512;       // more follow the keys' density better, and take longer to load
@@ -71,7 +74,7 @@ inline constexpr tuning_table<sort_tuning> sort_tunings{
                .bitonic_tile_bits = 11,
                .oversize_threads = 512},
     .gpu = {},
-    .cpu = {.bucket_bits = 11, .serial = true},
+    .cpu = {.bucket_bits = 11, .listed_radix_bytes = 0, .serial = true},
     .miniature = {.network_length = 64,
                   .network_threads = 32,
                   .lane_threads = 32,
@@ -81,6 +84,7 @@ inline constexpr tuning_table<sort_tuning> sort_tunings{
                   .bucket_bits = 2,
                   .cheap_bits = 1,
                   .small_radix_keys = 0,
+                  .listed_radix_bytes = 0,
                   .chunk_bits = 1,
                   .oversampling = 4,
                   .curve_cells = 16,
@@ -95,6 +99,24 @@ inline constexpr tuning_table<sort_tuning> sort_tunings{
                   .radix_takes_all_keys = 2000,
                   .cached_bytes = 100000},
 };
+
+// The defaults suit NVIDIA's GPUs, and are measured on Hopper.
+struct regular_sort_tuning {
+  // The most keys for each compute unit. This sort takes three launches where the sample sort takes up to
+  // seven, but it sorts each key twice.
+  u32 most_keys = 4096;
+  u32 most_keys_with_quick_launches = 768;
+  u32 least_run = 1024;     // Shorter runs end no sooner, and each has to be searched.
+  u32 least_pair = 512;     // of buckets, in keys
+  u32 bucket_samples = 16;  // With fewer the buckets are uneven, and the launch waits for the longest.
+};
+
+inline constexpr tuning_table<regular_sort_tuning> regular_sort_tunings{
+    .hopper = {},
+    .nvidia = {},
+    .gpu = {},
+    .cpu = {.most_keys = 0},
+    .miniature = {.most_keys = 0, .most_keys_with_quick_launches = 0}};
 
 // CUB's radix sort makes each pass in one launch, and lanesort's in three, but CUB takes longer to start.
 struct cub_sort_tuning {

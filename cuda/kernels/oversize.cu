@@ -1,6 +1,7 @@
 // The instances of the kernels that finish the sample sort's oversize buckets.
 
 #include "common/sort/kernels.hpp"
+#include "generated/list_lanes_kernel.cuh"
 #include "generated/oversize_merge_kernel.cuh"
 #include "generated/oversize_radix_kernel.cuh"
 
@@ -15,5 +16,7 @@ LANESORT_INSTANCES(oversize_radix) {
   LANESORT_BUILD_SINGLE_TEMPLATE(oversize_radix, wide_key_widths, 0, oversize_radix_items);
   LANESORT_BUILD_DOUBLE_TEMPLATE(oversize_radix, wide_key_widths, value_widths, oversize_radix_items);
 }
+
+LANESORT_INSTANCES(list_lanes) { LANESORT_BUILD_SINGLE_TEMPLATE(list_lanes, wide_key_widths); }
 
 }  // namespace lanesort::detail

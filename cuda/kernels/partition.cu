@@ -1,4 +1,4 @@
-// The instances of the passes of the sample sort and the radix sort.
+// The instances of the passes of the sample sorts and the radix sort.
 
 #include "common/sort/kernels.hpp"
 #include "generated/histogram_kernel.cuh"
@@ -8,12 +8,18 @@
 #include "generated/scan_chunks_kernel.cuh"
 #include "generated/serial_histogram_kernel.cuh"
 #include "generated/serial_reorder_kernel.cuh"
+#include "generated/split_runs_kernel.cuh"
 
 namespace lanesort::detail {
 
 LANESORT_INSTANCES(sample) {
   LANESORT_BUILD_SINGLE_TEMPLATE(sample, wide_key_widths, tile_items);
   LANESORT_BUILD_SINGLE_TEMPLATE(sample, wide_key_widths, shallow_tile_items);
+}
+
+LANESORT_INSTANCES(split_runs) {
+  LANESORT_BUILD_SINGLE_TEMPLATE(split_runs, wide_key_widths, tile_items);
+  LANESORT_BUILD_SINGLE_TEMPLATE(split_runs, wide_key_widths, shallow_tile_items);
 }
 
 LANESORT_INSTANCES(histogram) {

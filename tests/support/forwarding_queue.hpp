@@ -4,6 +4,14 @@
 
 namespace lanesort::detail {
 
+// A launch's struct of arguments or of buffers.
+template <class T>
+T from_bytes(std::span<const std::byte> bytes) {
+  std::array<std::byte, sizeof(T)> copied{};
+  std::ranges::copy(bytes, copied.begin());
+  return std::bit_cast<T>(copied);
+}
+
 // Passes everything on to a real queue, which must outlive it. A test overrides what it wants to watch or
 // disturb.
 class forwarding_queue : public backend_queue {

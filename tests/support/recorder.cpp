@@ -132,6 +132,7 @@ const std::vector<known_device>& known_devices() {
         {"CPU with one core", {tuning_row::cpu, 1024, portable(256, 1024), 1, 8 * gib, true, false}}};
     for (known_device& each : made) {
       each.profile.has_forward_progress = each.profile.has_subgroups;
+      each.profile.has_quick_launches = each.profile.has_subgroups && !each.name.ends_with("OpenCL");
       each.profile.has_serial_kernels = each.profile.row == tuning_row::cpu;
     }
     return made;

@@ -11,6 +11,8 @@
 // one step over all parts, and a job is one part on one level. A job needs the jobs of its bucket on the
 // level before. Blocks take jobs by ticket, in the order of the levels. So where a block may wait for one
 // with an earlier ticket, one launch runs all levels; elsewhere each level has a launch.
+//
+// After `list_lanes`, that radix sort also sorts whole lanes, and so takes two launches in all.
 
 #include "kernels/sort/on_chip/block_sort.h"
 
@@ -79,12 +81,20 @@ typedef struct {
   u32 first_bit;
   u16 digit_bits;
   u16 passes;        // an even number
-  u16 reads_words;   // whether the buckets hold words already, and not keys
+  u8 reads_words;    // whether the buckets hold words already, and not keys
+  u8 follows_lists;  // whether the previous launch writes the buckets and their lists
   u16 paired;        // whether each key of 4 bytes has its value of 4 right behind it, but for the outputs
   u16 copies_first;  // 1 if level 0 copies the buckets to the spare buffers, else 0
   // The levels of a pass: one counts a digit, one scans the counts, and one moves the keys. Where the keys
   // fit the cache, or each stretch is one tile, the last two are one.
   u16 steps;
 } oversize_radix_arguments;
+
+typedef struct {
+  sort_operands operands;  // The outputs are dense.
+  oversize_limits limits;
+  u32 lane_blocks;
+  u32 unused;
+} list_lanes_arguments;
 
 END_COMMON

@@ -192,9 +192,9 @@ FUNCTION void run(const oversize_radix_arguments* a, oversize_radix_buffers buff
                   __local u8* shared) {
   __global oversize_part* parts = stretch_parts(buffers.oversize);
 
-  // The launches since the last partition pass touch other buckets, so the first level has nothing to wait
-  // for.
-  if (a->levels.first != 0) wait_for_previous_launch();
+  // Any launches since the last partition pass touch other buckets, so the first level need not wait for
+  // them.
+  if (a->levels.first != 0 || a->follows_lists) wait_for_previous_launch();
 
   // Take jobs until none is left. Under FRAGILE_BARRIERS this loop cannot be compiled, so the planner
   // launches a block for each job.
