@@ -104,6 +104,7 @@ bool is_dense(const any_view& view) {
 
 std::optional<dims> strides_as(const any_view& view, const dims& shape) {
   if (view.empty()) return dense_strides(shape);
+  if (view.shape() == shape) return view.strides();
   // From the fastest axis up, each new axis takes its elements from a run of old axes with one stride.
   dims strides = shape;
   int old_axis = view.rank();

@@ -11,6 +11,23 @@
 namespace lanesort::detail {
 namespace {
 
+// A launch with its own copy of the arguments and buffers. It points into itself, so it must not move.
+class kept_launch {
+ public:
+  void keep(const launch& work) {
+    work_ = work;
+    work_.arguments = {arguments_.begin(), std::ranges::copy(work.arguments, arguments_.begin()).out};
+    work_.buffers = {buffers_.begin(), std::ranges::copy(work.buffers, buffers_.begin()).out};
+  }
+
+  const launch& get() const { return work_; }
+
+ private:
+  alignas(u64) std::array<std::byte, 1024> arguments_;  // OpenCL's limit, which `kernel` checks
+  std::array<region, max_buffers> buffers_;
+  launch work_{};
+};
+
 // The first run of a planner: loads its kernels and notes its scratch.
 class rehearsal final : public plan {
  public:
@@ -24,6 +41,7 @@ class rehearsal final : public plan {
       fail(errc::unsupported, work.variant, " needs ", work.grid.shared_bytes,
            " bytes of on-chip memory, and the device has ", device.shared_bytes);
     }
+    if (++launches_ == 1) first_.keep(work);
     if (!backend_.is_compiled(work.variant)) return uncompiled_.push_back(work.variant);
     const u32 limit = backend_.load(work.variant);
     if (work.grid.threads <= limit) return;
@@ -41,6 +59,9 @@ class rehearsal final : public plan {
   std::span<const i64> sizes() const { return {sizes_.data(), count_}; }
 
   std::span<const kernel_variant> uncompiled() const { return uncompiled_; }
+
+  // The whole plan, if that is one launch without scratch. The planner need not run again then.
+  const launch* only_launch() const { return launches_ == 1 && count_ == 0 ? &first_.get() : nullptr; }
 
   // Below the profile's if a kernel turned out to allow less than the plan gave it.
   u32 thread_limit() const { return thread_limit_; }
@@ -66,6 +87,8 @@ class rehearsal final : public plan {
   std::size_t count_ = 0;
   std::vector<kernel_variant> uncompiled_;
   u32 thread_limit_ = device.max_threads;
+  u64 launches_ = 0;
+  kept_launch first_;
 };
 
 // The second run: hands out the scratch and launches.
@@ -162,6 +185,7 @@ void execute(const checked_call& checked, void (*call)(const void* planner, plan
     performance launches(state);
     launches.take_scratch(needs);
     const scoped_uses in_order(state.order, checked.uses());
+    if (const launch* only = needs.only_launch()) return launches.add_launch(*only);
     call(planner, launches);
   }
 }

@@ -81,13 +81,18 @@ void add_block_sort(plan& out, const sort_task& task, block_sort_arguments argum
 
 }  // namespace
 
-bool suits_regular_sort(const device_profile& device, const sort_task& task) {
+bool suits_regular_sort(const device_profile& device, const sort_task& task, u64 tile) {
   const regular_sort_tuning& tuning = regular_sort_tunings[device.row];
-  return task.key_bytes >= 4 && task.lanes < device.compute_units &&
-         task.lanes * task.length <=
-             u64{device.has_quick_launches ? tuning.most_keys_with_quick_launches : tuning.most_keys} *
-                 device.compute_units &&
-         choose_shape(device, task);
+  if (task.key_bytes < 4 || task.lanes >= device.compute_units) return false;
+  const u64 unit_keys = divide_up<u64>(task.lanes * task.length, device.compute_units);
+  // Where launches are quick, it gains only on the sorts that take the most launches and the shortest
+  // kernels.
+  const bool is_faster = device.has_quick_launches
+                             ? task.stable && task.key_bytes == 4 &&
+                                   unit_keys <= tuning.most_keys_with_quick_launches &&
+                                   task.length > std::min<u64>(tile, tuning.longest_for_block)
+                             : unit_keys <= tuning.most_keys && task.length > tile;
+  return is_faster && choose_shape(device, task);
 }
 
 void plan_regular_sort(plan& out, const sort_task& task) {

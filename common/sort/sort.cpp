@@ -32,7 +32,7 @@ struct sort_method {
 bool suits_listed_radix_sort(const device_profile& device, const sort_task& task) {
   const u64 bytes = task.lanes * task.length * (task.key_bytes + carried_bytes(task));
   return device.has_forward_progress && !device.has_quick_launches && !task.lane_ends &&
-         task.end_bit - task.first_bit > 24 && task.lanes <= device.compute_units &&
+         task.end_bit - task.first_bit > 8 && task.lanes <= device.compute_units &&
          bytes <= u64{sort_tunings[device.row].listed_radix_bytes} * device.compute_units;
 }
 
@@ -75,9 +75,7 @@ const sort_method& choose_method(const device_profile& device, const sort_task& 
   const bool one_pass = task.end_bit - task.first_bit <= 8;
   if (one_pass && 4 * task.lanes <= device.compute_units && task.length > tuning.spread_length)
     return radix_sort;
-  const bool spreads =
-      task.length > (device.has_quick_launches ? std::min<u64>(tile, tuning.spread_length) : tile);
-  if (spreads && !options.lengths && !one_pass && suits_regular_sort(device, task)) return regular_sort;
+  if (!options.lengths && !one_pass && suits_regular_sort(device, task, tile)) return regular_sort;
   if (task.length <= tile) return block_sort;
 
   // With fewer lanes than compute units, the search for the halves' merge paths would take too long.

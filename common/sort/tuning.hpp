@@ -12,7 +12,7 @@ struct sort_tuning {
   // A lane of two tiles is sorted in halves that are then merged, unless a tile has more keys than this.
   // Larger tiles sort so slowly that a partition pass is faster.
   u32 halved_tile = 12288;
-  // A few lanes that are longer than this are spread over many blocks, although they fit a tile.
+  // A few lanes of at most 8 bits that are longer than this are radix sorted, although they fit a tile.
   u32 spread_length = 9216;
   u32 bucket_threads = 256;   // the largest block that sorts buckets
   u32 reorder_threads = 256;  // a larger tile writes longer runs to each bucket
@@ -105,10 +105,11 @@ struct regular_sort_tuning {
   // The most keys for each compute unit. This sort takes three launches where the sample sort takes up to
   // seven, but it sorts each key twice.
   u32 most_keys = 4096;
-  u32 most_keys_with_quick_launches = 768;
-  u32 least_run = 1024;     // Shorter runs end no sooner, and each has to be searched.
-  u32 least_pair = 512;     // of buckets, in keys
-  u32 bucket_samples = 16;  // With fewer the buckets are uneven, and the launch waits for the longest.
+  u32 most_keys_with_quick_launches = 512;
+  u32 longest_for_block = 12000;  // With those, it also beats one block on a longer lane that fits a tile.
+  u32 least_run = 1024;           // Shorter runs end no sooner, and each has to be searched.
+  u32 least_pair = 512;           // of buckets, in keys
+  u32 bucket_samples = 16;        // With fewer the buckets are uneven, and the launch waits for the longest.
 };
 
 inline constexpr tuning_table<regular_sort_tuning> regular_sort_tunings{
