@@ -1,8 +1,8 @@
 #pragma once
 
 // A planner is a pure function from a call's arguments and a device's profile to scratch and launches. It
-// writes them to a `plan`, and runs twice a call: once to load kernels and size scratch, once to launch.
-// Planners compose: one may call any number of others on the same plan.
+// writes them to a `plan`, and runs up to twice a call: once to load kernels and size scratch, once to
+// launch. Planners compose: one may call any number of others on the same plan.
 
 #include <lanesort/view.hpp>
 

@@ -32,7 +32,7 @@ struct listed_stretches {
 struct listed_buckets {
   lane_storage home;
   lane_storage other;   // It is free, and has the same strides.
-  bool home_is_output;  // If not, `other` may be the outputs' memory.
+  bool home_is_output;  // Only one of the two may be the outputs' memory, and this says which.
   bool holds_words = false;
   bool just_listed = false;  // by the previous launch
 };

@@ -28,7 +28,7 @@ struct sort_method {
   bool gathers_values = false;    // from a dense copy, which its outputs must leave alone
 };
 
-// It takes two launches instead of three for each pass, but always makes an even number of passes.
+// It takes two launches in all, where the other takes three for each pass. But its passes are slower.
 bool suits_listed_radix_sort(const device_profile& device, const sort_task& task) {
   const u64 bytes = task.lanes * task.length * (task.key_bytes + carried_bytes(task));
   return device.has_forward_progress && !device.has_quick_launches && !task.lane_ends &&

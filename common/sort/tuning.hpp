@@ -106,7 +106,7 @@ struct regular_sort_tuning {
   // seven, but it sorts each key twice.
   u32 most_keys = 4096;
   u32 most_keys_with_quick_launches = 512;
-  u32 longest_for_block = 12000;  // With those, it also beats one block on a longer lane that fits a tile.
+  u32 longest_for_block = 12000;  // With quick launches, it beats one block on a longer lane.
   u32 least_run = 1024;           // Shorter runs end no sooner, and each has to be searched.
   u32 least_pair = 512;           // of buckets, in keys
   u32 bucket_samples = 16;        // With fewer the buckets are uneven, and the launch waits for the longest.

@@ -190,11 +190,10 @@ enum { WAITS_ITSELF };
 
 FUNCTION void run(const oversize_radix_arguments* a, oversize_radix_buffers buffers, __local u32* exchange,
                   __local u8* shared) {
-  __global oversize_part* parts = stretch_parts(buffers.oversize);
-
-  // Any launches since the last partition pass touch other buckets, so the first level need not wait for
-  // them.
+  // Unless the previous launch wrote the lists, it touches other buckets, and the first level need not wait
+  // for it.
   if (a->levels.first != 0 || a->follows_lists) wait_for_previous_launch();
+  __global oversize_part* parts = stretch_parts(buffers.oversize);
 
   // Take jobs until none is left. Under FRAGILE_BARRIERS this loop cannot be compiled, so the planner
   // launches a block for each job.
