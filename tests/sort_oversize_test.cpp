@@ -289,9 +289,8 @@ TEST_CASE("oversize: whole lanes are radix sorted, for each call, with any strid
     u64 seed = 0;
     for (const sort_call call : sort_calls) {
       for (const bool in_place : {false, true}) {
-        const bool narrow = call == sort_call::sort_by_key && on.q.device().backend() == backend::opencl;
         const sort_case c{.call = call,
-                          .key = narrow ? dtype::float16 : dtype::float32,
+
                           .payload = call == sort_call::argsort ? dtype::int64 : dtype::int32,
                           .shape = {in_place ? 1 : 2, 1300},
                           .options = {.descending = in_place, .algorithm = sort_algorithm::radix},

@@ -327,4 +327,16 @@ TEST_SUITE("races") {
   }
 }
 
+TEST_CASE("sort: the tiles of a small radix sort add up the counts without a scan" *
+          doctest::test_suite("races")) {
+  on_miniature_rows([](const target& row) {
+    detail::device_profile profile = row.profile;
+    profile.compute_units = 32;
+    const target on = with_profile(row, profile);
+    const sort_case c{.call = sort_call::sort_by_key, .key = dtype::uint8, .shape = {2, 4700}};
+    REQUIRE(!record(on.profile, [&](const queue& q) { plan_sort_case(q, c); }).has("scan_chunks"));
+    check_sort(on, c);
+  });
+}
+
 }  // namespace lanesort::test

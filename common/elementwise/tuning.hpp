@@ -25,7 +25,7 @@ struct map_tuning {
 };
 
 inline constexpr tuning_table<map_tuning> map_tunings{
-    .hopper = {},
+    .hopper = {.most_unturned_bytes = 16384},
     .nvidia = {},
     .gpu = {},
     .cpu = {.threads = 128,

@@ -178,6 +178,8 @@ void partitioner::add_pass(partition_arguments pass, const lane_storage& from, c
               .totals = totals_});
     return;
   }
+  pass.sums_counts = in_order_ && !sampled.classifiers && !sampled.chunks && pass.chunk_bits == 0 &&
+                     pass.lane_chunks <= tuning_.summed_chunks && chunks <= out_.device.compute_units;
   const auto items = static_cast<int>(items_);
   const u32 histogram_bytes = 4 * histogram_counters(pass.bucket_bits, pass.chunk_bits) +
                               classifier_table_bytes(pass.bucket_bits, tuning_.curve_cells);
@@ -189,7 +191,7 @@ void partitioner::add_pass(partition_arguments pass, const lane_storage& from, c
             .tile_offsets = tile_offsets_,
             .totals = totals_},
            constants_of(pass.operands.order));
-  if (pass.claims == 0) add_scan(pass, sampled.parent_ends);
+  if (pass.claims == 0 && pass.sums_counts == 0) add_scan(pass, sampled.parent_ends);
   out_.add(reorder_kernel, {key_bytes, static_cast<int>(value_bytes_), in_order_, items},
            {chunks << pass.chunk_bits, threads_, reorder_shared_bytes(threads_, pass.bucket_bits)}, pass,
            {.keys = from.keys,

@@ -28,11 +28,11 @@ struct sort_method {
   bool gathers_values = false;    // from a dense copy, which its outputs must leave alone
 };
 
-// It takes two launches in all, where the other takes three for each pass. But its passes are slower.
+// It takes two launches in all, where the other takes two or three for each pass. But its passes are slower.
 bool suits_listed_radix_sort(const device_profile& device, const sort_task& task) {
   const u64 bytes = task.lanes * task.length * (task.key_bytes + carried_bytes(task));
   return device.has_forward_progress && !device.has_quick_launches && !task.lane_ends &&
-         task.end_bit - task.first_bit > 8 && task.lanes <= device.compute_units &&
+         task.end_bit - task.first_bit > 24 && task.lanes <= device.compute_units &&
          bytes <= u64{sort_tunings[device.row].listed_radix_bytes} * device.compute_units;
 }
 
@@ -73,7 +73,8 @@ const sort_method& choose_method(const device_profile& device, const sort_task& 
   // One radix pass gives a few lanes to many blocks, which end sooner than a large one.
   const u64 tile = tile_capacity(device, task, tuning.lane_threads);
   const bool one_pass = task.end_bit - task.first_bit <= 8;
-  if (one_pass && 4 * task.lanes <= device.compute_units && task.length > tuning.spread_length)
+  if (one_pass && device.has_quick_launches && 4 * task.lanes <= device.compute_units &&
+      task.length > tuning.spread_length)
     return radix_sort;
   if (!options.lengths && !one_pass && suits_regular_sort(device, task, tile)) return regular_sort;
   if (task.length <= tile) return block_sort;

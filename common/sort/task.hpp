@@ -32,8 +32,7 @@ void plan_block_sort(plan& out, const sort_task& task);
 void plan_sort_in_halves(plan& out, const sort_task& task);  // for lanes without lengths
 void plan_sample_sort(plan& out, const sort_task& task);
 void plan_radix_sort(plan& out, const sort_task& task);
-void plan_listed_radix_sort(
-    plan& out, const sort_task& task);  // without lengths; CUDA has instances for wide keys alone
+void plan_listed_radix_sort(plan& out, const sort_task& task);  // for keys of 4 or 8 bytes, without lengths
 void plan_bitonic_sort(plan& out, const sort_task& task);
 
 inline u32 most_threads(const kernel_source& kernel, const sort_task& task, u32 limit) {

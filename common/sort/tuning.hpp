@@ -28,6 +28,9 @@ struct sort_tuning {
   // Up to this many bytes of keys and payload for each compute unit, a radix sort whose blocks wait for each
   // other beats one of many slow launches.
   u32 listed_radix_bytes = 57344;
+  // In a radix sort of up to this many tiles in a lane, they add up the counts themselves sooner than a
+  // launch would.
+  u32 summed_chunks = 64;
   u32 chunk_bits = 2;          // a chunk has 2^chunk_bits tiles, in a sort that fills the device
   u32 oversampling = 32;       // samples for each bucket; a sort that leaves the device idle takes a quarter
   u32 curve_cells = 512;       // more follow the keys' density better, and take longer to load

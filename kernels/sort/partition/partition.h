@@ -5,7 +5,7 @@
 //
 //   sample       chooses a classifier for each parent, unless the buckets are digits
 //   histogram    counts each chunk's keys by bucket
-//   scan_chunks  turns those counts into offsets within the buckets, unless tiles claim theirs
+//   scan_chunks  turns those counts into offsets within the buckets, unless tiles claim or sum theirs
 //   reorder      moves each tile's keys to their buckets
 //
 // A bucket's *total* is the number of its parent's keys in it and in the buckets before it, which is where it
@@ -23,7 +23,8 @@ typedef struct {
   u32 oversize_at;     // in the last pass, the `oversize_lists` follow this many bucket ends; else 0
   u16 longest_bucket;  // in the last pass, the most keys that are sorted as one tile; else 0
   u16 curve_cells;     // with 0, no classifier is BY_CURVE
-  u16 writes_pairs;    // each key of 4 bytes has its value of 4 right behind it
+  u8 writes_pairs;     // each key of 4 bytes has its value of 4 right behind it
+  u8 sums_counts;      // each tile adds up the counts of its lane's few chunks, and there is no scan
   u16 chunk_bits;      // a chunk has 2^chunk_bits tiles
   u16 parent_bits;     // a lane has 2^parent_bits parents
   u16 bucket_bits;   // a parent gets 2^bucket_bits buckets; unless serial, at most 256 and a thread for each

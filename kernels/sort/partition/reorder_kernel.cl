@@ -58,6 +58,20 @@ FUNCTION void note_bucket(const partition_arguments* a, chunk mine, u64 start, b
   }
 }
 
+// Where this thread's bucket starts for a chunk of a whole lane, from counts that no scan has added up.
+FUNCTION u32 summed_start(const partition_arguments* a, __global const u64* counts, u32 lane, u32 number) {
+  enum { BATCH = 8 };  // loads in flight
+  const u32 end = (lane + 1) * a->lane_chunks;
+  u32 start = 0;
+  ROLLED for (u32 first = end - a->lane_chunks; first < end; first += BATCH) {
+    UNROLL for (u32 j = 0; j < BATCH; ++j) {
+      const u64 entry = first + j < end ? counts[entry_of(a, first + j, thread_index())] : 0;
+      start += (u32)(entry >> 32) + (first + j < number ? (u32)entry : 0);
+    }
+  }
+  return start;
+}
+
 // Computing a bucket again can be cheaper than passing it through shared memory.
 FUNCTION bool recomputes_buckets(const partition_arguments* a, classifier chosen, u32 way) {
   return way != WRITE_STRIDED && chosen.method == BY_RANGE &&
@@ -105,7 +119,9 @@ FUNCTION void run(const partition_arguments* a, reorder_buffers buffers, __local
   clear_ranks(s, buckets);
   fetch_table(a, buffers.classifiers, mine.parent, chosen.method, s.table);
   wait_for_previous_launch();  // It writes only counts and totals. The classifier is from an earlier one.
-  if (has_bucket) {
+  if (STABLE && has_bucket && a->sums_counts) {
+    s.displacement[thread_index()] = summed_start(a, buffers.counts, mine.parent, block_index());
+  } else if (has_bucket) {
     const u64 before_chunk =
         !a->claims ? buffers.counts[entry_of(a, block_index() >> a->chunk_bits, thread_index())] : 0;
     const u32 before_tile =
