@@ -76,11 +76,12 @@ std::string with_those_for_cpus(const std::string& stems) {
   return missing_kernels((stems + ' ' + serial_kernels + ' ' + serial_radix_kernels).c_str()).list();
 }
 
-// The number of compute units is fixed, so that the plans do not depend on the machine's cores.
+// The compute units and the speed of launches are fixed, so that the plans do not depend on the machine.
 target with_row(const target& own, tuning_row row) {
   device_profile profile = own.profile;
   profile.row = row;
   profile.compute_units = 8;
+  profile.has_quick_launches = false;
   profile.specializes = row != tuning_row::cpu;
   return with_profile(own, profile);
 }

@@ -32,7 +32,7 @@ enum {
 enum { CUTS = 3 };
 
 // `split_runs` has two bounds of 16 bits for each cut of each run, and then the tile of the samples. The
-// pieces, of 8 bytes each, later overwrite that.
+// pieces and a total for each cut, of 8 bytes each, later overwrite that.
 typedef struct {
   u32 tile, bytes;
 } split_runs_layout;

@@ -55,12 +55,14 @@ typedef struct {
 // Of the keys that equal its splitter, a cut takes as many as bring it nearest to its share of the lane. It
 // is a barrier.
 FUNCTION cut_place place_cut(const split_runs_arguments* a, __local const u16* bounds, u32 cut,
-                             __local u32* exchange) {
+                             __local u64* totals, __local u32* exchange) {
   const bool has_run = thread_index() < a->runs.count;
   bounds += 2 * (cut * a->runs.count + (has_run ? thread_index() : 0));
   const u32 less = has_run ? bounds[0] : 0, equal = has_run ? bounds[1] - less : 0;
   const u64 earlier = block_exclusive_sum_u64(upsample(equal, less), exchange);
-  const u64 all = block_sum_u64(upsample(equal, less), exchange);
+  if (thread_index() + 1 == a->runs.count) totals[cut] = earlier + upsample(equal, less);
+  block_barrier();
+  const u64 all = totals[cut];
   const u32 share = samples_before_cut(a, cut) * a->runs.gap;
   const u32 taken = min(share - min(share, (u32)all), (u32)(all >> 32));
   const u32 taken_earlier = min(taken, (u32)(earlier >> 32));
@@ -112,23 +114,22 @@ FUNCTION void run(const split_runs_arguments* a, split_runs_buffers buffers, __l
 
   // List the pieces, bucket by bucket and run by run.
   __local piece* pieces = (__local piece*)tile;
-  cut_place cuts[CUTS];
-  cuts[0] = place_cut(a, bounds, 0, exchange);
-  cuts[1] = place_cut(a, bounds, 1, exchange);
-  cuts[2] = place_cut(a, bounds, 2, exchange);
-  UNROLL for (int i = 0; i < 2; ++i) {
-    if (thread_index() < runs) {
-      __local piece* own = pieces + i * runs + thread_index();
-      own->source = thread_index() * run_length(a->runs) + cuts[i].in_run;
-      own->target = cuts[i].in_lane + (cuts[i + 1].in_earlier_runs - cuts[i].in_earlier_runs);
+  cut_place last = {0, 0, 0};
+  ROLLED for (u32 cut = 0; cut < CUTS; ++cut) {
+    const cut_place next = place_cut(a, bounds, cut, (__local u64*)(pieces + 2 * runs), exchange);
+    if (cut != 0 && thread_index() < runs) {
+      __local piece* own = pieces + (cut - 1) * runs + thread_index();
+      own->source = thread_index() * run_length(a->runs) + last.in_run;
+      own->target = last.in_lane + (next.in_earlier_runs - last.in_earlier_runs);
     }
-    if (thread_index() == 0) buffers.bucket_ends[first_bucket() + i] = cuts[i + 1].in_lane;
+    if (cut != 0 && thread_index() == 0) buffers.bucket_ends[first_bucket() + cut - 1] = next.in_lane;
+    last = next;
   }
   block_barrier();
 
   // Move their keys.
   const records to = lane_records(&a->operands, KEYS_OUT, lane, buffers.keys_out, buffers.payload_out);
-  ROLLED for (u32 target = cuts[0].in_lane + thread_index(); target < cuts[2].in_lane;
+  ROLLED for (u32 target = pieces[0].target + thread_index(); target < last.in_lane;
               target += block_threads()) {
     move_key(a, from, to, pieces, target);
   }
