@@ -182,7 +182,7 @@ TEST_CASE("sort: every key type with every value type") {
 
 TEST_CASE("sort: each pair of key and value widths on each path") {
   on_affordable_rows([](const target& on) {
-    const i64 limit = on.profile.row == tuning_row::miniature ? 2000 : 100000;
+    const i64 limit = on.profile.row == tuning_row::miniature ? 2000 : 300000;
     for (const dtype key : {dtype::int8, dtype::bfloat16, dtype::float32, dtype::int64}) {
       for (const dtype value : value_types) {
         std::set<std::string> stems;
@@ -191,7 +191,7 @@ TEST_CASE("sort: each pair of key and value widths on each path") {
                       .key = key,
                       .payload = value,
                       .options = {.algorithm = algorithm}};
-          for (const i64 length : {i64{50}, i64{300}, limit}) {
+          for (const i64 length : {i64{50}, i64{300}, limit / 10, limit}) {
             c.shape = {2, length};
             check_sort(on, c);
             for (const auto& variant :

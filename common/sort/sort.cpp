@@ -30,9 +30,10 @@ struct sort_method {
 
 // It takes two launches in all, where the other takes two or three for each pass. But its passes are slower.
 bool suits_listed_radix_sort(const device_profile& device, const sort_task& task) {
-  const u64 bytes = task.lanes * task.length * (task.key_bytes + carried_bytes(task));
-  return device.has_forward_progress && !device.has_quick_launches && !task.lane_ends &&
-         task.end_bit - task.first_bit > 24 && task.lanes <= device.compute_units &&
+  const u32 passes = divide_up(task.end_bit - task.first_bit, 8U);
+  const u64 bytes = passes * task.lanes * task.length * (task.key_bytes + carried_bytes(task));
+  return device.has_forward_progress && !device.has_quick_launches && !task.lane_ends && passes >= 4 &&
+         task.lanes <= device.compute_units &&
          bytes <= u64{sort_tunings[device.row].listed_radix_bytes} * device.compute_units;
 }
 

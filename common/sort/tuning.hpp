@@ -25,9 +25,9 @@ struct sort_tuning {
   // with a payload is then as fast.
   u32 small_tile = 6144;
   u32 small_radix_keys = 16384;
-  // Up to this many bytes of keys and payload for each compute unit, a radix sort whose blocks wait for each
-  // other beats one of many slow launches.
-  u32 listed_radix_bytes = 57344;
+  // Up to this many bytes moved in all passes, for each compute unit, a radix sort whose blocks wait for each
+  // other is about as fast as one of many slow launches, and does not depend on the speed of the host.
+  u32 listed_radix_bytes = 400000;
   // In a radix sort of up to this many tiles in a lane, they add up the counts themselves sooner than a
   // launch would.
   u32 summed_chunks = 64;
