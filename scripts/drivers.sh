@@ -25,7 +25,7 @@ shift
 (($# > 0)) || set -- rusticl intel pocl subgroups
 
 tests=$PWD/build/tests/lanesort_tests
-[[ -x $tests ]] || { echo "$tests is missing; scripts/test.sh builds it" >&2 && exit 1; }
+[[ -x $tests ]] || { echo "$tests is missing; cmake --build build makes it" >&2 && exit 1; }
 for driver; do
   [[ $driver =~ ^(rusticl|intel|pocl|subgroups)$ ]] || { echo "there is no driver $driver" >&2 && exit 2; }
 done

@@ -5,6 +5,6 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 scripts/setup.sh oclgrind libdlpack-dev
-scripts/configure.sh build "$@"
-cmake --build build --parallel "$(nproc)"
-ctest --test-dir build --parallel "$(nproc)" --output-on-failure --no-tests=error --label-exclude slow
+directory=$(scripts/choose_build.sh "$@")
+cmake --build "$directory" --parallel "$(nproc)"
+ctest --test-dir "$directory" --parallel "$(nproc)" --output-on-failure --no-tests=error --label-exclude slow

@@ -28,7 +28,7 @@ for variant in "${@:?name a variant: sanitized, fetched, static, ptx, cuda12, ca
       build -DLANESORT_CUDA=OFF -DCMAKE_BUILD_TYPE=None \
         -DCMAKE_CXX_FLAGS="-g1 -D_GLIBCXX_ASSERTIONS -fsanitize=address,undefined -fno-sanitize-recover=all"
       LSAN_OPTIONS=suppressions=$PWD/tests/driver_leaks.txt \
-        ctest --test-dir "$directory" --output-on-failure --no-tests=error --tests-regex '^opencl$'
+        ctest --test-dir "$directory" --output-on-failure --no-tests=error --tests-regex '^opencl(.numeric)?$'
       ;;
     fetched)
       tests/package/consume.sh "$directory" -DLANESORT_URL="file://$PWD" -DLANESORT_TAG="$(git rev-parse HEAD)" \

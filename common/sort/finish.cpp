@@ -36,9 +36,10 @@ bucket_finisher::bucket_finisher(plan& out, const sort_task& task, u32 bucket_bi
   limits_.longest_unlisted = tile_.capacity();
   limits_.tile = merge_threads_ * shallow_tile_items;
   limits_.tile_room = static_cast<u32>(keys / limits_.tile + keys / limits_.longest_unlisted + 1);
-  const u64 merged_length = task.key_bytes == 8 ? tuning.merged_wide_length
-                            : task.stable       ? tuning.merged_length
-                                                : tuning.merged_words_length;
+  const u64 merged_length = task.key_bytes == 8             ? tuning.merged_wide_length
+                            : task.stable                   ? tuning.merged_length
+                            : out.device.has_quick_launches ? tuning.quickly_merged_words_length
+                                                            : tuning.merged_words_length;
   limits_.longest_merged =
       task.length <= merged_length
           ? task.length

@@ -50,6 +50,8 @@ struct sort_tuning {
   u32 merged_length = 160000;
   u32 merged_words_length = 900000;  // The same for keys alone, which merge faster,
   u32 merged_wide_length = 1600000;  // and for keys of 8 bytes, whose radix sort takes twice as long.
+  // Where launches are quick, the worst case of keys alone has room for more merges.
+  u32 quickly_merged_words_length = 1120000;
   // Up to this many keys for each compute unit, a sort's time is mostly the latency of its steps. If the
   // radix sort has any bucket then, it takes all, so that nothing waits for merges too.
   u32 radix_takes_all_keys = 16384;
@@ -99,6 +101,7 @@ inline constexpr tuning_table<sort_tuning> sort_tunings{
                   .merged_length = 2500,
                   .merged_words_length = 2500,
                   .merged_wide_length = 2500,
+                  .quickly_merged_words_length = 2500,
                   .radix_takes_all_keys = 2000,
                   .cached_bytes = 100000},
 };
