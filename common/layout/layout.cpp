@@ -61,18 +61,22 @@ layout collapse(const dims& shape, const operand_strides& strides, axis_set lane
 }
 
 void simplify(layout& shape) {
-  layout_axis* const first = shape.axis + shape.lane_rank;
-  layout_axis* const end = std::remove_if(first, shape.axis + shape.rank,
+  layout_axis* const end = std::remove_if(shape.axis + shape.lane_rank, shape.axis + shape.rank,
                                           [](const layout_axis& axis) { return axis.extent == 1; });
-  // An insertion sort, because it is stable and allocates nothing.
-  const auto pace = [](const layout_axis& axis) { return std::abs(axis.stride[0]); };
-  for (layout_axis* next = first; next != end; ++next) {
-    std::rotate(std::ranges::upper_bound(first, next, pace(*next), {}, pace), next, next + 1);
-  }
   shape.rank = static_cast<u32>(end - shape.axis);
+  order_lanes_by(shape, 0);
   merge_axes(shape, shape.lane_rank);
   if (shape.rank == 0) shape.axis[shape.rank++] = single;
   for (u32 d = 0; d < shape.rank; ++d) shape.axis[d].by_extent = divisor_of(shape.axis[d].extent);
+}
+
+// An insertion sort, because it is stable and allocates nothing.
+void order_lanes_by(layout& shape, int operand) {
+  layout_axis* const first = shape.axis + shape.lane_rank;
+  const auto pace = [&](const layout_axis& axis) { return std::abs(axis.stride[operand]); };
+  for (layout_axis* next = first; next != shape.axis + shape.rank; ++next) {
+    std::rotate(std::ranges::upper_bound(first, next, pace(*next), {}, pace), next, next + 1);
+  }
 }
 
 bool is_whole_vectors(const layout& shape, int operand, u32 axis, u32 length) {

@@ -22,6 +22,9 @@ layout collapse(const dims& shape, const operand_strides& strides, axis_set lane
 // Collapses the axes outside the lane again, after their extents or strides have changed.
 void simplify(layout& shape);
 
+// Puts the axes outside the lane in the order of one operand's memory. That numbers the lanes anew.
+void order_lanes_by(layout& shape, int operand);
+
 // Whether an operand is contiguous along an axis, in vectors of `length` elements that all align as the first
 // does.
 bool is_whole_vectors(const layout& shape, int operand, u32 axis, u32 length);

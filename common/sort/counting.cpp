@@ -38,7 +38,10 @@ count_keys_arguments shape_of_count(const device_profile& device, const sort_tas
 
 void add_count(plan& out, const sort_task& task, const count_keys_arguments& count, region tables) {
   u32 threads = std::min(counting_tunings[out.device.row].threads, out.device.max_threads);
-  if (task.key_bytes == 1) threads = std::min(threads, std::bit_ceil(count.chunk_length / 128 + WARP));
+  // A thread should have a few batches of loads, whether those are vectors or single keys.
+  const u32 thread_keys = task.operands.shape.axis[0].stride[KEYS] == 1 ? 128 : 16;
+  if (task.key_bytes == 1)
+    threads = std::min(threads, std::bit_ceil(count.chunk_length / thread_keys + WARP));
   const bool serial = threads == 1;
   const u64 blocks = task.lanes * count.slices * divide_up<u64>(task.length, count.chunk_length);
   out.add(count_keys_kernel, {task.key_parameter(), serial},
@@ -61,8 +64,9 @@ void add_write_runs(plan& out, const sort_task& task, region ends) {
   const counting_tuning& tuning = counting_tunings[out.device.row];
   const u32 threads = std::min({tuning.threads, out.device.max_threads, 256U});
   const u64 per_block = task.lanes * task.length / (u64{4} * out.device.compute_units);
-  const u32 tile = static_cast<u32>(std::min<u64>(round_up<u64>(per_block + 1, 16 * threads / task.key_bytes),
-                                                  tuning.tile_bytes / task.key_bytes));
+  const u32 access_keys = task.operands.shape.axis[0].stride[KEYS_OUT] == 1 ? 16 / task.key_bytes : 1;
+  const u32 tile = static_cast<u32>(
+      std::min<u64>(round_up<u64>(per_block + 1, threads * access_keys), tuning.tile_bytes / task.key_bytes));
   out.add(
       write_runs_kernel, {task.key_parameter()}, {task.lanes * divide_up<u64>(task.length, tile), threads},
       {task.operands, static_cast<u32>(task.lanes), tile}, {.sorted = task.memory[KEYS_OUT], .ends = ends});

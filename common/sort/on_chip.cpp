@@ -29,10 +29,16 @@ team_shape smallest_team(const device_profile& device, const sort_task& task) {
   return best;
 }
 
-u32 choose_walk(const sort_task& task) {
+// The cache joins small reads but not small writes, so the walk follows an output. Across lanes it may take
+// them in that output's order, unless their numbers index their lengths.
+u32 choose_walk(const sort_task& task, layout& shape) {
   if (is_packed(task)) return WALK_PACKED;
   const int written = task.memory[PAYLOAD_OUT] ? PAYLOAD_OUT : KEYS_OUT;
-  return lanes_are_denser(task.operands.shape, written) ? WALK_ACROSS_LANES : WALK_ALONG_LANES;
+  layout reordered = shape;
+  if (!task.lane_ends) order_lanes_by(reordered, written);
+  if (!lanes_are_denser(reordered, written)) return WALK_ALONG_LANES;
+  shape = reordered;
+  return WALK_ACROSS_LANES;
 }
 
 // A slot of a tile holds an item, and later a key and a value.
@@ -60,7 +66,8 @@ parameter_values on_chip_parameters(const device_profile& device, const sort_tas
 
 void plan_network_sort(plan& out, const sort_task& task) {
   const team_shape team = smallest_team(out.device, task);
-  const u32 walk = choose_walk(task);
+  sort_operands operands = task.operands;
+  const u32 walk = choose_walk(task, operands.shape);
   const auto shared_bytes = [&](u32 threads) {
     return network_shared_bytes(out.device, task, team, threads);
   };
@@ -70,7 +77,7 @@ void plan_network_sort(plan& out, const sort_task& task) {
   const auto& [keys, values, keys_out, payload_out] = task.memory;
   out.add(network_sort_kernel, on_chip_parameters(out.device, task, team.items),
           {divide_up<u64>(task.lanes, threads >> team.bits), threads, shared_bytes(threads)},
-          {task.operands, task.lanes, team.bits, walk},
+          {operands, task.lanes, team.bits, walk},
           {.keys = keys,
            .values = values,
            .keys_out = keys_out,

@@ -5,7 +5,7 @@
 
 #include "kernels/sort/counting/counting.cl"
 
-enum { VECTORS_IN_FLIGHT = 4 };
+enum { VECTORS_IN_FLIGHT = 4, SINGLES_IN_FLIGHT = 8 };
 
 typedef struct {
   __local u32* bins;  // this thread's copy
@@ -37,8 +37,15 @@ FUNCTION void count_vector(const bin_copy* into, uint4 vector) {
 FUNCTION void count_chunk(const bin_copy* into, records part, u32 count) {
   const u32 threads = block_threads();
   const vector_split split = split_part(part, count);
-  for (u32 i = thread_index(); i < split.singles; i += threads) {
-    count_key(into, part.keys[place_of_single(split, i) * part.key_stride]);
+  ROLLED for (u32 first = thread_index(); first < split.singles; first += SINGLES_IN_FLIGHT * threads) {
+    u32 loaded[SINGLES_IN_FLIGHT];
+    UNROLL for (int j = 0; j < SINGLES_IN_FLIGHT; ++j) {
+      loaded[j] =
+          part.keys[place_of_single(split, min(first + j * threads, split.singles - 1)) * part.key_stride];
+    }
+    UNROLL for (int j = 0; j < SINGLES_IN_FLIGHT; ++j) {
+      if (first + j * threads < split.singles) count_key(into, loaded[j]);
+    }
   }
   __global const uint4* vectors = (__global const uint4*)(part.keys + split.head);
   u32 i = thread_index();
