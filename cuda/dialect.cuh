@@ -23,6 +23,7 @@
 
 #define HAS_SUBGROUPS 1
 #define HAS_PTX 1
+#define PTX_ARCHITECTURE (__CUDA_ARCH__ / 100)
 #define HAS_DOUBLE 1
 #define FRAGILE_BARRIERS 0
 

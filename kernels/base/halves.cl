@@ -5,8 +5,14 @@
 FUNCTION float from_bfloat16(u16 bits) { return float_with_bits((u32)bits << 16); }
 
 FUNCTION u16 to_bfloat16(float value) {
+#if HAS_PTX && PTX_ARCHITECTURE >= 8
+  u32 pair;  // The instruction for a pair is the faster one.
+  asm("cvt.rn.bf16x2.f32 %0, %1, %1;" : "=r"(pair) : "f"(value));
+  return (u16)pair;
+#else
   const u32 bits = float_bits(value);
   return (u16)(value != value ? 0x7FFF : (bits + 0x7FFF + (bits >> 16 & 1)) >> 16);
+#endif
 }
 
 #if HAS_PTX
