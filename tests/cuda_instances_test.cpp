@@ -96,7 +96,7 @@ TEST_CASE("cuda instances: segmented_reduce, compact and sums of integers") {
       const any_view x = fresh(q, type, shape), offsets = fresh(q, dtype::int32, {2});
       const any_view totals = fresh(q, sum_type(type), {1, lanes});
       sum(q, x, totals, {.axis = 0});
-      sum(q, fresh(q, type, {5, length * lanes}), fresh(q, sum_type(type), {1, length * lanes}), {.axis = 0});
+      sum(q, fresh(q, type, {4, length * lanes}), fresh(q, sum_type(type), {1, length * lanes}), {.axis = 0});
       segmented_reduce(q, x, offsets, totals);
       segmented_reduce(q, x, offsets, fresh(q, type, {1, lanes}), {reduce_op::min});
     }

@@ -4,12 +4,12 @@
 #include "common/failure.hpp"
 #include "kernels/elementwise/map.h"
 #include "tests/support/floats.hpp"
-#include "tests/support/forwarding_queue.hpp"
 #include "tests/support/guarded.hpp"
 #include "tests/support/huge.hpp"
 #include "tests/support/recorder.hpp"
 #include "tests/support/refusal.hpp"
 #include "tests/support/targets.hpp"
+#include "tests/support/watched_target.hpp"
 
 namespace lanesort::test {
 namespace {
@@ -285,7 +285,7 @@ TEST_CASE("elementwise: plans fit every known device, and take no scratch") {
           add(q, turned, turned, make_array(q, type, shape).elements);
         });
         CHECK(plan.launches.size() == 1);
-        CHECK(plan.launches[0].grid.shared_bytes > 0);
+        if (shape[0] > 3 && shape[1] > 3) CHECK(plan.launches[0].grid.shared_bytes > 0);
         CHECK(plan.scratch_bytes == 0);
       }
     }
@@ -293,26 +293,59 @@ TEST_CASE("elementwise: plans fit every known device, and take no scratch") {
 }
 
 TEST_CASE("elementwise: of two inputs that run along different axes, the more scattered is transposed") {
-  struct watching_queue final : detail::forwarding_queue {
-    using forwarding_queue::forwarding_queue;
-    detail::tiling tiled{};
-    void enqueue(const detail::launch& work) override {
-      tiled = detail::from_bytes<detail::map_arguments>(work.arguments).tiled;
-      forwarding_queue::enqueue(work);
-    }
-  };
   on_miniature_rows([](const target& on) {
-    auto owned = std::make_unique<watching_queue>(on.q);
-    const watching_queue& seen = *owned;
-    const target watched{detail::queue_access::make(std::move(owned)), on.name, on.profile};
-    detail::queue_access::state(watched.q).profile = on.profile;
-
+    watched_target watched(on);
     const dims shape{8, 14, 301};
     const operand near{shape, {{1, 2408, 8}}}, far{shape, {{12642, 3, 42}}};
-    check_binary(watched, '-', dtype::uint8, near, far, {shape});
-    CHECK(seen.tiled.transposed_at[1] != detail::NOT_TRANSPOSED);
-    check_binary(watched, '-', dtype::uint8, far, near, {shape});
-    CHECK(seen.tiled.transposed_at[0] != detail::NOT_TRANSPOSED);
+    check_binary(watched.on, '-', dtype::uint8, near, far, {shape});
+    CHECK(watched.last_arguments<detail::map_arguments>().tiled.transposed_at[1] != detail::NOT_TRANSPOSED);
+    check_binary(watched.on, '-', dtype::uint8, far, near, {shape});
+    CHECK(watched.last_arguments<detail::map_arguments>().tiled.transposed_at[0] != detail::NOT_TRANSPOSED);
+  });
+}
+
+TEST_CASE("elementwise: a transposed input is read in place if a few rows of the output use its sectors up") {
+  const auto is_tiled = [](i64 row) {
+    const recording plan = record(known_devices().front().profile, [&](const queue& q) {
+      const any_view turned = make_array(q, dtype::float32, {row, 1 << 16}).elements.transpose(0, 1);
+      add(q, turned, turned, make_array(q, dtype::float32, turned.shape()).elements);
+    });
+    return plan.launches.at(0).grid.shared_bytes > 0;
+  };
+  CHECK_FALSE(is_tiled(16));
+  CHECK(is_tiled(256));
+}
+
+TEST_CASE("elementwise: planes in bundles, of which the last is short" * doctest::test_suite("races")) {
+  on_miniature_rows([](const target& on) {
+    for (const i64 row : {128, 129}) {
+      const dims shape{8, 11, row};
+      const operand turned{shape, {{1, 8 * row, 8}}}, across_planes{shape, {{88 * row, 8, 88}}};
+      watched_target watched(on);
+      check_binary(watched.on, '-', dtype::int32, turned, across_planes, {shape});
+      const detail::bundling bundles = watched.last_arguments<detail::map_arguments>().tiled.bundles;
+      CHECK(bundles.all_planes % bundles.planes != 0);
+    }
+  });
+}
+
+TEST_CASE("elementwise: a short dense run, at every address and with a number" *
+          doctest::test_suite("races")) {
+  on_miniature_rows([](const target& on) {
+    for (const dtype type : {dtype::uint8, dtype::bfloat16, dtype::float32}) {
+      const recording plan = record(on.profile, [&](const queue& q) {
+        const any_view x = make_array(q, type, {61}).elements;
+        add(q, x, x, x);
+      });
+      CHECK(plan.variants().at(0).values[0] == detail::ONE_RUN);
+      for (i64 shift = 0; shift < 8; ++shift) {
+        const char operation = operations[static_cast<std::size_t>(shift % 4)];
+        const auto run = [&](i64 offset) { return operand{{48 + shift * 2}, {{1}, offset}}; };
+        check_binary(on, operation, type, run(shift), run(shift), run(shift));
+        check_binary(on, operation, type, run(shift), run(3 * shift), run(1));
+        check_binary(on, operation, type, {dims{}}, run(shift), run(0));
+      }
+    }
   });
 }
 

@@ -2,7 +2,6 @@
 #include <limits>
 
 #include "common/failure.hpp"
-#include "kernels/reduce/fold.h"
 #include "tests/support/floats.hpp"
 #include "tests/support/guarded.hpp"
 #include "tests/support/huge.hpp"
@@ -53,6 +52,13 @@ host_array check_dense_sum(const target& on, const host_array& data, const dims&
                    dense_placement(summed_shape(data.shape(), summed)));
 }
 
+recording plan_of_sum(const target& on, dtype type, const dims& shape, const dims& strides, int axis) {
+  return record(on.profile, [&](const queue& q) {
+    sum(q, make_array(q, type, {count_of(shape)}).elements.as_strided(shape, strides),
+        make_array(q, sum_type(type), summed_shape(shape, {axis})).elements, {.axis = axis});
+  });
+}
+
 }  // namespace
 
 TEST_CASE("sum: along and across memory, wide and narrow, in several passes" * doctest::test_suite("races")) {
@@ -96,14 +102,13 @@ TEST_CASE("sum: long lanes that end within a vector") {
 TEST_CASE("sum: rows that start anywhere within a vector" * doctest::test_suite("races")) {
   on_miniature_rows([](const target& on) {
     for (const dtype type : {dtype::bfloat16, dtype::float16}) {
-      for (const auto& [shape, axis] :
-           {std::pair{dims{9, 523}, 1}, {dims{5, 67}, 0}, {dims{16, 1065}, 0}, {dims{3, 9, 71}, 1}}) {
+      for (const dims& shape : {dims{9, 523}, dims{17, 129}}) {
+        const int axis = 1;
         const host_array data = make_data(dtype::int8, shape, distribution::uniform, 2).converted(type);
         const dims totals = summed_shape(shape, {axis});
-        const recording plan = record(on.profile, [&, &whole = shape, along = axis](const queue& q) {
-          sum(q, make_array(q, type, whole).elements, make_array(q, type, totals).elements, {.axis = along});
-        });
-        CHECK(plan.variants().at(0).values[0] == detail::SHIFTED_VECTORS);
+        const bool wide =
+            plan_of_sum(on, type, shape, dense_strides(shape), axis).variants().at(0).values[0] != 0;
+        CHECK(wide);
         const host_array aligned = check_dense_sum(on, data, {axis});
         check_same("sums", check_dense_sum(on, data, {axis}, 3), aligned);
 
@@ -117,6 +122,44 @@ TEST_CASE("sum: rows that start anywhere within a vector" * doctest::test_suite(
         apart.strides[0] = -apart.strides[0] - 2;
         check_sum(on, data, {axis}, apart, dense_placement(totals));
       }
+    }
+  });
+}
+
+TEST_CASE("sum: short lanes of every length, with one, two or four to a thread" *
+          doctest::test_suite("races")) {
+  on_miniature_rows([](const target& on) {
+    detail::device_profile profile = on.profile;
+    profile.compute_units = 2;
+    const target small = with_profile(on, profile);
+    std::set<int> lanes_of_thread;
+    for (i64 length = 4; length <= 64; length += 1 + length / 9) {
+      for (const int axis : {0, 1}) {
+        if (axis == 1 && length > 16) continue;
+        const dims shape = axis == 0 ? dims{length, 261} : dims{261, length};
+        const recording plan = plan_of_sum(small, dtype::float16, shape, dense_strides(shape), axis);
+        CHECK(plan.has("short_sum"));
+        lanes_of_thread.insert(plan.variants().at(0).values[0]);
+
+        const host_array data =
+            make_data(dtype::int8, shape, distribution::uniform, 1).converted(dtype::float16);
+        check_dense_sum(small, data, {axis});
+        check_sum(small, data, {axis}, {{-shape[1], -1}}, {{-2, -2}});
+      }
+    }
+    CHECK(lanes_of_thread == std::set{1, 2, 4});
+  });
+}
+
+TEST_CASE("sum: totals that lie in another order than their lanes go through scratch") {
+  on_miniature_rows([](const target& on) {
+    for (const i64 length : {5, 70}) {
+      const dims shape{37, length, 9}, totals{37, 1, 9}, turned{1, 37 * 9, 37};
+      CHECK(plan_of_sum(on, dtype::float32, shape, turned, 1).has("copy"));
+      CHECK_FALSE(plan_of_sum(on, dtype::float32, shape, dense_strides(shape), 1).has("copy"));
+      const host_array data = normal_data(dtype::float32, shape, 0, 1);
+      check_sum(on, data, {1}, {turned}, dense_placement(totals));
+      check_sum(on, data, {1}, {{-1, 37 * 9, -37}}, {{-20, 0, 2}});
     }
   });
 }
@@ -257,6 +300,8 @@ TEST_CASE("sum: integers and bools add up in 64 bits") {
                                                {dims{67, 129}, 0},
                                                {dims{7, 1031}, 1},
                                                {dims{15, 135}, 0},
+                                               {dims{3, 9001}, 0},
+                                               {dims{9001, 7}, 1},
                                                {dims{2, 0}, 1}}) {
         const dims& shape = each.first;
         const int axis = each.second;

@@ -5,9 +5,11 @@
 #include <optional>
 
 #include "common/arithmetic.hpp"
+#include "common/elementwise/locality.hpp"
 #include "common/elementwise/narrow_tiles.hpp"
 #include "common/elementwise/tuning.hpp"
 #include "common/layout/layout.hpp"
+#include "common/layout/short_layout.hpp"
 
 namespace lanesort::detail {
 namespace {
@@ -21,15 +23,13 @@ struct box {
   std::array<region, MAX_OPERANDS> start;
 };
 
-short_axis shortened(const layout_axis& axis) {
-  short_axis made{.extent = static_cast<u32>(axis.extent), .by_extent = axis.by_extent};
-  std::ranges::transform(axis.stride, made.stride, [](i64 stride) { return static_cast<u32>(stride); });
-  return made;
+bool is_one_run(const layout& shape) {
+  return shape.rank == 1 && std::ranges::all_of(shape.axis[0].stride, [](i64 s) { return s == 0 || s == 1; });
 }
 
 class map_planner {
  public:
-  map_planner(plan& out, const map_operation& work, const std::array<i64, MAX_OPERANDS>& bytes)
+  map_planner(plan& out, const map_operation& work, const operand_bytes& bytes)
       : out_(out),
         work_(work),
         tuning_(map_tunings[out.device.row]),
@@ -82,14 +82,15 @@ class map_planner {
     const bool may_be_wide = widest_ <= WIDEST_IN_VECTOR && count >= tuning_.least_wide &&
                              part.shape.axis[0].stride[0] == 1 &&
                              (count >= tuning_.least_gathered || reads_whole_vectors(part));
-    if (const int turned = turned_input(part.shape); turned != 0 && count >= tuning_.least_tiled) {
+    if (const int turned = turned_input(tuning_, part.shape, bytes_);
+        turned != 0 && count >= tuning_.least_tiled) {
       box plane = part;
       const u32 fast = densest_axis(part.shape, turned);
       std::rotate(plane.shape.axis + 1, plane.shape.axis + fast, plane.shape.axis + fast + 1);
       // A wide tile has one axis on each side, so it would write very short rows in pieces that lie apart.
       const bool writes_pieces = fast != 1 && plane.shape.axis[0].extent < 16;
-      const bool wide = may_be_wide && !writes_pieces && rows_are_aligned(plane) &&
-                        plane.shape.axis[1].extent % vector_length(true) == 0;
+      const bool wide =
+          may_be_wide && !writes_pieces && rows_are_aligned(plane) && suits_wide_tiles(plane, turned);
       if (!wide || !try_wide_tiles(plane)) add_narrow_tiles(part, turned);
       return;
     }
@@ -101,26 +102,6 @@ class map_planner {
     }
     const u64 begin = elements_to_alignment(part);
     add_flat(part, begin, count - (count - begin) % vector_length(true), true);
-  }
-
-  // The input to transpose, or 0. Of those whose fast axis is not the output's and that are worth it, this is
-  // the first that would otherwise fetch the most bytes for each element. A fetch takes a sector of 32.
-  int turned_input(const layout& shape) const {
-    int turned = 0;
-    i64 most_fetched = 0;
-    for (int k = 1; k < MAX_OPERANDS; ++k) {
-      const i64 bytes = bytes_[static_cast<std::size_t>(k)];
-      i64 span = 0;
-      for (const layout_axis& axis : std::span(shape.axis, shape.rank))
-        span += static_cast<i64>(axis.extent - 1) * std::abs(axis.stride[k]);
-      const i64 fetched = std::min<i64>(std::abs(shape.axis[0].stride[k]) * bytes, 32);
-      if (densest_axis(shape, k) != 0 && span * bytes > tuning_.most_unturned_bytes &&
-          fetched > most_fetched) {
-        turned = k;
-        most_fetched = fetched;
-      }
-    }
-    return turned;
   }
 
   u64 elements_to_alignment(const box& part) const {
@@ -147,6 +128,15 @@ class map_planner {
     return elements_to_alignment(part) == 0 && is_whole_vectors(part.shape, 0, 0, vector_length(true));
   }
 
+  // For an input that runs along axis 1. Gathering its vectors pays only if they hold many elements.
+  bool suits_wide_tiles(const box& plane, int turned) const {
+    const u32 length = vector_length(true);
+    const auto k = static_cast<std::size_t>(turned);
+    return widest_ < 4 ? plane.shape.axis[1].extent % length == 0
+                       : is_whole_vectors(plane.shape, turned, 1, length) &&
+                             out_.bytes_to_alignment(plane.start[k], length * bytes_[k]) == 0;
+  }
+
   // Whole vectors cover [begin, end).
   void add_flat(const box& part, u64 begin, u64 end, bool wide) const {
     const u64 count = lane_count(part.shape);
@@ -163,7 +153,7 @@ class map_planner {
                                   .count = static_cast<u32>(count),
                                   .whole_vectors = wide && !crosses_rows && reads_whole_vectors(part),
                                   .crosses_rows = crosses_rows};
-    launch(part, arguments, wide, false,
+    launch(part, arguments, wide && small && is_one_run(part.shape) ? ONE_RUN : int{wide}, false,
            {divide_up(vectors, threads * accesses) + (end - begin != count), threads});
   }
 
@@ -193,8 +183,7 @@ class map_planner {
       tiling tiled{.tiles = {wide_side(axis[0], x), wide_side(axis[1], y)}};
       const auto shared_bytes = place_transposed(tiled, part.shape, 1, (1U << area) + (1U << x));
       if (!shared_bytes) continue;
-      launch_tiles(part, tiled, true, axis[0].extent * axis[1].extent, (1U << area) / per_thread,
-                   *shared_bytes);
+      launch_tiles(part, tiled, true, 2, (1U << area) / per_thread, *shared_bytes);
       return true;
     }
     return false;
@@ -213,32 +202,32 @@ class map_planner {
       const tile_side* side = cut.tiled.tiles;
       const auto shared_bytes = place_transposed(cut.tiled, cut.shape, side[0].axes, cut.shared_elements);
       if (!shared_bytes) continue;
-      return launch_tiles({cut.shape, part.start}, cut.tiled, false, u64{side[0].extent} * side[1].extent,
-                          cut.threads, *shared_bytes);
+      return launch_tiles({cut.shape, part.start}, cut.tiled, false, side[0].axes + side[1].axes, cut.threads,
+                          *shared_bytes);
     }
   }
 
-  void launch_tiles(const box& part, const tiling& tiled, bool wide, u64 plane_elements, u32 threads,
-                    u32 shared_bytes) const {
-    const u64 planes = lane_count(part.shape) / plane_elements;
+  void launch_tiles(box part, tiling tiled, bool wide, u32 side_axes, u32 threads, u32 shared_bytes) const {
+    tiled.bundles = bundle_planes(std::span(part.shape.axis, part.shape.rank).subspan(side_axes), bytes_);
+    const u64 planes = round_up(tiled.bundles.all_planes, tiled.bundles.planes);
     launch(part, {.tiled = tiled}, wide, true,
            {planes * tiled.tiles[0].count * tiled.tiles[1].count, threads, shared_bytes});
   }
 
-  void launch(const box& part, map_arguments arguments, bool wide, bool tiled, const grid_shape& grid) const {
+  void launch(const box& part, map_arguments arguments, int wide, bool tiled, const grid_shape& grid) const {
     kernel_variant variant = work_.variant;
     variant.values[0] = wide;
     variant.values[1] = tiled;
     arguments.operation = work_.operation;
     arguments.rank = part.shape.rank;
-    std::ranges::transform(std::span(part.shape.axis, part.shape.rank), arguments.axis, shortened);
+    shorten_axes(part.shape, arguments.axis);
     out_.add({variant, grid, std::as_bytes(std::span(&arguments, 1)), part.start});
   }
 
   plan& out_;
   const map_operation& work_;
   const map_tuning& tuning_;
-  std::array<i64, MAX_OPERANDS> bytes_;  // of an element; 0 for an absent input
+  operand_bytes bytes_;
   u32 widest_;
   u32 threads_;
 };
@@ -247,7 +236,7 @@ class map_planner {
 
 void plan_map(plan& out, const map_operation& work, const map_inputs& inputs, const any_view& destination) {
   operand_strides strides{};
-  std::array<i64, MAX_OPERANDS> bytes{};
+  operand_bytes bytes{};
   box whole{};
   for (std::size_t k = 0; k < MAX_OPERANDS; ++k) {
     const any_view* operand = k == 0 ? &destination : inputs[k - 1];

@@ -20,13 +20,16 @@ struct map_tuning {
   u32 small_threads = 128;
   // An input that spans no more than this is quick to read in any order.
   i64 most_unturned_bytes = 1024;
+  // So is one that fetches no more than this many bytes for each element, or hardly more than it uses. With 0
+  // none is.
+  i64 cheap_fetch = 0;
   // Of the indices and offsets of one launch, which the kernel computes in 32 bits.
   u64 launch_limit = 1 << 30;
 };
 
 inline constexpr tuning_table<map_tuning> map_tunings{
-    .hopper = {.most_unturned_bytes = 16384},
-    .nvidia = {},
+    .hopper = {.most_unturned_bytes = 16384, .cheap_fetch = 5},
+    .nvidia = {.cheap_fetch = 5},
     .gpu = {},
     .cpu = {.threads = 128,
             .least_wide = 0,

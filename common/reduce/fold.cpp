@@ -3,14 +3,11 @@
 #include <algorithm>
 
 #include "common/arithmetic.hpp"
-#include "common/elementwise/integers.hpp"
 #include "common/layout/layout.hpp"
 #include "common/reduce/tuning.hpp"
 
 namespace lanesort::detail {
 namespace {
-
-bool is_reduced(const layout_axis& axis) { return axis.stride[1] == 0; }
 
 // Dense, in the order of the source's memory. With `parts_first` a lane's parts lie side by side, where the
 // next pass can join them with a short reduced axis; else they are the slowest axis.
@@ -28,58 +25,26 @@ stride_column summary_strides(const layout& shape, u64 parts, bool parts_first) 
 // How a pass reads its lanes.
 struct reading {
   layout lanes;
-  int kind = 0;                 // the kernel's parameter WIDE
-  u32 tail = 0, row_lanes = 0;  // as in `fold_arguments`
+  bool wide = false;
+  u32 tail = 0;  // as in `fold_arguments`
 };
 
-layout with_extent(layout shape, u32 axis, u64 extent) {
-  shape.axis[axis].extent = extent;
-  shape.axis[axis].by_extent = divisor_of(extent);
-  return shape;
-}
-
-// Shifted vectors take few instructions and many registers. So they pay where single elements leave a sum
-// bound by its instructions, as narrow ones in short lanes do.
-bool suits_shifted_vectors(const reduce_tuning& tuning, const layout& lanes, u64 element_bytes) {
-  if (element_bytes > WIDEST_SHIFTED || lane_count(lanes) * lane_length(lanes) < tuning.least_shifted)
-    return false;
-  const u64 lane_bytes = lane_length(lanes) * element_bytes;
-  if (runs_across(lanes)) {
-    return lanes.axis[1].stride[0] == 1 && lanes.axis[1].extent * element_bytes >= least_shifted_row_bytes &&
-           lane_bytes <= most_shifted_bytes_across && lane_count(lanes) >> 30 == 0;
-  }
-  return lanes.axis[0].stride[0] == 1 && lane_bytes >= least_shifted_bytes_along &&
-         (element_bytes == 1 || lane_bytes <= most_shifted_bytes_along);
-}
-
-// A sum can also read vectors that do not divide a lane or a row of lanes. Its order must not depend on the
-// lanes' address, so neither does this.
+// A sum can also read vectors that do not divide a lane. Its order must not depend on the lanes' address, so
+// neither does this.
 reading reading_of_sum(const device_profile& device, const layout& lanes, i64 element_bytes) {
-  if (element_bytes > WIDEST_IN_VECTOR) return {lanes};
-  if (allows_wide(lanes, 0, element_bytes)) return {lanes, 1};
-  const auto bytes = static_cast<u64>(element_bytes), vector_length = LANESORT_VECTOR_LENGTH(bytes, true);
-  const bool shifts = suits_shifted_vectors(reduce_tunings[device.row], lanes, bytes);
-  if (runs_across(lanes)) {
-    if (!shifts) return {lanes};
-    const u64 row_lanes = lanes.axis[1].extent;
-    return {with_extent(lanes, 1, round_up(row_lanes, vector_length)), SHIFTED_VECTORS, 0,
-            static_cast<u32>(row_lanes)};
-  }
-  const u64 length = lane_length(lanes);
-  if (!shifts && length * bytes < long_lane_bytes) return {lanes};
-  const auto tail = static_cast<u32>(length % vector_length);
-  const layout shortened = with_extent(lanes, 0, length - tail);
-  if (allows_wide(shortened, 0, element_bytes)) return {shortened, 1, tail};
-  return shifts ? reading{shortened, SHIFTED_VECTORS, tail} : reading{lanes};
-}
+  if (allows_wide(lanes, 0, element_bytes)) return {lanes, true};
+  if (element_bytes > WIDEST_IN_VECTOR || runs_across(lanes) || lanes.axis[0].stride[0] != 1) return {lanes};
+  const auto bytes = static_cast<u64>(element_bytes), length = lane_length(lanes);
+  reading shortened{lanes, true, static_cast<u32>(length % LANESORT_VECTOR_LENGTH(bytes, true))};
+  layout_axis& along = shortened.lanes.axis[0];
+  along.extent -= shortened.tail;
+  along.by_extent = divisor_of(along.extent);
 
-// The sum of the source's offsets at the ends of the axes whose strides have this sign.
-i64 furthest_offset(const layout& shape, int sign) {
-  i64 offset = 0;
-  for (const layout_axis& axis : std::span(shape.axis, shape.rank)) {
-    if (axis.stride[0] * sign > 0) offset += (static_cast<i64>(axis.extent) - 1) * axis.stride[0];
-  }
-  return offset;
+  // Single elements of 8 or 16 bits leave a large sum bound by its instructions, so misaligned vectors pay.
+  const bool takes_any_row = bytes < 4 && length * bytes >= least_unaligned_lane_bytes &&
+                             lane_count(lanes) * length >= reduce_tunings[device.row].least_unaligned;
+  const bool is_long = length * bytes >= long_lane_bytes && allows_wide(shortened.lanes, 0, element_bytes);
+  return takes_any_row || is_long ? shortened : reading{lanes};
 }
 
 }  // namespace
@@ -102,16 +67,10 @@ void plan_fold(plan& out, const fold_operation& work, layout shape, region sourc
     const reading read = is_sum ? reading_of_sum(out.device, lanes, pass.input_bytes)
                                 : reading{lanes, allows_wide(lanes, 0, pass.input_bytes)};
     const split_lanes dealt =
-        split_work(out.device, read.lanes, pass.input_bytes, read.kind != 0, static_cast<u32>(summary_bytes));
-    const int kind = is_float(pass.type) ? int{pass.type == dtype::bfloat16} : integer_kind_of(pass.type);
-    const parameter_values variant{read.kind, size_of(pass.type), kind};
-    fold_arguments arguments{.split = dealt.split,
-                             .epsilon = work.epsilon,
-                             .writes = work.writes,
-                             .tail = read.tail,
-                             .lowest = furthest_offset(lanes, -1),
-                             .highest = furthest_offset(lanes, 1),
-                             .row_lanes = read.row_lanes};
+        split_work(out.device, read.lanes, pass.input_bytes, read.wide, static_cast<u32>(summary_bytes));
+    const parameter_values variant{read.wide, size_of(pass.type), number_kind_of(pass.type)};
+    fold_arguments arguments{
+        .split = dealt.split, .epsilon = work.epsilon, .writes = work.writes, .tail = read.tail};
     if (!more_axes && dealt.parts == 1)
       return out.add(*pass.source, variant, dealt.grid, arguments,
                      {.source = source, .destination = destination});

@@ -2,6 +2,7 @@
 
 // Plans a reduction on the engine of kernels/reduce/fold.cl. Each pass shortens one axis.
 
+#include "common/elementwise/integers.hpp"
 #include "common/reduce/work_split.hpp"
 #include "generated/fold_buffers.hpp"
 #include "kernels/reduce/fold.h"
@@ -10,6 +11,13 @@ namespace lanesort::detail {
 
 // Its parameters are WIDE, BYTES, and BFLOAT or INTEGER_KIND.
 using fold_kernel = kernel<fold_arguments, fold_buffers>;
+
+// The last of those.
+constexpr int number_kind_of(dtype type) {
+  return is_float(type) ? int{type == dtype::bfloat16} : integer_kind_of(type);
+}
+
+inline bool is_reduced(const layout_axis& axis) { return axis.stride[1] == 0; }
 
 struct fold_pass {
   const fold_kernel* source;

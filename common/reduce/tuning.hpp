@@ -23,7 +23,9 @@ struct reduce_tuning {
   // A thread's run grows only once there is work for this many threads on each compute unit.
   u32 threads_per_unit = 1024;
   // From this many elements on, a sum may read vectors from rows that are not all aligned alike.
-  u32 least_shifted = 1 << 22;
+  u32 least_unaligned = 1 << 22;
+  // From this many sums on, those that would be written far apart go through scratch and a transposing copy.
+  u32 least_staged_sums = 1 << 19;
 };
 
 inline constexpr reduce_tuning nvidia_reduce{
@@ -47,7 +49,8 @@ inline constexpr tuning_table<reduce_tuning> reduce_tunings{
                   .fold = {.threads = 32, .stretch_bytes = 32, .steps = 2},
                   .whole_lanes = {.threads = 64, .stretch_bytes = 32, .steps = 3},
                   .threads_per_unit = 32,
-                  .least_shifted = 0},
+                  .least_unaligned = 0,
+                  .least_staged_sums = 256},
 };
 
 // For the kernel that gives a team of threads a whole group of group_norm, or one of a few parts of it.
@@ -93,10 +96,20 @@ inline constexpr tuning_table<group_tuning> group_tunings{
 // A lane along memory of this many bytes is read at full speed.
 inline constexpr u64 long_lane_bytes = 1024;
 
-// The lanes that a sum reads in shifted vectors, where memory runs along them and where it runs across them.
-// A row of neighbouring lanes must be long enough to lose little by being padded to whole vectors.
-inline constexpr u64 least_shifted_bytes_along = 256, most_shifted_bytes_along = 2560;
-inline constexpr u64 most_shifted_bytes_across = 32, least_shifted_row_bytes = 128;
+// A shorter lane is not worth reading in misaligned vectors.
+inline constexpr u64 least_unaligned_lane_bytes = 256;
+
+// The longest lanes that a sum gives to one thread each; measured on Hopper.
+inline constexpr struct {
+  // Neighbouring threads read neighbouring elements if this many bytes of lanes lie side by side.
+  u64 least_row_bytes = 64;
+  u64 longest_across = 24;
+  u64 longest_of_many_across = 64;  // They are so many that a thread for each fills the device.
+  // Otherwise each load of a warp touches more cache lines the longer the lanes are.
+  u64 longest = 8;
+  u64 longest_of_few = 16;
+  u64 few_lanes = 1 << 18;
+} short_sums;
 
 // A block reads this much in less time than another pass takes.
 inline constexpr u64 brief_block_bytes = 128 << 10;

@@ -29,16 +29,6 @@ u64 worthwhile_phases(const lane_work& work) {
   return std::bit_floor(std::max<u64>(work.length / work.batch, 1));
 }
 
-// Those of the axes that are denser than the lane's.
-u64 neighbouring_lanes(const layout& shape) {
-  if (!runs_across(shape)) return 1;
-  const i64 along = std::abs(shape.axis[0].stride[0]);
-  u64 lanes = 1;
-  for (u32 d = 1; d < shape.rank && (along == 0 || std::abs(shape.axis[d].stride[0]) < along); ++d)
-    lanes *= shape.axis[d].extent;
-  return lanes;
-}
-
 // Aims at `run` accesses for each thread.
 split_lanes deal(const device_profile& device, const lane_work& work, const reduce_block& block, u64 run) {
   u64 threads = std::bit_floor(std::min(block.threads, device.max_threads));
@@ -95,6 +85,15 @@ layout with_best_lane(layout shape, int first_still, i64 element_bytes) {
 bool runs_across(const layout& shape) {
   const i64 along = std::abs(shape.axis[0].stride[0]);
   return shape.rank > 1 && (along == 0 || std::abs(shape.axis[1].stride[0]) < along);
+}
+
+u64 neighbouring_lanes(const layout& shape) {
+  if (!runs_across(shape)) return 1;
+  const i64 along = std::abs(shape.axis[0].stride[0]);
+  u64 lanes = 1;
+  for (u32 d = 1; d < shape.rank && (along == 0 || std::abs(shape.axis[d].stride[0]) < along); ++d)
+    lanes *= shape.axis[d].extent;
+  return lanes;
 }
 
 bool allows_wide(const layout& shape, int operand, i64 element_bytes) {

@@ -14,6 +14,9 @@ layout with_best_lane(layout shape, int first_still, i64 element_bytes);
 // Whether neighbouring lanes lie closer in operand 0 than a lane's neighbouring elements.
 bool runs_across(const layout& shape);
 
+// How many lanes lie side by side in operand 0: those of the axes that are denser than the lane's.
+u64 neighbouring_lanes(const layout& shape);
+
 // Whether an operand's strides allow 16-byte accesses.
 bool allows_wide(const layout& shape, int operand, i64 element_bytes);
 

@@ -6,9 +6,14 @@
 #include "generated/merge_moments_kernel.cuh"
 #include "generated/normalize_groups_kernel.cuh"
 #include "generated/normalize_kernel.cuh"
+#include "generated/short_integer_sum_kernel.cuh"
+#include "generated/short_sum_kernel.cuh"
 #include "generated/sum_kernel.cuh"
 
 namespace lanesort::detail {
+
+using narrow_widths = value_list<1, 2, 4>;
+using short_lanes = value_list<1, 2, MOST_SHORT_LANES>;
 
 // Adds a kernel for each float type, narrow and wide.
 template <const auto& kernel, template <int...> class Body>
@@ -20,22 +25,26 @@ void add_float_instances(instance_list& list) {
   });
 }
 
-LANESORT_INSTANCES(sum) {
-  add_float_instances<sum_kernel, sum_body>(list);
-  LANESORT_BUILD_TEMPLATE(sum, SHIFTED_VECTORS, 2, false);
-  LANESORT_BUILD_TEMPLATE(sum, SHIFTED_VECTORS, 2, true);
-}
+LANESORT_INSTANCES(sum) { add_float_instances<sum_kernel, sum_body>(list); }
 
 LANESORT_INSTANCES(integer_sum) {
-  using narrow_widths = value_list<1, 2, 4>;
   LANESORT_BUILD_DOUBLE_TEMPLATE(integer_sum, both_ways, narrow_widths, UNSIGNED_INTEGER);
   LANESORT_BUILD_DOUBLE_TEMPLATE(integer_sum, both_ways, narrow_widths, SIGNED_INTEGER);
   LANESORT_BUILD_SINGLE_TEMPLATE(integer_sum, both_ways, 1, BOOL_INTEGER);
   LANESORT_BUILD_TEMPLATE(integer_sum, false, 8, UNSIGNED_INTEGER);
-  for_each_pair(
-      value_list<1, 2>{}, value_list<UNSIGNED_INTEGER, SIGNED_INTEGER>{},
-      [&]<int bytes, int kind>() { LANESORT_BUILD_TEMPLATE(integer_sum, SHIFTED_VECTORS, bytes, kind); });
-  LANESORT_BUILD_TEMPLATE(integer_sum, SHIFTED_VECTORS, 1, BOOL_INTEGER);
+}
+
+LANESORT_INSTANCES(short_sum) {
+  for_each_pair(short_lanes{}, float_types{}, [&]<int lanes, int type>() {
+    LANESORT_BUILD_TEMPLATE(short_sum, lanes, size_of(dtype{type}), dtype{type} == dtype::bfloat16);
+  });
+}
+
+LANESORT_INSTANCES(short_integer_sum) {
+  LANESORT_BUILD_DOUBLE_TEMPLATE(short_integer_sum, short_lanes, narrow_widths, UNSIGNED_INTEGER);
+  LANESORT_BUILD_DOUBLE_TEMPLATE(short_integer_sum, short_lanes, narrow_widths, SIGNED_INTEGER);
+  LANESORT_BUILD_SINGLE_TEMPLATE(short_integer_sum, short_lanes, 1, BOOL_INTEGER);
+  LANESORT_BUILD_SINGLE_TEMPLATE(short_integer_sum, short_lanes, 8, UNSIGNED_INTEGER);
 }
 
 LANESORT_INSTANCES(measure_moments) {

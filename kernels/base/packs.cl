@@ -110,33 +110,36 @@ FUNCTION pack gather_vector(__global const u8* first, i32 stride, u32 before_jum
   return gathered;
 }
 
-// The same in one access, where that can be done.
+// Loads 16 bytes of 8- or 16-bit elements from any address, and touches no others. Three aligned limbs lie
+// within them, and the elements before and after those make a fourth.
+FUNCTION pack load_unaligned(__global const u8* first, const int bytes) {
+  const u32 head = (0u - (u32)(size_t)first) % 4;
+  __global const u32* const limbs = (__global const u32*)(first + head);
+  u32 ends = 0;
+  UNROLL for (int j = 0; j < 4; j += bytes) {
+    ends |= load_pack(first + (j + bytes < 4 && (u32)j < head ? j : 12 + j), bytes).limb[0] << 8 * j;
+  }
+  const u32 before = (1u << 8 * head) - 1;
+  const pack loaded = {{limbs[0] << 8 * head | (ends & before),
+                        (u32)(upsample(limbs[1], limbs[0]) << 8 * head >> 32),
+                        (u32)(upsample(limbs[2], limbs[1]) << 8 * head >> 32),
+                        (u32)((u64)limbs[2] << 8 * head >> 32) | (ends & ~before)}};
+  return loaded;
+}
+
+// As `gather_vector`, in as few accesses as can be.
 FUNCTION pack load_broken_vector(__global const u8* first, i32 stride, u32 before_jump, i32 jump,
                                  const int bytes, const int length) {
   if (length == 1 || (stride == 1 && jump == 0 && is_aligned(first, length * bytes))) {
     return load_pack(first, length * bytes);
   }
+  if (stride == 1 && jump == 0 && bytes < 4 && length * bytes == 16) return load_unaligned(first, bytes);
   if (stride == 0 && jump == 0) return repeated(load_pack(first, bytes), bytes);
   return gather_vector(first, stride, before_jump, jump, bytes, length);
 }
 
 FUNCTION pack load_vector(__global const u8* first, i32 stride, const int bytes, const int length) {
   return load_broken_vector(first, stride, 0, 0, bytes, length);
-}
-
-// Loads 1 to 16 bytes from any address, in two aligned accesses. Those touch up to 15 bytes on each side, and
-// the rest of the pack holds anything.
-FUNCTION pack load_shifted(__global const u8* first, u32 count) {
-  const u32 shift = (u32)(size_t)first % 16;
-  const pack low = load_pack(first - shift, 16),
-             high = load_pack(first - shift + ((shift + count - 1) & 16), 16);
-  u32 limb[8];
-  UNROLL for (int i = 0; i < 4; ++i) limb[i] = low.limb[i], limb[4 + i] = high.limb[i];
-  UNROLL for (int i = 0; i < 6; ++i) limb[i] = (shift & 8) != 0 ? limb[i + 2] : limb[i];
-  UNROLL for (int i = 0; i < 5; ++i) limb[i] = (shift & 4) != 0 ? limb[i + 1] : limb[i];
-  pack shifted;
-  UNROLL for (int i = 0; i < 4; ++i) shifted.limb[i] = (u32)(upsample(limb[i + 1], limb[i]) >> shift % 4 * 8);
-  return shifted;
 }
 
 // Planners align what they can, but they cannot see where an application's OpenCL buffer starts.

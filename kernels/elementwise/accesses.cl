@@ -2,7 +2,6 @@
 
 #pragma parameters WIDE TILED OUT_BYTES A_BYTES B_BYTES C_BYTES
 
-#include "kernels/base/layout.cl"
 #include "kernels/base/packs.cl"
 #include "kernels/elementwise/map.h"
 
@@ -20,6 +19,8 @@ enum {
   ACCESSES_LOG2 = (ACCESSES > 1) + (ACCESSES > 2) + (ACCESSES > 4) + (ACCESSES > 8),
 };
 
+#pragma instantiate "kernels/base/short_layout.cl" with OPERANDS = INPUTS + 1, INDICES = ACCESSES
+
 FUNCTION int input_bytes(const int k) { return k == 0 ? A_BYTES : k == 1 ? B_BYTES : C_BYTES; }
 
 typedef struct {
@@ -35,28 +36,3 @@ typedef struct {
   i32 out_offset[ACCESSES];
   bool live[ACCESSES];
 } holdings;
-
-// In unsigned arithmetic, so that an access beyond the end, which is never made, may wrap.
-typedef struct {
-  u32 of[MAX_OPERANDS];
-} short_offsets;
-
-// As `locate`, in 32 bits and for several indices at once, so that each axis is read once. Uses up `index`.
-FUNCTION void locate_all(const map_arguments* a, u32 first, u32* index, short_offsets* at, const int count) {
-  UNROLL for (int i = 0; i < count; ++i) { UNROLL for (int k = 0; k <= INPUTS; ++k) at[i].of[k] = 0; }
-  u32 d = first;
-  ROLLED for (; d + 1 < a->rank; ++d) {
-    u32 along[ACCESSES];
-    UNROLL for (int i = 0; i < count; ++i) {
-      const u32 rest = quotient(index[i], a->axis[d].by_extent);
-      along[i] = index[i] - rest * a->axis[d].extent;
-      index[i] = rest;
-    }
-    UNROLL for (int k = 0; k <= INPUTS; ++k) {
-      UNROLL for (int i = 0; i < count; ++i) at[i].of[k] += along[i] * a->axis[d].stride[k];
-    }
-  }
-  UNROLL for (int i = 0; i < count; ++i) {
-    UNROLL for (int k = 0; k <= INPUTS; ++k) at[i].of[k] += index[i] * a->axis[d].stride[k];
-  }
-}

@@ -1,22 +1,19 @@
 #pragma once
 
-#include "kernels/base/layout.h"
 #include "kernels/base/packs.h"
+#include "kernels/base/short_layout.h"
 
 BEGIN_COMMON
 
 enum { MAP_INPUTS = MAX_OPERANDS - 1, NOT_TRANSPOSED = -1 };
 
+// The parameter WIDE may also be ONE_RUN, for a small launch with one axis and no stride but 0 and 1. The
+// usual wide kernel computes the same, but spends much of such a launch on fetching its instructions.
+enum { ONE_RUN = 2 };
+
 // The accesses that a thread has in flight for each operand. `widest` is the size of the widest operand's
 // element.
 #define LANESORT_MAP_ACCESSES(widest, wide, tiled) ((wide) ? ((tiled) ? 4 : 2) : (widest) <= 4 ? 8 : 4)
-
-// As a `layout_axis`. Every index and offset of one launch is below 2^30, so 32 bits that wrap will do.
-typedef struct {
-  u32 extent;
-  divisor by_extent;
-  u32 stride[MAX_OPERANDS];  // of the output, then of the inputs
-} short_axis;
 
 // A tile has two sides. The output runs along side 0 in memory, and each transposed input along side 1. In a
 // wide launch those are axes 0 and 1. In a narrow one, a side runs through up to this many axes.
@@ -39,8 +36,17 @@ typedef struct {
   u32 moving_side;
 } thread_grid;
 
+// The axes outside both sides count planes. Blocks take the same tile of each plane of a bundle before they
+// move on to the next tile, so that an input which runs across the planes is found in the cache.
+typedef struct {
+  u32 planes;  // of a bundle; the last one may reach beyond `all_planes`
+  divisor by_planes;
+  u32 all_planes;
+} bundling;
+
 typedef struct {
   tile_side tiles[2];
+  bundling bundles;
   thread_grid grids[2];           // for operands that run along side 0, and along side 1
   i32 transposed_at[MAP_INPUTS];  // the byte of shared memory where an input is transposed, or NOT_TRANSPOSED
   u32 pitch;                      // narrow: the elements in shared memory for each place along side 0
@@ -54,7 +60,7 @@ typedef struct {
   u16 whole_vectors;  // flat: whether each input's vectors lie as the output's do, or repeat one element
   u16 crosses_rows;   // flat: whether a vector may hold the end of one row and the start of the next
   u32 rank;
-  short_axis axis[MAX_RANK];
+  short_axis axis[MAX_RANK];  // operands: the output, then the inputs
   tiling tiled;
 } map_arguments;
 

@@ -4,6 +4,22 @@
 
 #include "kernels/elementwise/accesses.cl"
 
+typedef struct {
+  u32 x, y;  // in tiles
+  u32 plane;
+  bool exists;
+} tile_place;
+
+FUNCTION tile_place place_of_block(const tiling* t) {
+  const u32 tile = quotient(block_index(), t->bundles.by_planes);
+  const u32 strip = quotient(tile, t->tiles[0].by_count);
+  const u32 bundle = quotient(strip, t->tiles[1].by_count);
+  const u32 plane = block_index() + (bundle - tile) * t->bundles.planes;
+  const tile_place found = {tile - strip * t->tiles[0].count, strip - bundle * t->tiles[1].count, plane,
+                            plane < t->bundles.all_planes};
+  return found;
+}
+
 // A thread's way through a tile: `along` the axis that the vectors follow, and `over` the other.
 typedef struct {
   u32 along, over;
@@ -33,13 +49,11 @@ FUNCTION __local u8* transposed_element(const map_arguments* a, __local u8* shar
 FUNCTION void load_wide_tile(const map_arguments* a, __local u8* shared, __global const u8* const* inputs,
                              holdings* held) {
   const short_axis* axis = a->axis;
-  const u32 strip = quotient(block_index(), a->tiled.tiles[0].by_count);
-  u32 plane = quotient(strip, a->tiled.tiles[1].by_count);
-  const u32 x = (block_index() - strip * a->tiled.tiles[0].count) << a->tiled.tiles[0].side_log2;
-  const u32 y = (strip - plane * a->tiled.tiles[1].count) << a->tiled.tiles[1].side_log2;
-  const u32 room_x = axis[0].extent - x, room_y = axis[1].extent - y;
+  tile_place place = place_of_block(&a->tiled);
+  const u32 x = place.x << a->tiled.tiles[0].side_log2, y = place.y << a->tiled.tiles[1].side_log2;
+  const u32 room_x = place.exists ? axis[0].extent - x : 0, room_y = axis[1].extent - y;
   short_offsets corner;
-  locate_all(a, 2, &plane, &corner, 1);
+  locate_all(a->axis, 2, a->rank, &place.plane, &corner, 1);
 
   // Load every operand's part of the tile before anything waits.
   UNROLL for (int k = 0; k <= INPUTS; ++k) {
@@ -152,12 +166,11 @@ FUNCTION __local u8* element_on_walk(const tiling* t, __local u8* shared, const 
 FUNCTION void load_narrow_tile(const map_arguments* a, __local u8* shared, __global const u8* const* inputs,
                                holdings* held) {
   const tiling* t = &a->tiled;
-  const u32 strip = quotient(block_index(), t->tiles[0].by_count);
-  u32 plane = quotient(strip, t->tiles[1].by_count);
-  const u32 x = (block_index() - strip * t->tiles[0].count) * t->tiles[0].length;
-  const u32 y = (strip - plane * t->tiles[1].count) * t->tiles[1].length;
+  tile_place place = place_of_block(t);
+  const u32 x = place.exists ? place.x * t->tiles[0].length : t->tiles[0].extent;
+  const u32 y = place.y * t->tiles[1].length;
   short_offsets corner;
-  locate_all(a, t->tiles[0].axes + t->tiles[1].axes, &plane, &corner, 1);
+  locate_all(a->axis, t->tiles[0].axes + t->tiles[1].axes, a->rank, &place.plane, &corner, 1);
   const walk straight = walk_of(t, 0, x, y), turned = walk_of(t, 1, x, y);
 
   // Load every input's part of the tile before anything waits.

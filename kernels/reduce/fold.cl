@@ -1,17 +1,17 @@
 // The engine of every reduction: a block boils its part of each lane down to one summary, in a fixed order.
 //
-//   fold_input  what one access loads:             fold_input load_input(address, how, wanted, is_live)
+//   fold_input  what one access loads:             fold_input load_input(address, how, is_live)
 //   tally       what a thread keeps of a column:   void take(tally*, inputs, int j, u32 live, bool first)
 //                                                  summary summary_of(tally, u32 count)
 //   summary     what threads and blocks exchange:  summary merged(summary, summary)
 //                                                  void write_summary(arguments, to, i64 at, summary)
 //
-// `load_input` need load only the first `wanted` elements of a vector, and gives zeros unless `is_live`,
-// which is always true for LOAD_USUAL. `take` adds element j of the first `live` of ACCESSES inputs; the
-// others are zeros. Only a sum, whose summary has at most 8 bytes, is given a `tail`, and takes that before
-// the `first` inputs. The engine waits for the previous launch itself, so its kernels declare WAITS_ITSELF.
+// `load_input` gives zeros unless `is_live`, which only LOAD_UNALIGNED may lack. `take` adds element j of the
+// first `live` of ACCESSES inputs; the others are zeros. Only a sum, whose summary has at most 8 bytes, is
+// given a `tail`, and takes that before the `first` inputs. The engine waits for the previous launch itself,
+// so its kernels declare WAITS_ITSELF.
 
-#pragma parameters WIDE INPUT_BYTES VECTOR_LENGTH ACCESSES fold_input tally summary
+#pragma parameters INPUT_BYTES VECTOR_LENGTH ACCESSES fold_input tally summary
 #pragma parameters load_input take summary_of merged write_summary
 
 #include "kernels/base/packs.cl"
@@ -39,36 +39,24 @@ FUNCTION summary summary_of_thread(summary mine, u32 thread) {
 }
 #endif
 
-// How many lanes, from this one on, exist before the padding of their row. That may be more than a slot has,
-// and is 0 or less within the padding.
-FUNCTION i32 lanes_before_padding(const fold_arguments* a, u64 lane) {
-  if (WIDE != SHIFTED_VECTORS || a->row_lanes == 0) return VECTOR_LENGTH;
-  const layout_axis* row = &a->split.shape.axis[1];
-  return (i32)a->row_lanes - (i32)((u32)lane - quotient((u32)lane, row->by_extent) * (u32)row->extent);
-}
-
-// A branch around each of these loads would make it wait for the one before. So all are made, and the last
-// one again where there is none.
-FUNCTION void load_misaligned(__global const u8* source, i64* at, i64 step, u32 live, const int how,
-                              u32 wanted, fold_input* inputs) {
-  UNROLL for (int i = 0; i < ACCESSES; ++i) {
-    inputs[i] = load_input(source + *at * INPUT_BYTES, how, wanted, i < live);
-    if (i + 1 < live) *at += step;
-  }
-}
-
 // Loads the first `live` inputs, of which there is at least one, and moves `at` on to the next batch.
 FUNCTION void load_inputs(const work_split* s, __global const u8* source, i64* at, i64 step, u32 live,
                           fold_input* inputs) {
-  // Only a sum has the registers for this.
-  if (VECTOR_LENGTH == 8 && sizeof(summary) <= sizeof(u64) && !is_aligned(source + *at * INPUT_BYTES, 16)) {
-    load_misaligned(source, at, step, live, LOAD_GATHERED, VECTOR_LENGTH, inputs);
+  // A thread's vectors are all aligned alike. A branch around each misaligned load would make it wait for the
+  // one before, so all are made, and the last one again where there is none. Only a sum has the registers.
+  const bool asks_once = VECTOR_LENGTH >= 8 && sizeof(summary) <= sizeof(u64);
+  if (asks_once && !is_aligned(source + *at * INPUT_BYTES, 16)) {
+    UNROLL for (int i = 0; i < ACCESSES; ++i) {
+      inputs[i] = load_input(source + *at * INPUT_BYTES, LOAD_UNALIGNED, i < live);
+      if (i + 1 < live) *at += step;
+    }
     return;
   }
   UNROLL for (int i = 0; i < ACCESSES; ++i, *at += step) {
     // In a short lane no thread has a whole batch, and all skip the rest together.
     if (i != 0 && i % 4 == 0 && i >= s->busiest) break;
-    if (i < live) inputs[i] = load_input(source + *at * INPUT_BYTES, LOAD_USUAL, VECTOR_LENGTH, true);
+    if (i < live)
+      inputs[i] = load_input(source + *at * INPUT_BYTES, asks_once ? LOAD_ALIGNED : LOAD_USUAL, true);
   }
 }
 
@@ -84,31 +72,18 @@ FUNCTION void fold_lanes(const fold_arguments* a, fold_buffers buffers, __local 
       (mine.part | mine.phase) == 0) {
     fold_input inputs[ACCESSES] = {{0}};
     const i64 last = mine.first.of[0] + (i64)(s->length - 1) * VECTOR_LENGTH + a->tail;
-    inputs[0] = load_input(buffers.source + last * INPUT_BYTES, LOAD_GATHERED, VECTOR_LENGTH, true);
+    inputs[0] = load_input(buffers.source + last * INPUT_BYTES, LOAD_UNALIGNED, true);
     UNROLL for (int j = 0; j < VECTOR_LENGTH; ++j) {
       if (j + a->tail >= VECTOR_LENGTH) take(&tallies[j], inputs, j, 1, false);
     }
   }
 
-  // A thread whose shifted loads could touch memory beyond the source gathers its vectors instead.
-  i64 at = mine.first.of[0];
-  const i64 step = mine.step.of[0], last_at = at + ((i64)mine.count - 1) * step;
-  const bool is_inside =
-      min(at, last_at) - VECTOR_LENGTH >= a->lowest && max(at, last_at) + 2 * VECTOR_LENGTH <= a->highest;
-  const u32 wanted =
-      (u32)min(lanes_before_padding(a, mine.block_lane + mine.slot * VECTOR_LENGTH), (i32)VECTOR_LENGTH);
-
   // Each thread tallies its accesses, a column of the vectors at a time.
+  i64 at = mine.first.of[0];
   ROLLED for (u32 done = 0; done < mine.count; done += ACCESSES) {
     fold_input inputs[ACCESSES] = {{0}};
     const u32 live = mine.count - done;
-    if (WIDE != SHIFTED_VECTORS) {
-      load_inputs(s, buffers.source, &at, step, live, inputs);
-    } else if (is_inside) {
-      load_misaligned(buffers.source, &at, step, live, LOAD_SHIFTED, wanted, inputs);
-    } else {
-      load_misaligned(buffers.source, &at, step, live, LOAD_GATHERED, wanted, inputs);
-    }
+    load_inputs(s, buffers.source, &at, mine.step.of[0], live, inputs);
     UNROLL for (int j = 0; j < VECTOR_LENGTH; ++j) take(&tallies[j], inputs, j, live, done == 0);
   }
 
@@ -166,7 +141,6 @@ FUNCTION void fold_lanes(const fold_arguments* a, fold_buffers buffers, __local 
   ROLLED for (u32 c = thread_index(); c < columns && mine.block_lane + c < s->lanes; c += block_threads()) {
     const u32 column = s->across ? (c % VECTOR_LENGTH << s->slots_log2) + c / VECTOR_LENGTH : c;
     const i64 to = locate_lane(&s->shape, mine.block_lane + c).of[1] + mine.part * a->part_stride;
-    if (lanes_before_padding(a, mine.block_lane + c) > 0)
-      write_summary(a, buffers.destination, to, shared[column]);
+    write_summary(a, buffers.destination, to, shared[column]);
   }
 }

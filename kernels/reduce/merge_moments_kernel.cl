@@ -13,7 +13,7 @@ enum {
 typedef summary fold_input;
 typedef summary tally;
 
-FUNCTION fold_input load_input(__global const u8* from, const int how, u32 wanted, bool is_live) {
+FUNCTION fold_input load_input(__global const u8* from, const int how, bool is_live) {
   return *(__global const summary*)from;
 }
 
