@@ -58,7 +58,7 @@ enum { INPUT_BYTES = sizeof(summary) };
 typedef summary fold_input;
 typedef summary tally;
 
-FUNCTION fold_input load_input(__global const u8* from, const int how, u32 wanted, bool is_live) {
+FUNCTION fold_input load_input(__global const u8* from, const int how, bool is_live) {
   return *(__global const summary*)from;
 }
 FUNCTION void take(tally* kept, const fold_input* inputs, const int j, u32 live, bool first) {
@@ -67,3 +67,8 @@ FUNCTION void take(tally* kept, const fold_input* inputs, const int j, u32 live,
 FUNCTION summary summary_of(tally kept, u32 count) { return kept; }
 
 #include "kernels/reduce/fold.cl"
+
+FUNCTION u32 term_of(pack element) { return element.limb[0]; }
+FUNCTION void write_total(__global u8* destination, i64 at, u32 total) { destination[at] = (u8)total; }
+
+#pragma instantiate "kernels/reduce/short_sum.cl" as brief with LANES = 2, number = u32

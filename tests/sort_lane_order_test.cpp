@@ -19,21 +19,19 @@ TEST_CASE("sort: short lanes whose operands each order three long axes their own
   });
 }
 
-TEST_CASE("sort: short lanes follow the output, and keys that run across that are copied first") {
+TEST_CASE("sort: neighbouring threads write neighbouring short lanes, wherever the keys lie") {
   on_miniature_rows([](const target& on) {
     const dims shape{12, 40, 10};
-    const auto launches_for = [&](const dims& strides) {
+    const device_array keys = to_device(on.q, make_data(dtype::int32, {4800}, distribution::uniform, 1));
+    for (const dims& strides : {dims{40, 1, 480}, dims{1, 12, 480}}) {
       watched_target watched(on);
-      const device_array keys = to_device(on.q, make_data(dtype::int32, {4800}, distribution::uniform, 1));
       sort(watched.on.q, keys.elements.as_strided(shape, strides),
            make_array(on.q, dtype::int32, shape).elements, {.axis = 1});
       const auto sorted = watched.last_arguments<detail::network_sort_arguments>();
+      CHECK(watched.launches() == 1);
       CHECK(sorted.walk == detail::WALK_ACROSS_LANES);
       CHECK(sorted.operands.shape.axis[1].stride[detail::KEYS_OUT] == 1);
-      return watched.launches();
-    };
-    CHECK(launches_for({40, 1, 480}) == 1);
-    CHECK(launches_for({1, 12, 480}) == 2);
+    }
   });
 }
 

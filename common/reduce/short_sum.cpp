@@ -32,11 +32,9 @@ u64 longest_for_thread(const device_profile& device, const layout& shape, u64 el
 }  // namespace
 
 bool try_short_sum(plan& out, dtype type, layout shape, region source, region destination) {
-  const std::span axes(shape.axis, shape.rank);
-  if (shape.rank < 2 || std::ranges::count_if(axes, is_reduced) != 1) return false;
-  const auto reduced = std::ranges::find_if(axes, is_reduced);
-  std::rotate(axes.begin(), reduced, reduced + 1);
-  shape.lane_rank = 1;
+  if (std::count_if(shape.axis, shape.axis + shape.rank, is_reduced) > 1) return false;
+  shape = with_best_lane(shape, 1, size_of(type));
+  if (shape.rank == 1) return false;
   simplify(shape);
   const u64 length = lane_length(shape), lanes = lane_count(shape);
   if (length == 0 || length > longest_for_thread(out.device, shape, static_cast<u64>(size_of(type))) ||

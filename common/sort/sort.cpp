@@ -25,7 +25,6 @@ struct sort_method {
   void (*planner)(plan&, const sort_task&);
   bool takes_any_lane = false;    // whatever strides its axes have
   bool suits_outer_axes = false;  // its accesses coalesce where neighbouring lanes are neighbours in memory
-  bool follows_output = false;    // It takes neighbouring lanes in the order of an output's memory.
   bool gathers_values = false;    // from a dense copy, which its outputs must leave alone
 };
 
@@ -45,8 +44,7 @@ void plan_fastest_radix_sort(plan& out, const sort_task& task) {
 
 constexpr sort_method bitonic_sort{
     .planner = plan_bitonic_sort, .takes_any_lane = true, .suits_outer_axes = true, .gathers_values = true};
-constexpr sort_method network_sort{
-    .planner = plan_network_sort, .suits_outer_axes = true, .follows_output = true};
+constexpr sort_method network_sort{.planner = plan_network_sort, .suits_outer_axes = true};
 constexpr sort_method block_sort{plan_block_sort};
 constexpr sort_method sort_in_two_parts{plan_sort_in_two_parts};
 constexpr sort_method counting_sort{plan_counting_sort};
@@ -123,21 +121,6 @@ bool needs_staging(const sort_tuning& tuning, const sort_method& method, const s
          (neighbours - std::min(neighbours, tolerated)) * neighbours * task.length >= tuning.staged_keys;
 }
 
-// Whether a method that follows the output would fetch a whole sector for
-// each element of an input, and do so often enough to repay a copy.
-bool is_read_against_grain(const sort_tuning& tuning, const any_view& input, const any_view& output,
-                           axis_set lane) {
-  if (lane.count() != 1 || input.shape() != output.shape() || input.size() < tuning.least_regrained_keys)
-    return false;
-  const layout both = collapse(input.shape(), {&output.strides(), &input.strides()}, lane);
-  if (!lanes_are_denser(both, 0)) return false;
-  const auto is_near = [&](const layout_axis& axis) {
-    return std::abs(axis.stride[1]) * size_of(input.dtype()) < 32;
-  };
-  return !is_near(both.axis[0]) && !is_near(both.axis[1]) && both.axis[1].extent >= 8 &&
-         std::any_of(both.axis + 2, both.axis + both.rank, is_near);
-}
-
 }  // namespace
 
 any_view staging_buffer(plan& out, const any_view& view, dtype type, const axes& chosen) {
@@ -183,8 +166,6 @@ void plan_sort(plan& out, const sort_views& views, const sort_options& options) 
   const dims shape = options.axis.all() ? common_shape(operands) : views.keys->shape();
   const axis_set lane = checked_axes(options.axis, shape.size());
   const bool has_lengths = options.lengths.has_value();
-  const sort_tuning& tuning = sort_tunings[out.device.row];
-  const any_view& followed = views.payload_out != nullptr ? *views.payload_out : *views.keys_out;
   const auto copy = [&](const any_view& from, const any_view& to) {
     if (!has_lengths) return plan_copy(out, from, to);
     plan_copy_prefixes(out, from, to, checked_axes(options.axis, from.rank()), *options.lengths);
@@ -196,10 +177,8 @@ void plan_sort(plan& out, const sort_views& views, const sort_options& options) 
     const any_view* view = operands[k];
     if (view == nullptr) continue;
     std::optional<dims> found = strides_as(*view, shape);
-    if (!found ||
-        needs_staging(tuning, chosen, task, shape, *found, lane, static_cast<int>(k), has_lengths) ||
-        (chosen.follows_output && k < KEYS_OUT && !has_lengths &&
-         is_read_against_grain(tuning, *view, followed, lane))) {
+    if (!found || needs_staging(sort_tunings[out.device.row], chosen, task, shape, *found, lane,
+                                static_cast<int>(k), has_lengths)) {
       // An output reuses its input's staging buffer, and is sorted in place there. Indices are staged as
       // int32 where they fit.
       const bool narrows =

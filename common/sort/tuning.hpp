@@ -64,10 +64,7 @@ struct sort_tuning {
   // vain.
   u32 staged_keys = 1U << 23;
   u32 most_unstaged_keys = 32768;  // Up to this many in all, the copies' launches take longer than they save.
-  // From this many keys on, short lanes are copied if they lie side by side along another axis than the
-  // output's.
-  u32 least_regrained_keys = 1U << 20;
-  bool serial = false;  // the threads of a radix sort each take a chunk alone
+  bool serial = false;             // the threads of a radix sort each take a chunk alone
 };
 
 // Only the Hopper row is measured. There, two blocks of 512 threads on a multiprocessor beat one of 1,024 and
@@ -114,8 +111,7 @@ inline constexpr tuning_table<sort_tuning> sort_tunings{
                   .radix_takes_all_keys = 2000,
                   .cached_bytes = 100000,
                   .staged_keys = 20000,
-                  .most_unstaged_keys = 0,
-                  .least_regrained_keys = 0},
+                  .most_unstaged_keys = 0},
 };
 
 // The defaults suit NVIDIA's GPUs, and are measured on Hopper.

@@ -1,8 +1,8 @@
 // The engine of every elementwise operation: out = apply(a, b, c).
 //
-// If WIDE, an access moves 16 bytes of the widest operand, and otherwise one element. If TILED, some input
-// runs along axis 1 in memory, and is transposed in shared memory. An absent input has 0 bytes. `operation`
-// is below OPERATIONS in
+// If WIDE, an access moves 16 bytes of the widest operand, and otherwise one element; map.h describes its
+// value ONE_RUN. If TILED, some input runs along axis 1 in memory, and is transposed in shared memory. An
+// absent input has 0 bytes. `operation` is below OPERATIONS in
 //
 //   pack apply(const map_arguments*, int operation, pack a, pack b, pack c)   for one element of each.
 //

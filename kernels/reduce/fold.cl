@@ -6,10 +6,10 @@
 //   summary     what threads and blocks exchange:  summary merged(summary, summary)
 //                                                  void write_summary(arguments, to, i64 at, summary)
 //
-// `load_input` gives zeros unless `is_live`, which only LOAD_UNALIGNED may lack. `take` adds element j of the
-// first `live` of ACCESSES inputs; the others are zeros. Only a sum, whose summary has at most 8 bytes, is
-// given a `tail`, and takes that before the `first` inputs. The engine waits for the previous launch itself,
-// so its kernels declare WAITS_ITSELF.
+// `is_live` is false only with LOAD_UNALIGNED, and `load_input` then gives zeros. `take` adds element j of
+// the first `live` of ACCESSES inputs; the others are zeros. Only a sum, whose summary has at most 8 bytes,
+// is given a `tail`, and takes that before the `first` inputs. The engine waits for the previous launch
+// itself, so its kernels declare WAITS_ITSELF.
 
 #pragma parameters INPUT_BYTES VECTOR_LENGTH ACCESSES fold_input tally summary
 #pragma parameters load_input take summary_of merged write_summary

@@ -12,7 +12,8 @@ enum {
   WRITE_STANDARD,  // moments, ready for `normalize`
 };
 
-// How an access loads: in one instruction, by `load_vector`, or in the pieces that serve any address.
+// How an access loads: in one instruction, by `load_vector`, or by `load_unaligned` if that takes its
+// elements.
 enum { LOAD_ALIGNED, LOAD_USUAL, LOAD_UNALIGNED };
 
 // A `real` with the bits of `fraction`, which is 0 or from 1 to 2, times 2^exponent.
