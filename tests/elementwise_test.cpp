@@ -333,11 +333,6 @@ TEST_CASE("elementwise: a short dense run, at every address and with a number" *
           doctest::test_suite("races")) {
   on_miniature_rows([](const target& on) {
     for (const dtype type : {dtype::uint8, dtype::bfloat16, dtype::float32}) {
-      const recording plan = record(on.profile, [&](const queue& q) {
-        const any_view x = make_array(q, type, {61}).elements;
-        add(q, x, x, x);
-      });
-      CHECK(plan.variants().at(0).values[0] == detail::ONE_RUN);
       for (i64 shift = 0; shift < 8; ++shift) {
         const char operation = operations[static_cast<std::size_t>(shift % 4)];
         const auto run = [&](i64 offset) { return operand{{48 + shift * 2}, {{1}, offset}}; };

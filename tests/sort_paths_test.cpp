@@ -56,6 +56,32 @@ void check_distributions(sort_call call, dtype key) {
   });
 }
 
+void check_value_widths(dtype key) {
+  on_affordable_rows([&](const target& on) {
+    const i64 limit = on.profile.row == tuning_row::miniature ? 2000 : 300000;
+    for (const dtype value : value_types) {
+      std::set<std::string> stems;
+      for (const sort_algorithm algorithm : {sort_algorithm::automatic, sort_algorithm::bitonic}) {
+        sort_case c{.call = sort_call::sort_by_key,
+                    .key = key,
+                    .payload = value,
+                    .options = {.algorithm = algorithm}};
+        for (const i64 length : {i64{50}, i64{300}, limit / 10, limit}) {
+          // On a GPU, regular sampling would take two long lanes, and no pass would partition them.
+          c.shape = {on.q.device().is_gpu() ? 4 : 2, length};
+          check_sort(on, c);
+          for (const auto& variant :
+               record(on.profile, [&](const queue& q) { plan_sort_case(q, c); }).variants()) {
+            stems.insert(variant.source->stem);
+          }
+        }
+      }
+      for (const char* stem : {"network_sort", "block_sort", "reorder", "bitonic_step"})
+        CHECK(stems.contains(stem));
+    }
+  });
+}
+
 axes random_axes(random_source& random, int rank) {
   if (random.one_in(8)) return all_axes;
   if (!random.one_in(3)) return random.between(-rank, rank - 1);
@@ -180,32 +206,17 @@ TEST_CASE("sort: every key type with every value type") {
   });
 }
 
-TEST_CASE("sort: each pair of key and value widths on each path") {
-  on_affordable_rows([](const target& on) {
-    const i64 limit = on.profile.row == tuning_row::miniature ? 2000 : 300000;
-    for (const dtype key : {dtype::int8, dtype::bfloat16, dtype::float32, dtype::int64}) {
-      for (const dtype value : value_types) {
-        std::set<std::string> stems;
-        for (const sort_algorithm algorithm : {sort_algorithm::automatic, sort_algorithm::bitonic}) {
-          sort_case c{.call = sort_call::sort_by_key,
-                      .key = key,
-                      .payload = value,
-                      .options = {.algorithm = algorithm}};
-          for (const i64 length : {i64{50}, i64{300}, limit / 10, limit}) {
-            // On a GPU, regular sampling would take two long lanes, and no pass would partition them.
-            c.shape = {on.q.device().is_gpu() ? 4 : 2, length};
-            check_sort(on, c);
-            for (const auto& variant :
-                 record(on.profile, [&](const queue& q) { plan_sort_case(q, c); }).variants()) {
-              stems.insert(variant.source->stem);
-            }
-          }
-        }
-        for (const char* stem : {"network_sort", "block_sort", "reorder", "bitonic_step"})
-          CHECK(stems.contains(stem));
-      }
-    }
-  });
+TEST_CASE("sort: each pair of key and value widths on each path, for int8 keys") {
+  check_value_widths(dtype::int8);
+}
+TEST_CASE("sort: each pair of key and value widths on each path, for bfloat16 keys") {
+  check_value_widths(dtype::bfloat16);
+}
+TEST_CASE("sort: each pair of key and value widths on each path, for float32 keys") {
+  check_value_widths(dtype::float32);
+}
+TEST_CASE("sort: each pair of key and value widths on each path, for int64 keys") {
+  check_value_widths(dtype::int64);
 }
 
 TEST_CASE("sort: random shapes and strides and options from seed 1000") { check_random_cases(1000); }

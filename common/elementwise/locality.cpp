@@ -30,15 +30,17 @@ i64 bytes_fetched(const layout& shape, int operand, i64 element_bytes) {
   std::ranges::sort(taken, {}, &step::bytes);
 
   // A short step lengthens each piece of memory that is read, and a long one multiplies the pieces.
-  i64 piece_bytes = element_bytes, pieces = 1;
+  i64 piece_bytes = element_bytes, pieces = 1, covered = 1;
   for (const step& each : taken) {
+    covered *= each.count;
     if (each.bytes <= std::max(piece_bytes, sector_bytes)) {
       piece_bytes += (each.count - 1) * each.bytes;
     } else {
       pieces *= each.count;
     }
   }
-  return pieces * round_up(piece_bytes, sector_bytes);
+  // Whole rows may cover more than the window.
+  return pieces * round_up(piece_bytes, sector_bytes) * window / covered;
 }
 
 i64 elements_spanned(const layout& shape, int operand) {

@@ -23,10 +23,6 @@ struct box {
   std::array<region, MAX_OPERANDS> start;
 };
 
-bool is_one_run(const layout& shape) {
-  return shape.rank == 1 && std::ranges::all_of(shape.axis[0].stride, [](i64 s) { return s == 0 || s == 1; });
-}
-
 class map_planner {
  public:
   map_planner(plan& out, const map_operation& work, const operand_bytes& bytes)
@@ -153,7 +149,7 @@ class map_planner {
                                   .count = static_cast<u32>(count),
                                   .whole_vectors = wide && !crosses_rows && reads_whole_vectors(part),
                                   .crosses_rows = crosses_rows};
-    launch(part, arguments, wide && small && is_one_run(part.shape) ? ONE_RUN : int{wide}, false,
+    launch(part, arguments, wide, false,
            {divide_up(vectors, threads * accesses) + (end - begin != count), threads});
   }
 
@@ -214,7 +210,7 @@ class map_planner {
            {planes * tiled.tiles[0].count * tiled.tiles[1].count, threads, shared_bytes});
   }
 
-  void launch(const box& part, map_arguments arguments, int wide, bool tiled, const grid_shape& grid) const {
+  void launch(const box& part, map_arguments arguments, bool wide, bool tiled, const grid_shape& grid) const {
     kernel_variant variant = work_.variant;
     variant.values[0] = wide;
     variant.values[1] = tiled;

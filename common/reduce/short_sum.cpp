@@ -21,10 +21,13 @@ bool fits_short_axes(const layout& shape) {
 }
 
 // The longest of these lanes that one thread adds up faster than several.
-u64 longest_for_thread(const device_profile& device, const layout& shape, u64 element_bytes) {
+u64 longest_for_thread(const device_profile& device, const layout& shape, dtype type) {
+  const auto element_bytes = static_cast<u64>(size_of(type));
   const u64 lanes = lane_count(shape);
   if (neighbouring_lanes(shape) * element_bytes < short_sums.least_row_bytes)
     return lanes <= short_sums.few_lanes ? short_sums.longest_of_few : short_sums.longest;
+  if (!is_float(type) && element_bytes < 4 && allows_wide(shape, 0, size_of(type)))
+    return short_sums.longest_of_packed;
   const bool fills = 2 * lanes >= u64{device.compute_units} * reduce_tunings[device.row].threads_per_unit;
   return fills ? short_sums.longest_of_many_across : short_sums.longest_across;
 }
@@ -37,8 +40,7 @@ bool try_short_sum(plan& out, dtype type, layout shape, region source, region de
   if (shape.rank == 1) return false;
   simplify(shape);
   const u64 length = lane_length(shape), lanes = lane_count(shape);
-  if (length == 0 || length > longest_for_thread(out.device, shape, static_cast<u64>(size_of(type))) ||
-      !fits_short_axes(shape))
+  if (length == 0 || length > longest_for_thread(out.device, shape, type) || !fits_short_axes(shape))
     return false;
 
   // A thread takes as many lanes as keep all its loads busy, if there are enough to fill the device.

@@ -105,7 +105,8 @@ inline constexpr struct {
   u64 least_row_bytes = 64;
   u64 longest_across = 24;
   u64 longest_of_many_across = 64;  // They are so many that a thread for each fills the device.
-  // Otherwise each load of a warp touches more cache lines the longer the lanes are.
+  u64 longest_of_packed = 4;        // A fold of narrow integers in vectors takes few instructions.
+  // With no such rows, each load of a warp touches more cache lines the longer the lanes are.
   u64 longest = 8;
   u64 longest_of_few = 16;
   u64 few_lanes = 1 << 18;

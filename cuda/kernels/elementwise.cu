@@ -19,7 +19,6 @@ void add_map_instances(instance_list& list) {
     if constexpr (!wide || bytes <= WIDEST_IN_VECTOR)
       add_instance<kernel, Body, wide, tiled, bytes, others...>(list);
   });
-  if constexpr (bytes <= WIDEST_IN_VECTOR) add_instance<kernel, Body, ONE_RUN, false, bytes, others...>(list);
 }
 
 // The same for each float type, as the parameters BYTES and BFLOAT.

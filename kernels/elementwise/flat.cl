@@ -11,10 +11,6 @@ FUNCTION bool takes_ends(const map_arguments* a) {
   return WIDE && !TILED && a->count != a->end - a->begin && block_index() + 1 == grid_blocks();
 }
 
-FUNCTION u32 place_in_ends(const map_arguments* a) {
-  return thread_index() + (thread_index() < a->begin ? 0 : a->end - a->begin);
-}
-
 // Vectors follow one another through the index space. This is where a thread's access i of `accesses` starts.
 FUNCTION u32 start_of_access(const map_arguments* a, u32 i, u32 accesses) {
   return a->begin + ((block_index() * accesses + i) * block_threads() + thread_index()) * VECTOR_LENGTH;
@@ -63,34 +59,6 @@ FUNCTION void load_flat(const map_arguments* a, __global const u8* const* inputs
   }
 }
 
-// For one access of a launch that is ONE_RUN.
-FUNCTION void load_from_run(const map_arguments* a, __global const u8* const* inputs, u32 index,
-                            holdings* held) {
-  __global const u8* from[MAP_INPUTS];
-  bool single[MAP_INPUTS], aligned = true;
-  UNROLL for (int k = 0; k < INPUTS; ++k) {
-    from[k] = inputs[k] + (u64)(index * a->axis[0].stride[k + 1]) * input_bytes(k);
-    single[k] = takes_ends(a) | (a->axis[0].stride[k + 1] == 0);
-    aligned &= single[k] | is_aligned(from[k], VECTOR_LENGTH * input_bytes(k));
-  }
-
-  // Load every input before anything waits.
-  pack element[MAP_INPUTS];
-  UNROLL for (int k = 0; k < MAP_INPUTS; ++k) held->input[k][0] = element[k] = pack_of(0);
-  UNROLL for (int k = 0; k < INPUTS; ++k) {
-    if (single[k]) element[k] = load_pack(from[k], input_bytes(k));
-    if (aligned && !single[k]) held->input[k][0] = load_pack(from[k], VECTOR_LENGTH * input_bytes(k));
-  }
-  if (!aligned) {
-    UNROLL for (int k = 0; k < INPUTS; ++k) {
-      held->input[k][0] = gather_vector(from[k], !single[k], 0, 0, input_bytes(k), VECTOR_LENGTH);
-    }
-  }
-  UNROLL for (int k = 0; k < INPUTS; ++k) {
-    if (single[k]) held->input[k][0] = repeated(element[k], input_bytes(k));
-  }
-}
-
 // For vectors with any strides. One may run over the end of a row, where the output is dense and an input may
 // jump; a row is at least a vector long.
 FUNCTION void load_broken(const map_arguments* a, __global const u8* const* inputs, holdings* held,
@@ -100,7 +68,8 @@ FUNCTION void load_broken(const map_arguments* a, __global const u8* const* inpu
   u32 index[ACCESSES], rest[ACCESSES];
   UNROLL for (int i = 0; i < accesses; ++i) {
     index[i] = start_of_access(a, i, accesses);
-    if (ends) index[i] = i != 0 ? a->count : place_in_ends(a);
+    if (ends)
+      index[i] = i != 0 ? a->count : thread_index() + (thread_index() < a->begin ? 0 : a->end - a->begin);
     rest[i] = index[i];
   }
   short_offsets at[ACCESSES];

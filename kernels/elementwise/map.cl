@@ -1,8 +1,8 @@
 // The engine of every elementwise operation: out = apply(a, b, c).
 //
-// If WIDE, an access moves 16 bytes of the widest operand, and otherwise one element; map.h describes its
-// value ONE_RUN. If TILED, some input runs along axis 1 in memory, and is transposed in shared memory. An
-// absent input has 0 bytes. `operation` is below OPERATIONS in
+// If WIDE, an access moves 16 bytes of the widest operand, and otherwise one element. If TILED, some input
+// runs along axis 1 in memory, and is transposed in shared memory. An absent input has 0 bytes. `operation`
+// is below OPERATIONS in
 //
 //   pack apply(const map_arguments*, int operation, pack a, pack b, pack c)   for one element of each.
 //
@@ -74,33 +74,8 @@ FUNCTION void map_accesses(const map_arguments* a, map_buffers buffers, __local 
   }
 }
 
-// Each operation stores its own results, which spares a jump over the others to instructions not yet fetched.
-FUNCTION void map_run(const map_arguments* a, map_buffers buffers) {
-  __global const u8* const inputs[MAP_INPUTS] = {buffers.a, buffers.b, buffers.c};
-  const u32 index = takes_ends(a) ? place_in_ends(a) : start_of_access(a, 0, 1);
-  if (index >= (takes_ends(a) ? a->count : a->end)) return;
-  holdings held;
-  load_from_run(a, inputs, index, &held);
-
-  __global u8* to = buffers.out + (u64)index * OUT_BYTES;
-  const bool whole = !takes_ends(a) & is_aligned(to, VECTOR_LENGTH * OUT_BYTES);
-  pack results = pack_of(0);
-  UNROLL for (int operation = 0; operation < OPERATIONS; ++operation) {
-    if (OPERATIONS > 1 && (u32)operation != a->operation) continue;
-    results = apply_to_vector(a, operation, &held, 0);
-    if (whole) store_pack(to, results, VECTOR_LENGTH * OUT_BYTES);
-    if (takes_ends(a)) store_pack(to, results, OUT_BYTES);
-    if (whole | takes_ends(a)) return;
-  }
-  store_vector(to, results, OUT_BYTES, VECTOR_LENGTH);
-}
-
 // Each branch is code of its own, so a small launch runs none of the others' instructions.
 FUNCTION void map_elements(const map_arguments* a, map_buffers buffers, __local u8* shared) {
-  if (WIDE == ONE_RUN) {
-    map_run(a, buffers);
-    return;
-  }
   const bool broken = WIDE && !TILED && !moves_whole_vectors(a, buffers), single = !TILED && a->accesses == 1;
   if (!broken && single) {
     map_accesses(a, buffers, shared, 1, false);

@@ -7,10 +7,6 @@ BEGIN_COMMON
 
 enum { MAP_INPUTS = MAX_OPERANDS - 1, NOT_TRANSPOSED = -1 };
 
-// The parameter WIDE may also be ONE_RUN, for a small launch with one axis and no stride but 0 and 1. The
-// usual wide kernel computes the same, but spends much of such a launch on fetching its instructions.
-enum { ONE_RUN = 2 };
-
 // The accesses that a thread has in flight for each operand. `widest` is the size of the widest operand's
 // element.
 #define LANESORT_MAP_ACCESSES(widest, wide, tiled) ((wide) ? ((tiled) ? 4 : 2) : (widest) <= 4 ? 8 : 4)
