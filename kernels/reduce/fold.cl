@@ -1,4 +1,4 @@
-// The engine of every reduction: a block boils its part of each lane down to one summary, in a fixed order.
+// The general engine of reductions: a block boils its part of each lane down to a summary, in a fixed order.
 //
 //   fold_input  what one access loads:             fold_input load_input(address, how, is_live)
 //   tally       what a thread keeps of a column:   void take(tally*, inputs, int j, u32 live, bool first)
