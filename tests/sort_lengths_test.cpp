@@ -149,6 +149,22 @@ TEST_CASE("sort lengths: short lanes in each order, whose keys tie with any padd
   });
 }
 
+TEST_CASE("sort lengths: a few short lanes and many, which different kernels take") {
+  on_each_row({tuning_row::gpu}, [](const target& row) {
+    detail::device_profile small = row.profile;
+    small.compute_units = 1;
+    const target on = with_profile(row, small);
+    u64 seed = 0;
+    for (const dims& shape : {dims{7, 1}, dims{7, 6}, dims{7, 101}, dims{70, 101}}) {
+      for (const sort_call call : {sort_call::sort_with_indices, sort_call::sort_by_key}) {
+        ++seed;
+        check_lengths(
+            on, {.call = call, .shape = shape, .strided = true, .in_place = seed % 4 < 2, .seed = seed});
+      }
+    }
+  });
+}
+
 TEST_CASE("sort lengths: one entry serves all lanes") {
   on_each_device([](const target& on) {
     const array<int> keys = upload(on.q, std::vector{3, 2, 1, 6, 5, 4});

@@ -76,7 +76,8 @@ void check_value_widths(dtype key) {
           }
         }
       }
-      for (const char* stem : {"network_sort", "block_sort", "reorder", "bitonic_step"})
+      const char* of_short_lanes = on.profile.row == tuning_row::miniature ? "network_sort" : "rank_sort";
+      for (const char* stem : {of_short_lanes, "block_sort", "reorder", "bitonic_step"})
         CHECK(stems.contains(stem));
     }
   });

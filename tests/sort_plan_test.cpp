@@ -47,7 +47,8 @@ TEST_CASE("sort plan: a few columns are copied apart only if they are long") {
   CHECK(!copies(dtype::float32, {5000000, 2}));
   CHECK(!copies(dtype::float32, {30000, 5}));
   CHECK(copies(dtype::float32, {5000, 64}));
-  CHECK(!copies(dtype::float32, {500, 64}));
+  CHECK(!copies(dtype::float32, {2000, 64}));
+  CHECK(copies(dtype::float32, {16000, 10}));
   CHECK(!copies(dtype::float32, {10000, 300, 3}));
 }
 

@@ -16,6 +16,7 @@
 #include "generated/network_sort_kernel.hpp"
 #include "generated/oversize_merge_kernel.hpp"
 #include "generated/oversize_radix_kernel.hpp"
+#include "generated/rank_sort_kernel.hpp"
 #include "generated/reorder_kernel.hpp"
 #include "generated/sample_kernel.hpp"
 #include "generated/scan_chunks_kernel.hpp"
@@ -44,6 +45,8 @@ inline constexpr int deep_reorder_items = 24;
 constexpr bool has_shallow_reorder(int key_bytes, int value_bytes, bool stable) {
   return !stable || (key_bytes == 4 && value_bytes == 4);
 }
+
+inline constexpr kernel rank_sort_kernel(rank_sort_file);
 
 inline constexpr kernel network_sort_kernel(network_sort_file, [](const parameter_values& values) {
   const u32 bytes = item_bytes(static_cast<u32>(values[0]), values[1] != 0) * static_cast<u32>(values[2]);

@@ -1,9 +1,12 @@
-// The plans of one launch: short lanes in registers, and a lane to a block.
+// The plans of one launch: a few short lanes by ranking, many in registers, and a lane to a block.
 
 #include "common/sort/task.hpp"
 
 namespace lanesort::detail {
 namespace {
+
+// A thread of the rank sort takes as long to find, load and store its key as to compare it with this many.
+constexpr u64 ranking_set_up = 128;
 
 struct team_shape {
   u32 bits;
@@ -62,6 +65,33 @@ bool is_packed(const sort_task& task) {
 parameter_values on_chip_parameters(const device_profile& device, const sort_task& task, u32 items) {
   return {task.key_parameter(), task.stable, static_cast<int>(items),
           items_are_doubles(device, task.key_bytes, task.stable)};
+}
+
+bool suits_rank_sort(const device_profile& device, const sort_task& task) {
+  const sort_tuning& tuning = sort_tunings[device.row];
+  const u64 team = round_up<u64>(task.length, RANKED_BATCH);
+  return task.length <= std::min(tuning.ranked_length, device.max_threads) &&
+         task.lanes * team * (task.length + ranking_set_up) <=
+             u64{tuning.ranked_pairs} * device.compute_units;
+}
+
+void plan_rank_sort(plan& out, const sort_task& task) {
+  const u32 team = round_up<u32>(static_cast<u32>(task.length), RANKED_BATCH);
+  const u32 wanted = std::min(sort_tunings[out.device.row].network_threads, out.device.max_threads);
+  const u32 block_lanes = std::max(wanted / team, 1U);
+  const u32 threads = round_up<u32>(block_lanes * team, WARP);
+  const auto& [keys, values, keys_out, payload_out] = task.memory;
+  sort_operands operands = task.operands;
+  if (!task.lane_ends) order_lanes_by(operands.shape, payload_out ? PAYLOAD_OUT : KEYS_OUT);
+  out.add(rank_sort_kernel, {task.key_parameter()},
+          {divide_up<u64>(task.lanes, block_lanes), threads,
+           lay_out_rank_sort(threads, task.key_bytes, operands.value_bytes).bytes},
+          {operands, static_cast<u32>(task.lanes), block_lanes, team, divisor_of(team)},
+          {.keys = keys,
+           .values = values,
+           .keys_out = keys_out,
+           .payload_out = payload_out,
+           .lane_ends = task.lane_ends});
 }
 
 void plan_network_sort(plan& out, const sort_task& task) {

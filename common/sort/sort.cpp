@@ -4,9 +4,11 @@
 
 #include <optional>
 
+#include "common/elementwise/clear_counters.hpp"
 #include "common/elementwise/copy.hpp"
 #include "common/elementwise/lengths.hpp"
 #include "common/layout/overlap.hpp"
+#include "common/layout/shapes.hpp"
 #include "common/order/key_order.hpp"
 #include "common/sort/counting.hpp"
 #include "common/sort/cub_sort.hpp"
@@ -44,6 +46,7 @@ void plan_fastest_radix_sort(plan& out, const sort_task& task) {
 
 constexpr sort_method bitonic_sort{
     .planner = plan_bitonic_sort, .takes_any_lane = true, .suits_outer_axes = true, .gathers_values = true};
+constexpr sort_method rank_sort{.planner = plan_rank_sort, .suits_outer_axes = true};
 constexpr sort_method network_sort{.planner = plan_network_sort, .suits_outer_axes = true};
 constexpr sort_method block_sort{plan_block_sort};
 constexpr sort_method sort_in_two_parts{plan_sort_in_two_parts};
@@ -67,6 +70,7 @@ const sort_method& choose_method(const device_profile& device, const sort_task& 
   const sort_tuning& tuning = sort_tunings[device.row];
   if (options.algorithm == sort_algorithm::bitonic) return bitonic_sort;
   if (options.algorithm == sort_algorithm::radix) return radix_sort;
+  if (suits_rank_sort(device, task) && !runs_serially(device)) return rank_sort;
   if (task.length <= tuning.network_length && !runs_serially(device)) return network_sort;
   if (!options.lengths && suits_counting_sort(device, task)) return counting_sort;
   if (runs_serially(device)) return suits_serial_radix_sort(device, task) ? serial_radix_sort : serial_sort;
@@ -112,13 +116,30 @@ bool needs_staging(const sort_tuning& tuning, const sort_method& method, const s
   if (alone.lane_rank > 1 && !method.takes_any_lane) return true;
   // A block that walked a lane across a denser axis would use a sliver of each cache line.
   if (has_lengths || method.suits_outer_axes || !lanes_are_denser(alone, 0)) return false;
-  if (task.lanes * task.length <= tuning.most_unstaged_keys) return false;
+  if ((task.lanes + 16) * task.length <= tuning.most_unstaged_keys) return false;
   // With few lanes side by side, that costs more than the copies only if they are long. It never does with
   // two, unless their keys are narrow.
   constexpr u64 many_lanes = 8;
   const u64 neighbours = alone.axis[1].extent, tolerated = task.key_bytes > 2 ? 2 : 1;
   return neighbours >= many_lanes ||
          (neighbours - std::min(neighbours, tolerated)) * neighbours * task.length >= tuning.staged_keys;
+}
+
+// Many lanes of one key are only copied, unless their indices could not be cleared in one stretch.
+bool suits_copies(const device_profile& device, const sort_task& task, const sort_views& views,
+                  const sort_options& options) {
+  return task.length == 1 && task.lanes >= sort_tunings[device.row].least_copied_lanes && !options.lengths &&
+         (views.payload_out == nullptr || views.values != nullptr || is_dense(*views.payload_out));
+}
+
+void plan_copies(plan& out, const sort_views& views) {
+  if (views.keys_out != nullptr) plan_copy(out, *views.keys, *views.keys_out);
+  if (views.values != nullptr) {
+    plan_copy(out, *views.values, *views.payload_out);
+  } else if (const any_view* indices = views.payload_out) {
+    plan_clear_counters(out, region_of(*indices),
+                        static_cast<u64>(indices->size() * size_of(indices->dtype()) / 4));
+  }
 }
 
 }  // namespace
@@ -160,6 +181,7 @@ sort_task describe_task(const sort_views& views, const sort_options& options, ax
 void plan_sort(plan& out, const sort_views& views, const sort_options& options) {
   const scratch_scope scope(out);
   sort_task task = describe_task(views, options, checked_axes(options.axis, views.keys->rank()));
+  if (suits_copies(out.device, task, views, options)) return plan_copies(out, views);
   const sort_method& chosen = choose_method(out.device, task, options);
 
   const operand_views operands{views.keys, views.values, views.keys_out, views.payload_out};

@@ -27,6 +27,7 @@ struct sort_task {
 };
 
 // Each but the bitonic sort needs lanes of one stride.
+void plan_rank_sort(plan& out, const sort_task& task);
 void plan_network_sort(plan& out, const sort_task& task);
 void plan_block_sort(plan& out, const sort_task& task);
 void plan_sort_in_two_parts(plan& out, const sort_task& task);  // for lanes without lengths
@@ -34,6 +35,8 @@ void plan_sample_sort(plan& out, const sort_task& task);
 void plan_radix_sort(plan& out, const sort_task& task);
 void plan_listed_radix_sort(plan& out, const sort_task& task);  // for keys of 4 or 8 bytes, without lengths
 void plan_bitonic_sort(plan& out, const sort_task& task);
+
+bool suits_rank_sort(const device_profile& device, const sort_task& task);
 
 inline u32 most_threads(const kernel_source& kernel, const sort_task& task, u32 limit) {
   return std::min(limit, static_cast<u32>(kernel.occupancy_of({task.key_parameter()}).threads));

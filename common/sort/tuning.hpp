@@ -6,9 +6,16 @@ namespace lanesort::detail {
 
 // The defaults are the cautious row. The device's own limits lower any of these.
 struct sort_tuning {
+  // From this many on, lanes of one key are copied. Fewer are sorted in less time than two copies take to
+  // launch.
+  u32 least_copied_lanes = 1U << 16;
   u32 network_length = 128;   // the longest lane that is sorted in registers
   u32 network_threads = 128;  // of a block; a power of two
-  u32 lane_threads = 256;     // the largest block that sorts a whole lane on the chip
+  // In a small call, each key of a lane up to this length is compared with all the others instead.
+  u32 ranked_length = 128;
+  // A call is that small if each compute unit then has no more work than this many comparisons.
+  u32 ranked_pairs = 200000;
+  u32 lane_threads = 256;  // the largest block that sorts a whole lane on the chip
   // A lane of two tiles is sorted in two parts that are then merged, unless a tile has more keys than this.
   // Larger tiles sort so slowly that a partition pass is faster.
   u32 two_part_tile = 13056;
@@ -63,14 +70,17 @@ struct sort_tuning {
   // A few interleaved lanes are copied apart if reading them in place would fetch about this many keys in
   // vain.
   u32 staged_keys = 1U << 23;
-  u32 most_unstaged_keys = 32768;  // Up to this many in all, the copies' launches take longer than they save.
-  bool serial = false;             // the threads of a radix sort each take a chunk alone
+  // Up to this many keys in all, the copies' launches take longer than they save. Long lanes give the
+  // reading to few blocks, so the count includes 16 lanes more than there are.
+  u32 most_unstaged_keys = 5U << 16;
+  bool serial = false;  // the threads of a radix sort each take a chunk alone
 };
 
 // Only the Hopper row is measured. There, two blocks of 512 threads on a multiprocessor beat one of 1,024 and
 // three of 384, in the buckets' sort and in a `reorder` whose writes are short.
 inline constexpr tuning_table<sort_tuning> sort_tunings{
     .hopper = {.network_length = 256,
+               .ranked_length = 256,
                .lane_threads = 1024,
                .bucket_threads = 512,
                .reorder_threads = 512,
@@ -79,15 +89,19 @@ inline constexpr tuning_table<sort_tuning> sort_tunings{
                .bitonic_tile_bits = 11,
                .oversize_threads = 1024},
     .nvidia = {.network_length = 256,
+               .ranked_length = 256,
                .lane_threads = 512,
                .bucket_threads = 512,
                .curve_cells = 1024,
                .bitonic_tile_bits = 11,
                .oversize_threads = 512},
     .gpu = {},
-    .cpu = {.bucket_bits = 11, .listed_radix_bytes = 0, .staged_keys = ~0U, .serial = true},
-    .miniature = {.network_length = 64,
+    .cpu =
+        {.ranked_length = 0, .bucket_bits = 11, .listed_radix_bytes = 0, .staged_keys = ~0U, .serial = true},
+    .miniature = {.least_copied_lanes = 100,
+                  .network_length = 64,
                   .network_threads = 32,
+                  .ranked_length = 3,
                   .lane_threads = 32,
                   .two_part_tile = 0,
                   .bucket_threads = 32,

@@ -3,8 +3,11 @@
 #include "common/sort/kernels.hpp"
 #include "generated/block_sort_kernel.cuh"
 #include "generated/network_sort_kernel.cuh"
+#include "generated/rank_sort_kernel.cuh"
 
 namespace lanesort::detail {
+
+LANESORT_INSTANCES(rank_sort) { LANESORT_BUILD_SINGLE_TEMPLATE(rank_sort, key_widths); }
 
 LANESORT_INSTANCES(network_sort) {
   for_each_value(network_items{}, [&]<int items>() {

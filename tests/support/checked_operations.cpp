@@ -236,6 +236,7 @@ const std::vector<checked_operation>& checked_operations() {
       {named("sort_by_key in place"), check_sorted_pairs},
       {named("bitonic sort"), check_sorted_keys},
       {named("sort of narrow keys in place"), check_sorted_keys},
+      {named("sort of many short rows"), check_sorted_keys},
       {named("segmented_sort"), check_sorted_segments},
       {named("top_k of 8"), check_largest},
       {named("top_k of 300"), check_largest},

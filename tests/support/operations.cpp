@@ -37,6 +37,9 @@ void add_sorts(std::vector<operation>& all) {
   }
   all.push_back({"sort of narrow keys in place", rows_of({dtype::uint8}),
                  [](const queue& q, const views& x) { sort(q, x[0], x[0]); }});
+  const auto short_rows = [](i64 length) { return operands(2, {dtype::float32, {length, 30}}); };
+  all.push_back(
+      {"sort of many short rows", short_rows, [](const queue& q, const views& x) { sort(q, x[0], x[1]); }});
   const auto one_lane = [](i64 length) { return operands(4, {dtype::int32, {length}}); };
   all.push_back({"radix sort_by_key of one lane", one_lane, [](const queue& q, const views& x) {
                    sort_by_key(q, x[0], x[1], x[2], x[3], {.algorithm = sort_algorithm::radix});
