@@ -304,7 +304,8 @@ TEST_CASE("elementwise: of two inputs that run along different axes, the more sc
   });
 }
 
-TEST_CASE("elementwise: a transposed input is read in place if a few rows of the output use its sectors up") {
+TEST_CASE(
+    "elementwise: a transposed input is read in place if a few rows of the output use its cache lines up") {
   const auto is_tiled = [](i64 row) {
     const recording plan = record(known_devices().front().profile, [&](const queue& q) {
       const any_view turned = make_array(q, dtype::float32, {row, 1 << 16}).elements.transpose(0, 1);
@@ -312,15 +313,36 @@ TEST_CASE("elementwise: a transposed input is read in place if a few rows of the
     });
     return plan.launches.at(0).grid.shared_bytes > 0;
   };
-  CHECK_FALSE(is_tiled(16));
+  CHECK_FALSE(is_tiled(4));
   CHECK(is_tiled(256));
+}
+
+TEST_CASE("elementwise: vectors are gathered from near elements, but not from far ones") {
+  const auto is_wide = [](i64 step) {
+    const recording plan = record(known_devices().front().profile, [&](const queue& q) {
+      const array<std::uint8_t> x(q, {1 << 20, step}), out(q, {1 << 20, 1});
+      add(q, x.slice(1, 0, 1), x.slice(1, 1, 2), out);
+    });
+    return plan.launches.at(0).variant.values[0] != 0;
+  };
+  CHECK(is_wide(2));
+  CHECK_FALSE(is_wide(8));
+}
+
+TEST_CASE("elementwise: no tile is taken that would write pieces of two elements") {
+  const recording plan = record(known_devices().front().profile, [](const queue& q) {
+    const dims shape{25959, 78, 6, 2};
+    const array<std::int16_t> a(q, shape), b(q, shape), out(q, shape);
+    add(q, a.as_strided(shape, {6, 311508, 1, 155754}), b.as_strided(shape, {78, 1, 2024802, 12148812}), out);
+  });
+  CHECK(plan.launches.at(0).grid.shared_bytes == 0);
 }
 
 TEST_CASE("elementwise: planes in bundles, of which the last is short" * doctest::test_suite("races")) {
   on_miniature_rows([](const target& on) {
     for (const i64 row : {128, 129}) {
       const dims shape{8, 11, row};
-      const operand turned{shape, {{1, 8 * row, 8}}}, across_planes{shape, {{88 * row, 8, 88}}};
+      const operand turned{shape, {{1, 32 * row, 32}}}, across_planes{shape, {{88 * row, 8, 88}}};
       watched_target watched(on);
       check_binary(watched.on, '-', dtype::int32, turned, across_planes, {shape});
       const detail::bundling bundles = watched.last_arguments<detail::map_arguments>().tiled.bundles;

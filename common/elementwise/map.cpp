@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <limits>
 #include <optional>
 
 #include "common/arithmetic.hpp"
@@ -78,26 +79,55 @@ class map_planner {
     const bool may_be_wide = widest_ <= WIDEST_IN_VECTOR && count >= tuning_.least_wide &&
                              part.shape.axis[0].stride[0] == 1 &&
                              (count >= tuning_.least_gathered || reads_whole_vectors(part));
-    if (const int turned = turned_input(tuning_, part.shape, bytes_);
-        turned != 0 && count >= tuning_.least_tiled) {
-      box plane = part;
-      const u32 fast = densest_axis(part.shape, turned);
-      std::rotate(plane.shape.axis + 1, plane.shape.axis + fast, plane.shape.axis + fast + 1);
-      // A wide tile has one axis on each side, so it would write very short rows in pieces that lie apart.
-      const bool writes_pieces = fast != 1 && plane.shape.axis[0].extent < 16;
-      const bool wide =
-          may_be_wide && !writes_pieces && rows_are_aligned(plane) && suits_wide_tiles(plane, turned);
-      if (!wide || !try_wide_tiles(plane)) add_narrow_tiles(part, turned);
-      return;
-    }
-
-    if (may_be_wide && rows_are_aligned(part)) return add_flat(part, 0, count, true);
-    if (!may_be_wide || part.shape.axis[0].extent < vector_length(true) ||
-        strides_of(part.shape, 0) != dense_strides_of(part.shape)) {
-      return add_flat(part, 0, count, false);
-    }
+    const bool has_flat_vectors =
+        may_be_wide &&
+        (rows_are_aligned(part) || (part.shape.axis[0].extent >= vector_length(true) &&
+                                    strides_of(part.shape, 0) == dense_strides_of(part.shape)));
+    const route way = cheapest_route(part.shape, has_flat_vectors);
+    if (way.turned != 0) return add_tiles(part, way.turned, may_be_wide);
+    if (!way.wide) return add_flat(part, 0, count, false);
     const u64 begin = elements_to_alignment(part);
     add_flat(part, begin, count - (count - begin) % vector_length(true), true);
+  }
+
+  struct route {
+    int turned;  // the input that a tiled launch follows, or 0 for a flat launch
+    bool wide;   // of a flat launch
+  };
+
+  static bool gathers(const layout& shape) {
+    return std::ranges::any_of(shape.axis[0].stride, [](i64 stride) { return std::abs(stride) > 1; });
+  }
+
+  route cheapest_route(const layout& shape, bool has_flat_vectors) const {
+    route best{0, has_flat_vectors};
+    if (lane_count(shape) < tuning_.least_tiled) return best;
+    float least_cost = std::numeric_limits<float>::infinity();
+    const auto consider = [&](route way, float cost) {
+      if (cost < least_cost) best = way, least_cost = cost;
+    };
+    const u32 accesses = thread_elements(false, true);
+    for (int k = 1; k < MAX_OPERANDS; ++k) {
+      if (!may_turn(tuning_, shape, bytes_, k)) continue;
+      consider({k, false},
+               tiled_cost(cut_narrow_tiles(shape, k, threads_, accesses, widest_), bytes_, accesses));
+    }
+    if (!tuning_.weighs_flat_launch || (best.turned == 0 && !(has_flat_vectors && gathers(shape))))
+      return best;
+    consider({0, false}, flat_cost(shape, bytes_, 1));
+    if (has_flat_vectors) consider({0, true}, flat_cost(shape, bytes_, vector_length(true)));
+    return best;
+  }
+
+  void add_tiles(const box& part, int turned, bool may_be_wide) const {
+    box plane = part;
+    const u32 fast = densest_axis(part.shape, turned);
+    std::rotate(plane.shape.axis + 1, plane.shape.axis + fast, plane.shape.axis + fast + 1);
+    // A wide tile has one axis on each side, so it would write very short rows in pieces that lie apart.
+    const bool writes_pieces = fast != 1 && plane.shape.axis[0].extent < 16;
+    const bool wide =
+        may_be_wide && !writes_pieces && rows_are_aligned(plane) && suits_wide_tiles(plane, turned);
+    if (!wide || !try_wide_tiles(plane)) add_narrow_tiles(part, turned);
   }
 
   u64 elements_to_alignment(const box& part) const {
