@@ -114,6 +114,7 @@ TEST_CASE("group_norm: whole groups, parts and folds, each with and without a co
       {{1, 2, 901}, 1, 2, {1802, 901, 1}, {team, team}},
       {{1, 201, 6}, 2, 2, {1206, 6, 1}, {team, team}},
       {{9, 4, 11}, 1, 2, {1, 99, 9}, {"copy", team}},
+      {{9, 4, 33}, 1, 2, {1056, 264, 8}, {"copy", team}},
       {{1, 2, 3200}, 1, 2, {6400, 3200, 1}, {"measure_moments", "merge_moments", "normalize"}},
       {{1, 601, 4}, 2, 2, {2404, 4, 1}, {"measure_moments", "merge_moments", "normalize"}},
       {{1, 2, 1601}, 1, 2, {3202, 1, 2}, {"copy", "measure_moments", "merge_moments", "normalize"}}};
@@ -125,7 +126,7 @@ TEST_CASE("group_norm: whole groups, parts and folds, each with and without a co
       INFO(to_string(each.shape));
       const group_norm_options options{.groups = each.groups, .channel_axis = each.channel_axis};
       const recording plan = record(profile, [&](const queue& q) {
-        const array<float> x(q, each.shape), out(q, each.shape);
+        const array<float> x(q, {8 * count_of(each.shape)}), out(q, each.shape);
         group_norm(q, x.as_strided(each.shape, each.strides), out, options);
       });
       std::vector<std::string> stems;

@@ -54,7 +54,7 @@ host_array check_dense_sum(const target& on, const host_array& data, const dims&
 
 recording plan_of_sum(const target& on, dtype type, const dims& shape, const dims& strides, int axis) {
   return record(on.profile, [&](const queue& q) {
-    sum(q, make_array(q, type, {count_of(shape)}).elements.as_strided(shape, strides),
+    sum(q, make_array(q, type, {12 * count_of(shape)}).elements.as_strided(shape, strides),
         make_array(q, sum_type(type), summed_shape(shape, {axis})).elements, {.axis = axis});
   });
 }
@@ -162,6 +162,63 @@ TEST_CASE("sum: totals that lie in another order than their lanes go through scr
       check_sum(on, data, {1}, {{-1, 37 * 9, -37}}, {{-20, 0, 2}});
     }
   });
+}
+
+TEST_CASE("sum: one to three terms with gaps between their lanes") {
+  on_each_row([](const target& on) {
+    for (const i64 length : {1, 2, 3}) {
+      const dims shape{301, length}, spaced{12, 4};
+      CHECK(plan_of_sum(on, dtype::float32, shape, spaced, 1).has("short_sum"));
+      CHECK(plan_of_sum(on, dtype::float32, shape, {1, 301}, 1).has("sum_few"));
+      check_sum(on, normal_data(dtype::float32, shape, 0, 1), {1}, {spaced}, dense_placement({301, 1}));
+    }
+  });
+}
+
+TEST_CASE("sum: lanes that a broadcast repeats are added up once") {
+  on_miniature_rows([](const target& on) {
+    const dims shape{6, 70, 5, 3}, totals{6, 1, 5, 3}, repeating{0, 5, 1, 0};
+    CHECK(plan_of_sum(on, dtype::float32, shape, repeating, 1).has("copy"));
+
+    const host_array distinct = normal_data(dtype::float32, {350}, 0, 1);
+    host_array data(dtype::float32, shape);
+    for_each_offset(shape, repeating, [&](i64 index, i64 from) { data.copy_element(index, distinct, from); });
+    const device_array x = to_device(on.q, distinct);
+    for (const placement& to : {dense_placement(totals), placement{{-1, 0, 7, 40}}}) {
+      const guarded_view out(on.q, dtype::float32, totals, to);
+      sum(on.q, x.elements.as_strided(shape, repeating), out.view(), {.axis = 1});
+      check_totals(out.read(), data, {1});
+    }
+  });
+}
+
+TEST_CASE("sum: lanes that repeat one element, short and long") {
+  on_each_row([](const target& on) {
+    const host_array distinct = normal_data(dtype::float32, {40 * 9}, 0, 1);
+    const device_array x = to_device(on.q, distinct);
+    for (const i64 length : {63, 64, 3001}) {
+      for (const i64 step : {1, 9}) {
+        const dims shape{length, 40}, repeating{0, step};
+        host_array data(dtype::float32, shape);
+        for_each_offset(shape, repeating,
+                        [&](i64 index, i64 from) { data.copy_element(index, distinct, from); });
+        const guarded_view out(on.q, dtype::float32, {1, 40}, dense_placement({1, 40}));
+        sum(on.q, x.elements.as_strided(shape, repeating), out.view(), {.axis = 0});
+        check_totals(out.read(), data, {0});
+      }
+    }
+  });
+}
+
+TEST_CASE("sum: blocks that take whole lanes are small enough to all run at once") {
+  const detail::device_profile& h100 = known_devices().front().profile;
+  for (const dims& shape : {dims{342, 23184}, dims{273, 26904}, dims{400, 4096}}) {
+    const recording plan = record(h100, [&](const queue& q) {
+      sum(q, array<half>(q, shape), array<half>(q, summed_shape(shape, {0})), {.axis = 0});
+    });
+    REQUIRE(plan.launches.size() == 1);
+    CHECK(plan.launches[0].grid.blocks * plan.launches[0].grid.threads <= 1024 * h100.compute_units);
+  }
 }
 
 TEST_CASE("sum: random shapes, strides and axes") {

@@ -10,6 +10,7 @@
 #include "common/reduce/group_norm_call.hpp"
 #include "common/reduce/kernels.hpp"
 #include "common/reduce/normalize_groups.hpp"
+#include "common/reduce/tuning.hpp"
 #include "common/runtime/execute.hpp"
 
 namespace lanesort {
@@ -58,11 +59,15 @@ region plan_moments(plan& out, const group_norm_call& call) {
   return moments;
 }
 
-// Whether the output runs along the axis that x runs along, so that one walk suits both.
-bool agree_on_fast_axis(const any_view& x, const any_view& out) {
+// Whether x would be faster to read from a copy in the output. It is if the two run along different axes, so
+// that no walk suits both, and if only x takes a sector for each element.
+bool gains_by_copy(const any_view& x, const any_view& out) {
   const layout shape = collapse(x.shape(), {&x.strides(), &out.strides()});
-  return std::all_of(shape.axis, shape.axis + shape.rank, [&](const layout_axis& axis) {
-    return std::abs(axis.stride[1]) >= std::abs(shape.axis[0].stride[1]);
+  const layout_axis& fast = shape.axis[0];
+  if (fast.stride[1] == 1 && static_cast<u64>(std::abs(fast.stride[0]) * size_of(x.dtype())) >= sector_bytes)
+    return true;
+  return std::any_of(shape.axis, shape.axis + shape.rank, [&](const layout_axis& axis) {
+    return std::abs(axis.stride[1]) < std::abs(fast.stride[1]);
   });
 }
 
@@ -105,12 +110,12 @@ void plan_group_norm(plan& out, const group_norm_call& call) {
   // The bias and any copy come first, because the last launch reads them before waiting for the one before
   // it.
   const region bias = plan_bias(out, call);
-  const bool turns = !agree_on_fast_axis(call.x, call.out);
-  if (try_normalize_groups(out, call, bias, turns)) return;
+  const bool copies = gains_by_copy(call.x, call.out);
+  if (try_normalize_groups(out, call, bias, copies)) return;
 
-  const group_norm_call straight{turns ? call.out : call.x, call.scale, call.bias, call.out, call.options,
+  const group_norm_call straight{copies ? call.out : call.x, call.scale, call.bias, call.out, call.options,
                                  call.channel_axis};
-  if (turns) {
+  if (copies) {
     plan_copy(out, call.x, call.out);
     if (try_normalize_groups(out, straight, bias, false)) return;
   }

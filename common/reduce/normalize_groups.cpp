@@ -75,7 +75,7 @@ bool folds_faster(const group_tuning& tuning, const group_norm_call& call, const
          (channels_make_vectors && positions >= 8 && call.x.size() >= 3 * tuning.least_folded_elements);
 }
 
-// Whether an input that runs along another axis than the output is better copied first.
+// Whether an input that would be faster to read from a copy is large enough to repay one.
 bool copies_faster(const group_tuning& tuning, const group_norm_call& call, const layout& shape,
                    const teams& dealt) {
   const u32 fast = densest_axis(shape, of_x);
@@ -109,7 +109,7 @@ void describe_groups(normalize_groups_arguments& arguments, const layout& shape,
 
 }  // namespace
 
-bool try_normalize_groups(plan& out, const group_norm_call& call, region bias, bool turns) {
+bool try_normalize_groups(plan& out, const group_norm_call& call, region bias, bool may_copy) {
   const group_tuning& tuning = group_tunings[out.device.row];
   if (call.x.rank() == max_rank || call.x.size() > tuning.most_elements) return false;
   const layout shape = layout_of_groups(call);
@@ -131,7 +131,7 @@ bool try_normalize_groups(plan& out, const group_norm_call& call, region bias, b
                         .summary_bytes = u64{4} * static_cast<u64>(size_of(real_type_of(type)))};
   const std::optional<teams> dealt = form_teams(out.device, tuning, work);
   if (!dealt || folds_faster(tuning, call, shape, *dealt, wide) ||
-      (turns && copies_faster(tuning, call, shape, *dealt)))
+      (may_copy && copies_faster(tuning, call, shape, *dealt)))
     return false;
 
   normalize_groups_arguments arguments{

@@ -7,8 +7,8 @@
 
 namespace lanesort::detail {
 
-// Adds nothing and returns false if that kernel cannot take the groups, or another way is faster. `turns`
-// says that x runs along another axis than the output.
-bool try_normalize_groups(plan& out, const group_norm_call& call, region bias, bool turns);
+// Adds nothing and returns false if that kernel cannot take the groups, or another way is faster. `may_copy`
+// says that x would be faster to read from a copy in the output.
+bool try_normalize_groups(plan& out, const group_norm_call& call, region bias, bool may_copy);
 
 }  // namespace lanesort::detail

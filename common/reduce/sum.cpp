@@ -5,6 +5,7 @@
 
 #include "common/elementwise/copy.hpp"
 #include "common/elementwise/integers.hpp"
+#include "common/elementwise/narrow_tiles.hpp"
 #include "common/elementwise/operations.hpp"
 #include "common/elementwise/reals.hpp"
 #include "common/layout/layout.hpp"
@@ -79,15 +80,41 @@ any_view scratch_in_order_of(plan& launches, const any_view& x, const any_view& 
   return launches.scratch_view(out.dtype(), {next}).as_strided(out.shape(), strides);
 }
 
-void plan_sum(plan& launches, const any_view& x, const any_view& out) {
-  if (is_float(x.dtype()) && !x.empty() && x.size() / out.size() <= MAP_INPUTS)
-    return plan_sum_of_few(launches, x, out);
+void plan_distinct_sums(plan& launches, const any_view& x, const any_view& out) {
   const layout shape = layout_of_sum(x, out);
   if (out.size() < reduce_tunings[launches.device.row].least_staged_sums || !scatters_sums(shape))
     return plan_sum_of_layout(launches, shape, x, out);
   const any_view staged = scratch_in_order_of(launches, x, out);
   plan_sum_of_layout(launches, layout_of_sum(x, staged), x, staged);
   plan_copy(launches, staged, out);
+}
+
+// The elementwise engine moves vectors and transposes. It gains by neither where the input has gaps along the
+// output's rows, or wide ones along its own, and would then gather each term apart.
+bool suits_sum_of_few(const any_view& x, const any_view& out) {
+  if (!is_float(x.dtype()) || x.empty() || x.size() / out.size() > MAP_INPUTS) return false;
+  const layout kept = collapse(out.shape(), {&out.strides(), &x.strides()});
+  const u32 densest = densest_axis(kept, 1);
+  const auto step = static_cast<u64>(std::abs(kept.axis[densest].stride[1]));
+  return densest == 0 ? step <= 1 : step * static_cast<u64>(size_of(x.dtype())) < sector_bytes;
+}
+
+// A view with the shape of `x` or of `out`, less the lanes that a broadcast of `x` repeats.
+any_view without_repeats(any_view view, const any_view& x, const any_view& out) {
+  for (int axis = 0; axis < x.rank(); ++axis) {
+    if (x.strides()[axis] == 0 && out.shape()[axis] > 1) view = view.slice(axis, 0, 1);
+  }
+  return view;
+}
+
+void plan_sum(plan& launches, const any_view& x, const any_view& out) {
+  if (suits_sum_of_few(x, out)) return plan_sum_of_few(launches, x, out);
+  const any_view distinct = without_repeats(x, x, out);
+  if (x.size() - distinct.size() < reduce_tunings[launches.device.row].least_repeated_terms)
+    return plan_distinct_sums(launches, x, out);
+  const any_view sums = launches.scratch_view(out.dtype(), without_repeats(out, x, out).shape());
+  plan_distinct_sums(launches, distinct, sums);
+  plan_copy(launches, sums.broadcast_to(out.shape()), out);
 }
 
 }  // namespace

@@ -26,6 +26,8 @@ struct reduce_tuning {
   u32 least_unaligned = 1 << 22;
   // From this many sums on, those that would be written far apart go through scratch and a transposing copy.
   u32 least_staged_sums = 1 << 19;
+  // Lanes that a broadcast repeats are summed once, and their sums copied, if that spares this many terms.
+  u32 least_repeated_terms = 3 << 20;
 };
 
 inline constexpr reduce_tuning nvidia_reduce{
@@ -50,7 +52,8 @@ inline constexpr tuning_table<reduce_tuning> reduce_tunings{
                   .whole_lanes = {.threads = 64, .stretch_bytes = 32, .steps = 3},
                   .threads_per_unit = 32,
                   .least_unaligned = 0,
-                  .least_staged_sums = 256},
+                  .least_staged_sums = 256,
+                  .least_repeated_terms = 256},
 };
 
 // For the kernel that gives a team of threads a whole group of group_norm, or one of a few parts of it.
@@ -70,8 +73,8 @@ struct group_tuning {
   i64 least_folded_elements = 1 << 19;
   u64 long_channel = 512;
   u64 large_block = 1 << 15;  // in elements
-  // From this many elements on, an input that runs along another axis than the output is copied to it first.
-  // Where that axis lies within a team's group, the cache serves four times as many.
+  // From this many elements on, an input with wide gaps, or along another axis than the output, is copied to
+  // it first. Where its own axis lies within a team's group, the cache serves four times as many.
   i64 least_copied_elements = 1 << 19;
   i64 most_elements = std::numeric_limits<i64>::max();
 };
@@ -96,6 +99,13 @@ inline constexpr tuning_table<group_tuning> group_tunings{
 // A lane along memory of this many bytes is read at full speed.
 inline constexpr u64 long_lane_bytes = 1024;
 
+// The least that a GPU fetches from memory.
+inline constexpr u64 sector_bytes = 32;
+
+// A lane that repeats one element this many times is shared by neighbouring threads, which then load it
+// together.
+inline constexpr u64 long_repeat = 64;
+
 // A shorter lane is not worth reading in misaligned vectors.
 inline constexpr u64 least_unaligned_lane_bytes = 256;
 
@@ -106,7 +116,8 @@ inline constexpr struct {
   u64 longest_across = 24;
   u64 longest_of_many_across = 64;  // They are so many that a thread for each fills the device.
   u64 longest_of_packed = 4;        // A fold of narrow integers in vectors takes few instructions.
-  // With no such rows, each load of a warp touches more cache lines the longer the lanes are.
+  u64 longest_across_few = 32;      // A few lanes side by side still share their cache lines.
+  // With none side by side, each load of a warp touches more cache lines the longer the lanes are.
   u64 longest = 8;
   u64 longest_of_few = 16;
   u64 few_lanes = 1 << 18;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <optional>
 
 #include "common/arithmetic.hpp"
 #include "common/layout/layout.hpp"
@@ -64,6 +65,24 @@ split_lanes deal(const device_profile& device, const lane_work& work, const redu
           parts};
 }
 
+// Blocks that each take whole lanes, if their threads then have few enough steps. Blocks that wait for their
+// turn would double the time, so they shrink, as far as the steps allow, until each compute unit gets no more
+// threads than the largest block has.
+std::optional<split_lanes> deal_whole_lanes(const device_profile& device, const lane_work& work,
+                                            reduce_block block) {
+  const u64 wave = u64{device.compute_units} * block.threads;
+  const u32 least_threads = std::min<u32>(block.threads, 4 * WARP);
+  std::optional<split_lanes> dealt;
+  for (; block.threads >= least_threads; block.threads /= 2) {
+    // With one step to a thread, the parts count the steps that a single block would need.
+    const u64 steps = deal(device, work, block, work.batch).parts;
+    if (steps > block.steps) break;
+    dealt = deal(device, work, block, work.batch * steps);
+    if (dealt->grid.blocks * dealt->grid.threads <= wave) break;
+  }
+  return dealt;
+}
+
 }  // namespace
 
 layout with_best_lane(layout shape, int first_still, i64 element_bytes) {
@@ -84,7 +103,8 @@ layout with_best_lane(layout shape, int first_still, i64 element_bytes) {
 
 bool runs_across(const layout& shape) {
   const i64 along = std::abs(shape.axis[0].stride[0]);
-  return shape.rank > 1 && (along == 0 || std::abs(shape.axis[1].stride[0]) < along);
+  return shape.rank > 1 &&
+         (along == 0 ? lane_length(shape) < long_repeat : std::abs(shape.axis[1].stride[0]) < along);
 }
 
 u64 neighbouring_lanes(const layout& shape) {
@@ -130,12 +150,13 @@ split_lanes split_work(const device_profile& device, const layout& shape, i64 el
       deal(device, work, block, work.batch * std::clamp<u64>(fair_steps, 1, most_steps));
   if (summary_bytes == 0 || usual.parts == 1) return usual;
 
-  // With one step to a thread, the parts count the steps that a single block would need.
-  const u64 steps = deal(device, work, tuning.whole_lanes, work.batch).parts;
-  if (steps > tuning.whole_lanes.steps) return usual;
-  const split_lanes whole = deal(device, work, tuning.whole_lanes, work.batch * steps);
-  const u64 busy_units = std::min<u64>(whole.grid.blocks, device.compute_units);
-  return accesses * work.access_bytes <= brief_block_bytes * busy_units ? whole : usual;
+  const std::optional<split_lanes> whole = deal_whole_lanes(device, work, tuning.whole_lanes);
+  if (!whole) return usual;
+  const u64 busy_units = std::min<u64>(whole->grid.blocks, device.compute_units);
+  // An element with gaps around it is fetched with them, up to a sector.
+  const u64 pace = static_cast<u64>(std::abs(shape.axis[across ? 1 : 0].stride[0]) * element_bytes);
+  const u64 fetched_bytes = std::max(work.access_bytes, std::min(pace, sector_bytes));
+  return accesses * fetched_bytes <= brief_block_bytes * busy_units ? *whole : usual;
 }
 
 }  // namespace lanesort::detail

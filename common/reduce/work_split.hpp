@@ -11,7 +11,8 @@ namespace lanesort::detail {
 // memory if it is long, else the longest, else a new one of extent 1. The other axes keep their order.
 layout with_best_lane(layout shape, int first_still, i64 element_bytes);
 
-// Whether neighbouring lanes lie closer in operand 0 than a lane's neighbouring elements.
+// Whether neighbouring lanes lie closer in operand 0 than a lane's neighbouring elements. That also holds for
+// a short lane that repeats one element.
 bool runs_across(const layout& shape);
 
 // How many lanes lie side by side in operand 0: those of the axes that are denser than the lane's.
