@@ -71,6 +71,27 @@ TEST_CASE("top-k paths: keys on an outer axis are transposed for the filter") {
   });
 }
 
+TEST_CASE("top-k paths: keys with gaps are copied for a large k") {
+  on_miniature_rows([](const target& on) {
+    const host_array keys = make_data(dtype::float32, {3001, 2}, distribution::special, 6);
+    check_path(on, {keys, 99, 0}, "top_k_filter ");
+    check_path(on, {keys, 100, 0}, "copy top_k_filter ");
+  });
+}
+
+TEST_CASE("top-k paths: no few blocks filter long chunks, which keys could make them read many times") {
+  const auto filters = [](const dims& shape, i64 k) {
+    const recording plan = record(known_devices().front().profile, [&](const queue& q) {
+      top_k(q, array<std::int8_t>(q, shape), array<std::int8_t>(q, {shape[0], k}),
+            array<int>(q, {shape[0], k}));
+    });
+    return plan.has("top_k_filter");
+  };
+  CHECK_FALSE(filters({2, 2155696}, 13852));
+  CHECK(filters({2, 2155696}, 500));
+  CHECK(filters({64, 2155696}, 13852));
+}
+
 TEST_CASE("top-k paths: a large batch of short lanes is sorted") {
   on_miniature_rows([](const target& on) {
     check_path(on, {make_data(dtype::float32, {30, 50}, distribution::special, 4), 20, 1},

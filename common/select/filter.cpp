@@ -94,7 +94,10 @@ void plan_next_round(plan& out, const top_k_job& job, u64 lists) {
 }  // namespace
 
 bool suits_filter(const device_profile& device, const top_k_job& job) {
-  return room_for(device, job).suffices();
+  if (!room_for(device, job).suffices()) return false;
+  const u64 chunk = filter_sizes(device, job).chunk_length();
+  const u64 blocks = lane_count(job.select.shape) * divide_up(lane_length(job.select.shape), chunk);
+  return 4 * blocks >= device.compute_units || chunk <= top_k_tunings[device.row].longest_idling_chunk;
 }
 
 void plan_top_k_filter(plan& out, const top_k_job& job) {

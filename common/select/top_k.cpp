@@ -29,6 +29,16 @@ bool is_worth_transposing(const device_profile& device, const any_view& keys, i6
          (lane_length(alone) >= tuning.transposed_length || keys.size() >= tuning.transposed_keys);
 }
 
+// For a large k, a few blocks may read the keys several times, and would fetch the gaps between them each
+// time.
+bool is_worth_packing(const device_profile& device, const any_view& keys, i64 k,
+                      const top_k_options& options) {
+  const top_k_tuning& tuning = top_k_tunings[device.row];
+  if (k < tuning.least_packed_k || runs_serially(device)) return false;
+  const layout alone = collapse(keys.shape(), {&keys.strides()}, checked_axes(options.axis, keys.rank()));
+  return std::abs(alone.axis[0].stride[0]) > 1 && lane_length(alone) >= tuning.least_packed_length;
+}
+
 // The kernels step along a lane with one stride, and read their inputs while they write. So an input gets a
 // copy if the axes of its lane do not join, if it is its own output, or if the caller `wants_copy`.
 const any_view* usable_input(plan& out, const any_view* input, const any_view* output, const axes& along,
@@ -101,8 +111,9 @@ void plan_top_k(plan& out, top_k_operands given, const top_k_options& options) {
   const axis_set lane = checked_axes(options.axis, given.keys->rank());
   const i64 k = given.payload_out->shape()[lowest_axis(lane)];
   any_view keys_copy, values_copy;
-  given.keys = usable_input(out, given.keys, given.keys_out, options.axis,
-                            is_worth_transposing(out.device, *given.keys, k, options), keys_copy);
+  const bool copies_keys = is_worth_transposing(out.device, *given.keys, k, options) ||
+                           is_worth_packing(out.device, *given.keys, k, options);
+  given.keys = usable_input(out, given.keys, given.keys_out, options.axis, copies_keys, keys_copy);
   given.values = usable_input(out, given.values, given.payload_out, options.axis, false, values_copy);
 
   const dims of_payload = strides_over_keys(*given.payload_out, given.keys->shape(), lane);

@@ -54,9 +54,17 @@ struct top_k_tuning {
 
   // Keys that lie this far apart, with other lanes between them, are transposed first. That repays its launch
   // in lanes of this length, or in a call of this many keys.
-  u32 transposed_stride = 10;
+  u32 transposed_stride = 8;
   u32 transposed_length = 6000;
   u32 transposed_keys = 1U << 20;
+
+  // For a k this large, lanes of this length are copied first if there are any gaps between their keys.
+  u32 least_packed_k = 1024;
+  u32 least_packed_length = 32768;
+
+  // Where the filter would leave three quarters of the compute units idle, its chunks may be this long. A
+  // block whose sample misleads reads its chunk five times or more, so the radix select takes longer ones.
+  u32 longest_idling_chunk = 1U << 17;
 };
 
 inline constexpr top_k_tuning nvidia_top_k{.unit_threads = 1024,
@@ -157,7 +165,9 @@ inline constexpr tuning_table<top_k_tuning> top_k_tunings{
                   .least_batch_sorted = 1000,
                   .transposed_stride = 4,
                   .transposed_length = 300,
-                  .transposed_keys = 5000}};
+                  .transposed_keys = 5000,
+                  .least_packed_k = 100,
+                  .least_packed_length = 1000}};
 
 // The defaults are measured on PoCL, with an AMD EPYC.
 struct serial_top_k_tuning {
