@@ -175,6 +175,16 @@ TEST_CASE("sum: one to three terms with gaps between their lanes") {
   });
 }
 
+TEST_CASE("sum: lanes whose terms lie a sector apart") {
+  on_each_row([](const target& on) {
+    for (const i64 length : {17, 23, 70, 1000}) {
+      const dims shape{37, length};
+      check_sum(on, normal_data(dtype::float32, shape, 0, 1), {1}, {{9 * length, 9}},
+                dense_placement({37, 1}));
+    }
+  });
+}
+
 TEST_CASE("sum: lanes that a broadcast repeats are added up once") {
   on_miniature_rows([](const target& on) {
     const dims shape{6, 70, 5, 3}, totals{6, 1, 5, 3}, repeating{0, 5, 1, 0};

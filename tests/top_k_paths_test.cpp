@@ -79,6 +79,19 @@ TEST_CASE("top-k paths: keys with gaps are copied for a large k") {
   });
 }
 
+TEST_CASE("top-k paths: many keys that each take a sector are copied before the filter") {
+  const auto copies = [](i64 step, i64 k) {
+    const recording plan = record(known_devices().front().profile, [&](const queue& q) {
+      const array<float> spaced(q, {64, 30000 * step});
+      top_k(q, spaced.slice(1, 0, 30000 * step, step), array<float>(q, {64, k}), array<int>(q, {64, k}));
+    });
+    return plan.has("copy");
+  };
+  CHECK(copies(8, 50));
+  CHECK_FALSE(copies(7, 50));
+  CHECK_FALSE(copies(8, 4));
+}
+
 TEST_CASE("top-k paths: no few blocks filter long chunks, which keys could make them read many times") {
   const auto filters = [](const dims& shape, i64 k) {
     const recording plan = record(known_devices().front().profile, [&](const queue& q) {

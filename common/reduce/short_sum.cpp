@@ -28,10 +28,10 @@ u64 longest_for_thread(const device_profile& device, const layout& shape, dtype 
   const bool is_packed = !is_float(type) && element_bytes < 4 && allows_wide(shape, 0, size_of(type));
   if (row * element_bytes < short_sums.least_row_bytes) {
     if (row > 1 && !is_packed) return short_sums.longest_across_few;
-    if (lanes <= short_sums.few_lanes) return short_sums.longest_of_few;
-    // Terms that lie a sector apart are fetched sooner by neighbouring threads.
+    // Many terms that lie a sector apart are fetched sooner by neighbouring threads.
     const auto pace = static_cast<u64>(std::abs(shape.axis[0].stride[0])) * element_bytes;
-    return row == 1 && pace >= sector_bytes ? 1 : short_sums.longest;
+    if (row == 1 && pace >= sector_bytes && lanes * lane_length(shape) > short_sums.few_lanes) return 1;
+    return lanes <= short_sums.few_lanes ? short_sums.longest_of_few : short_sums.longest;
   }
   if (is_packed) return short_sums.longest_of_packed;
   const bool fills = 2 * lanes >= u64{device.compute_units} * reduce_tunings[device.row].threads_per_unit;

@@ -16,6 +16,7 @@ struct lane_work {
   const layout& shape;
   bool across;
   u64 access_bytes;
+  u64 pace;   // in bytes, between neighbouring elements in the direction of memory
   u64 batch;  // the accesses in flight
   u64 length;
   u64 slots;
@@ -24,10 +25,12 @@ struct lane_work {
 };
 
 // A thread of a short lane should have a batch to load. The cache joins small reads but not small writes, so
-// a stream takes more threads.
+// a stream takes more threads. So do elements a sector apart, as neighbours in memory come sooner if one
+// access of a warp asks for them.
 u64 worthwhile_phases(const lane_work& work) {
   if (work.thread_bytes == 0) return std::bit_ceil(divide_up(work.length, std::min<u64>(work.batch, 8)));
-  return std::bit_floor(std::max<u64>(work.length / work.batch, 1));
+  const bool sparse = !work.across && work.pace >= sector_bytes;
+  return std::bit_floor(std::max<u64>(work.length / (sparse ? 2 : work.batch), 1));
 }
 
 // Aims at `run` accesses for each thread.
@@ -127,14 +130,16 @@ split_lanes split_work(const device_profile& device, const layout& shape, i64 el
   const reduce_tuning& tuning = reduce_tunings[device.row];
   const bool across = runs_across(shape);
   const auto vector_length = static_cast<u64>(LANESORT_VECTOR_LENGTH(element_bytes, wide));
-  const lane_work work{.shape = shape,
-                       .across = across,
-                       .access_bytes = vector_length * static_cast<u64>(element_bytes),
-                       .batch = static_cast<u64>(LANESORT_SPLIT_ACCESSES(element_bytes, wide)),
-                       .length = lane_length(shape) / (across ? 1 : vector_length),
-                       .slots = lane_count(shape) / (across ? vector_length : 1),
-                       .neighbours = neighbouring_lanes(shape) / (across ? vector_length : 1),
-                       .thread_bytes = summary_bytes * (across ? vector_length : 1)};
+  const lane_work work{
+      .shape = shape,
+      .across = across,
+      .access_bytes = vector_length * static_cast<u64>(element_bytes),
+      .pace = static_cast<u64>(std::abs(shape.axis[across ? 1 : 0].stride[0]) * element_bytes),
+      .batch = static_cast<u64>(LANESORT_SPLIT_ACCESSES(element_bytes, wide)),
+      .length = lane_length(shape) / (across ? 1 : vector_length),
+      .slots = lane_count(shape) / (across ? vector_length : 1),
+      .neighbours = neighbouring_lanes(shape) / (across ? vector_length : 1),
+      .thread_bytes = summary_bytes * (across ? vector_length : 1)};
 
   // Long runs repay a thread's set-up or its merges of moments, but there must be enough threads to fill the
   // device.
@@ -154,8 +159,7 @@ split_lanes split_work(const device_profile& device, const layout& shape, i64 el
   if (!whole) return usual;
   const u64 busy_units = std::min<u64>(whole->grid.blocks, device.compute_units);
   // An element with gaps around it is fetched with them, up to a sector.
-  const u64 pace = static_cast<u64>(std::abs(shape.axis[across ? 1 : 0].stride[0]) * element_bytes);
-  const u64 fetched_bytes = std::max(work.access_bytes, std::min(pace, sector_bytes));
+  const u64 fetched_bytes = std::max(work.access_bytes, std::min(work.pace, sector_bytes));
   return accesses * fetched_bytes <= brief_block_bytes * busy_units ? *whole : usual;
 }
 

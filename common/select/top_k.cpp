@@ -29,14 +29,19 @@ bool is_worth_transposing(const device_profile& device, const any_view& keys, i6
          (lane_length(alone) >= tuning.transposed_length || keys.size() >= tuning.transposed_keys);
 }
 
-// For a large k, a few blocks may read the keys several times, and would fetch the gaps between them each
-// time.
+// The filter and the radix select may read keys several times, and would fetch the gaps between them each
+// time. That is slow for a large k, which leaves the reading to few blocks, and for many keys that each take
+// a sector.
 bool is_worth_packing(const device_profile& device, const any_view& keys, i64 k,
                       const top_k_options& options) {
   const top_k_tuning& tuning = top_k_tunings[device.row];
-  if (k < tuning.least_packed_k || runs_serially(device)) return false;
+  if (k <= 4 || runs_serially(device)) return false;
   const layout alone = collapse(keys.shape(), {&keys.strides()}, checked_axes(options.axis, keys.rank()));
-  return std::abs(alone.axis[0].stride[0]) > 1 && lane_length(alone) >= tuning.least_packed_length;
+  const i64 stride = std::abs(alone.axis[0].stride[0]);
+  if (stride > 1 && k >= tuning.least_packed_k && lane_length(alone) >= tuning.least_packed_length)
+    return true;
+  return stride * size_of(keys.dtype()) >= 32 && !lanes_are_denser(alone, 0) &&
+         lane_length(alone) > tuning.network_length && keys.size() >= tuning.transposed_keys;
 }
 
 // The kernels step along a lane with one stride, and read their inputs while they write. So an input gets a
