@@ -76,6 +76,7 @@ TEST_CASE("sort: many short lanes go through each network") {
   on_affordable_rows([](const target& row) {
     detail::device_profile small = row.profile;
     small.compute_units = 1;
+    small.specializes = false;  // Otherwise OpenCL would build a program for nearly every case.
     const target on = with_profile(row, small);
     u64 seed = 0;
     for (const dtype key : affordable_types(on, {dtype::float32})) {
