@@ -72,6 +72,12 @@ function(_lanesort_emit)
     string(APPEND after "#undef ${name}\n#pragma pop_macro(\"${name}\")\n")
   endforeach()
   string(SUBSTRING "${code}" 1 -1 code)
+  # nvcc lists a file that is marked at line 1 as a dependency, under a path that the build cannot find, and so
+  # every build would compile the kernel again. That line is empty, since each file starts with a comment.
+  if(line EQUAL 1 AND code MATCHES "^\n")
+    string(SUBSTRING "${code}" 1 -1 code)
+    set(line 2)
+  endif()
   set_property(GLOBAL APPEND_STRING PROPERTY ${job}.text "${before}#line ${line} \"${path}\"\n${code}\n${after}")
 endfunction()
 
