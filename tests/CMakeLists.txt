@@ -29,7 +29,7 @@ string(APPEND variant_cases ",*each pair of key and value widths*,*sort: every k
 string(APPEND variant_cases ",*failure at each allocation*,top-k: random calls give*")
 string(APPEND variant_cases ",sort in two parts: each call*,sort: each kernel variant*,*prepare launches nothing*")
 # So do the calls that compute on keys, as each type has programs of its own.
-set(numeric_files "*/group_norm_test*,*/sum_test*,*/transform_test*,*/elementwise_test*,*/sigmoid_test*")
+set(numeric_files "*/group_norm_test*,*/sum_*test*,*/transform_test*,*/elementwise_test*,*/sigmoid_test*")
 string(APPEND numeric_files ",*/kth_test*,*/sampling_hard*")
 foreach(backend cuda opencl)
   set(small ${tests} --backend=${backend} --test-suite-exclude=large)
