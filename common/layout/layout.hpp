@@ -11,6 +11,9 @@
 
 namespace lanesort::detail {
 
+// The least that a GPU fetches from memory.
+inline constexpr u64 sector_bytes = 32;
+
 // The strides of each operand over one shape. A null entry gets strides of 0.
 using operand_strides = std::array<const dims*, MAX_OPERANDS>;
 

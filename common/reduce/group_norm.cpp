@@ -10,7 +10,6 @@
 #include "common/reduce/group_norm_call.hpp"
 #include "common/reduce/kernels.hpp"
 #include "common/reduce/normalize_groups.hpp"
-#include "common/reduce/tuning.hpp"
 #include "common/runtime/execute.hpp"
 
 namespace lanesort {

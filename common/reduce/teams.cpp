@@ -35,8 +35,8 @@ teams deal(const device_profile& device, const group_tuning& tuning, const group
   const u64 length = divide_up(work.length, parts);
   u64 phases = round_up(divide_up(length, run), least.phases);
   if (!least.applies) {
-    const u64 in_sector = std::max<u64>(tuning.sector_bytes / work.access_bytes, 1);
-    phases = std::max(phases, std::min(in_sector, divide_up(length, work.batch)));
+    const u64 in_piece = std::max<u64>(tuning.piece_bytes / work.access_bytes, 1);
+    phases = std::max(phases, std::min(in_piece, divide_up(length, work.batch)));
     if (phases > WARP) phases = round_up<u64>(phases, WARP);
   }
   phases = std::min(phases, threads / least.slots / least.phases * least.phases);

@@ -63,7 +63,7 @@ struct group_tuning {
   // unit.
   u32 threads_per_unit = 512;
   u32 steps = 4;
-  u32 sector_bytes = 8;       // The team of a short group writes at least this much in one piece.
+  u32 piece_bytes = 8;        // The team of a short group writes at least this much in one piece.
   u32 brief_accesses = 8192;  // One block makes these in less time than a second launch takes.
   // Vectors leave a small call too few threads, unless its groups are long.
   i64 least_wide_elements = 1 << 18;
@@ -98,9 +98,6 @@ inline constexpr tuning_table<group_tuning> group_tunings{
 
 // A lane along memory of this many bytes is read at full speed.
 inline constexpr u64 long_lane_bytes = 1024;
-
-// The least that a GPU fetches from memory.
-inline constexpr u64 sector_bytes = 32;
 
 // A lane that repeats one element this many times is shared by neighbouring threads, which then load it
 // together.

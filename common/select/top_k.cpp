@@ -35,12 +35,13 @@ bool is_worth_transposing(const device_profile& device, const any_view& keys, i6
 bool is_worth_packing(const device_profile& device, const any_view& keys, i64 k,
                       const top_k_options& options) {
   const top_k_tuning& tuning = top_k_tunings[device.row];
+  // The network takes such keys for the smallest k, and reads them once.
   if (k <= 4 || runs_serially(device)) return false;
   const layout alone = collapse(keys.shape(), {&keys.strides()}, checked_axes(options.axis, keys.rank()));
   const i64 stride = std::abs(alone.axis[0].stride[0]);
   if (stride > 1 && k >= tuning.least_packed_k && lane_length(alone) >= tuning.least_packed_length)
     return true;
-  return stride * size_of(keys.dtype()) >= 32 && !lanes_are_denser(alone, 0) &&
+  return static_cast<u64>(stride * size_of(keys.dtype())) >= sector_bytes && !lanes_are_denser(alone, 0) &&
          lane_length(alone) > tuning.network_length && keys.size() >= tuning.transposed_keys;
 }
 
